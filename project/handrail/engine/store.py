@@ -1,0 +1,130 @@
+"""Jobs and their histories in SQLite: in RAM, or in a file that several processes may share.
+
+Every write is one transaction, and names the version that it expects to find. A writer that
+finds another version has lost a race, writes nothing, and is told so.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self, TypeVar
+
+from handrail.engine.codec import decode_event, decode_job, encode
+from handrail.engine.errors import StoreError
+from handrail.engine.job import Event, Job
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"HRAL")
+
+_SCHEMA = (
+    "CREATE TABLE jobs (run_id TEXT PRIMARY KEY, version INTEGER NOT NULL, body TEXT NOT NULL)",
+    "CREATE TABLE events (id INTEGER PRIMARY KEY, run_id TEXT NOT NULL, body TEXT NOT NULL)",
+    "CREATE INDEX events_by_run ON events (run_id)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_INSERT = "INSERT OR IGNORE INTO jobs VALUES (?, ?, ?)"
+_UPDATE = "UPDATE jobs SET version = ?, body = ? WHERE run_id = ? AND version = ?"
+_APPEND = "INSERT INTO events (run_id, body) SELECT run_id, ? FROM jobs "
+_APPEND += "WHERE run_id = ? AND version = ?"
+
+T = TypeVar("T")
+
+
+class Store:
+    """The one owner of every job."""
+
+    def __init__(self, path: str | os.PathLike[str] = ":memory:") -> None:
+        self.path = os.fspath(path)
+        self._lock = threading.Lock()
+        try:
+            self._db = sqlite3.connect(
+                self.path, timeout=30, isolation_level=None, check_same_thread=False
+            )
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+        try:
+            self._create_or_check()
+        except StoreError:
+            self.close()
+            raise
+
+    def load(self, run_id: str) -> Job | None:
+        jobs = self._read(decode_job, "SELECT body FROM jobs WHERE run_id = ?", run_id)
+        return jobs[0] if jobs else None
+
+    def history(self, run_id: str) -> tuple[Event, ...]:
+        query = "SELECT body FROM events WHERE run_id = ? ORDER BY id"
+        return self._read(decode_event, query, run_id)
+
+    def run_ids(self) -> tuple[str, ...]:
+        """Every run, oldest first."""
+        return self._read(str, "SELECT run_id FROM jobs ORDER BY rowid")
+
+    def commit(self, job: Job, event: Event) -> bool:
+        """Save a job and its event together, if the store still holds the version before."""
+        with self._transaction():
+            if job.version == 1:
+                written = self._db.execute(_INSERT, (job.run_id, 1, encode(job)))
+            else:
+                values = (job.version, encode(job), job.run_id, job.version - 1)
+                written = self._db.execute(_UPDATE, values)
+            return written.rowcount == 1 and self._append(job, event)
+
+    def note(self, job: Job, event: Event) -> bool:
+        """Save an event that changes nothing, if the store still holds this version."""
+        with self._transaction():
+            return self._append(job, event)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _append(self, job: Job, event: Event) -> bool:
+        return self._db.execute(_APPEND, (encode(event), job.run_id, job.version)).rowcount == 1
+
+    def _create_or_check(self) -> None:
+        with self._transaction():
+            (owner,) = self._db.execute("PRAGMA application_id").fetchone()
+            (found,) = self._db.execute("PRAGMA user_version").fetchone()
+            (tables,) = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            if (owner, found, tables) == (0, 0, 0):
+                for statement in _SCHEMA:
+                    self._db.execute(statement)
+            elif owner != APPLICATION_ID:
+                raise self._unusable("it is some other program's database")
+            elif found != FORMAT:
+                raise self._unusable(
+                    f"its format is {found} and this release reads {FORMAT}; use a newer Handrail"
+                )
+
+    def _read(self, decode: Callable[[str], T], query: str, *values: str) -> tuple[T, ...]:
+        try:
+            with self._lock:
+                rows = self._db.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+        try:
+            return tuple(decode(body) for (body,) in rows)
+        except (ValueError, TypeError, KeyError) as error:
+            raise self._unusable(f"a record is damaged ({error})") from error
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            with self._lock, self._db:
+                # IMMEDIATE takes the write lock now, so that a second writer waits its turn.
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
+    def _unusable(self, why: object) -> StoreError:
+        return StoreError(f"cannot use {self.path} as an Engine store: {why}")
