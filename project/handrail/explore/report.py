@@ -1,0 +1,62 @@
+"""What an exploration found."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from handrail.explore.story import Story, tell
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_DETERMINISTIC = "not_deterministic"
+    OUT_OF_TIME = "out_of_time"
+
+
+@dataclass(frozen=True)
+class Report:
+    """`stories` holds the shortest story for each broken rule, the shortest of all first."""
+
+    outcome: Outcome
+    schedules: int
+    faults: int
+    stories: tuple[Story, ...] = ()
+    exercised: frozenset[str] = frozenset()
+    benign_passed: bool = False
+    difference: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASSED
+
+    @property
+    def story(self) -> Story | None:
+        return self.stories[0] if self.stories else None
+
+    def assert_passed(self) -> None:
+        """For tests: raise AssertionError, with the story, unless every schedule passed."""
+        __tracebackhide__ = True
+        if not self.passed:
+            raise AssertionError(str(self))
+
+    def __str__(self) -> str:
+        tried = counted(self.schedules, "schedule")
+        if self.outcome is Outcome.NOT_DETERMINISTIC:
+            return (
+                f"the code is not deterministic\n\nGiven the same choices, {self.difference}.\n"
+                "Look for randomness, the real clock, or state kept outside the run."
+            )
+        if self.story is not None:
+            return (
+                f"{self.story.rule.text}\n\n{tell(self.story.steps)}\n\n"
+                f"Shortest of {tried} tried. Its schedule is {self.story.schedule}."
+            )
+        if self.outcome is Outcome.OUT_OF_TIME:
+            return f"time ran out after {tried}; none broke a rule, but the rest were not tried"
+        if self.faults == 0:
+            return f"every case passed ({self.schedules} tried)"
+        return f"every schedule up to {counted(self.faults, 'fault')} passed ({tried})"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,87 @@
+"""Rules, and the stories in which they break."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+WIDTH = 96
+MOST_STEPS_SHOWN = 14
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A promise about behaviour. `see` is the heading of the lesson section that teaches it."""
+
+    name: str
+    text: str
+    see: str = ""
+    weight: int = 1
+
+
+# Every scenario is held to these two, whether or not it names them.
+NO_ERROR = Rule("no-error", "the code must not raise an error that nothing handles")
+ENDS = Rule("ends", "the run must come to an end")
+
+
+class Lane(StrEnum):
+    """Whose step it is: the code under test, something that stores, or the world outside."""
+
+    CODE = "code"
+    STORE = "store"
+    OUTSIDE = "outside"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a story. `where` is a file and line; `state` is what was saved by then."""
+
+    actor: str
+    text: str
+    lane: Lane = Lane.CODE
+    fault: bool = False
+    where: str = ""
+    state: str = ""
+
+
+@dataclass(frozen=True)
+class Story:
+    """One run that broke a rule. Its last step says how; its schedule runs it again."""
+
+    rule: Rule
+    steps: tuple[Step, ...]
+    schedule: str
+
+
+def tell(steps: Sequence[Step]) -> str:
+    """Number the steps and mark the faults. A long story loses its middle, but never a fault."""
+    shown = _steps_to_show(steps)
+    actor_width = max((len(steps[index].actor) for index in shown), default=0)
+    digits = len(str(len(steps)))
+    lines = []
+    for index, step in enumerate(steps):
+        if index in shown:
+            lead = f"{'!' if step.fault else ' '} {index + 1:>{digits}}  "
+            lines.append(_line(lead + (step.actor and f"{step.actor:<{actor_width}}  "), step))
+        elif index - 1 in shown:
+            lines.append(f"  {'':>{digits}}  ...")
+    return "\n".join(lines)
+
+
+def _steps_to_show(steps: Sequence[Step]) -> set[int]:
+    shown = {index for index, step in enumerate(steps) if step.fault or index < 3}
+    shown |= set(range(len(steps))[-3:])
+    for index in reversed(range(len(steps))):
+        if len(shown) < MOST_STEPS_SHOWN:
+            shown.add(index)
+    return shown
+
+
+def _line(lead: str, step: Step) -> str:
+    text = step.text if len(step.text) <= 400 else step.text[:400] + "..."
+    if step.where:
+        text += f"    {step.where}"
+    indent = " " * len(lead)
+    return textwrap.fill(
+        text, WIDTH, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False
+    )

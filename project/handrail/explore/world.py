@@ -1,0 +1,146 @@
+"""What a scenario talks to: it makes the choices, keeps the story and judges the rules."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NoReturn, TypeVar
+
+from handrail.explore.errors import describe, locate
+from handrail.explore.process import Process
+from handrail.explore.schedule import BadSchedule, Choice, Schedule, format_schedule
+from handrail.explore.story import ENDS, Lane, Rule, Step, Story
+
+MOST_STEPS = 2000
+
+T = TypeVar("T")
+
+
+class Halt(BaseException):
+    """Ends a run whose result is settled. The World keeps the result, so catching is futile."""
+
+
+class World:
+    """One run of a scenario, following one schedule."""
+
+    def __init__(
+        self, schedule: Schedule = (), source: str | None = None, with_state: bool = False
+    ) -> None:
+        self.schedule = schedule
+        self.source = source
+        self.choices: list[Choice] = []
+        self.steps: list[Step] = []
+        self.exercised: set[str] = set()
+        self.story: Story | None = None
+        self.misfit: BadSchedule | None = None
+        self._with_state = with_state
+        self._saved_state: Callable[[], object] | None = None
+        self._process: Process | None = None
+        self._crash_points: Counter[str] = Counter()
+
+    def choose(self, name: str, options: Mapping[str, T]) -> T:
+        """Pick an option. The first is benign; any other is a fault, told by its key."""
+        index = self._take(Choice(name, len(options), free=False))
+        label = list(options)[index]
+        if index:
+            self._add(Step("", label, Lane.OUTSIDE, fault=True))
+        return options[label]
+
+    def case(self, name: str, options: Mapping[str, T]) -> T:
+        """Pick a row of a table. Every row is tried and told by its key; none is a fault."""
+        label = list(options)[self._take(Choice(name, len(options), free=True))]
+        self._add(Step("", label, Lane.OUTSIDE))
+        return options[label]
+
+    def note(self, actor: str, text: str, lane: Lane = Lane.CODE) -> None:
+        """Add a step to the story."""
+        self._add(Step(actor, text, lane))
+
+    def show_state(self, saved_state: Callable[[], object]) -> None:
+        """Say how to read what is saved, so that a failing story can show it at each step."""
+        if self._with_state:
+            self._saved_state = saved_state
+
+    def process(self) -> Process:
+        """Start a life of the code under test: `with world.process() as process:`."""
+        self._process = Process(self._dies_at, self._note_death, self._crash_points)
+        return self._process
+
+    def until_done(self, program: Callable[[], T]) -> T:
+        """Run a program in a process, and again from its start after every crash."""
+        while True:
+            with self.process() as process:
+                result = program()
+            if not process.crashed:
+                return result
+            self.note("", "a new process starts")
+
+    def crash_point(self, name: str) -> None:
+        """Offer the running process a place to die. Outside any process this does nothing."""
+        if self._process is not None and not self._process.ended:
+            self._process.crash_point(name)
+
+    def ensure_alive(self) -> None:
+        """Call this before an effect, so that a process that has crashed cannot have it."""
+        if self.story is not None or self.misfit is not None:
+            raise Halt
+        if self._process is not None and not self._process.ended:
+            self._process.ensure_alive()
+
+    def require(self, rule: Rule, holds: object, otherwise: str) -> None:
+        """Judge a rule. `otherwise` says what happened instead, and ends the story."""
+        if not holds:
+            self.fail(rule, otherwise)
+        self.ensure_alive()
+        self.exercised.add(rule.name)
+
+    def fail(self, rule: Rule, what: str, where: str = "") -> NoReturn:
+        self.ensure_alive()
+        self.exercised.add(rule.name)
+        self.steps.append(self._stamped(Step("", what, where=where)))
+        self.story = Story(rule, tuple(self.steps), format_schedule(self.schedule))
+        raise Halt
+
+    def fail_with(self, rule: Rule, error: Exception) -> NoReturn:
+        """Break a rule because the code under test raised."""
+        if isinstance(error, MemoryError):
+            raise error
+        self.fail(rule, f"your code raised {describe(error)}", locate(error, self.source))
+
+    @contextmanager
+    def blame(self, rule: Rule) -> Iterator[None]:
+        """Any exception that leaves this block breaks the rule."""
+        try:
+            yield
+        except Exception as error:
+            self.fail_with(rule, error)
+
+    def _take(self, choice: Choice) -> int:
+        self._ensure_room()
+        position = len(self.choices)
+        self.choices.append(choice)
+        index = self.schedule[position] if position < len(self.schedule) else 0
+        if index >= choice.options:
+            self.misfit = BadSchedule(f"choice {position + 1} has no option {index}")
+            raise Halt
+        return index
+
+    def _add(self, step: Step) -> None:
+        self._ensure_room()
+        self.steps.append(self._stamped(step))
+
+    def _stamped(self, step: Step) -> Step:
+        if self._saved_state is None:
+            return step
+        state = str(self._saved_state())
+        return Step(step.actor, step.text, step.lane, step.fault, step.where, state)
+
+    def _ensure_room(self) -> None:
+        self.ensure_alive()
+        if max(len(self.steps), len(self.choices)) >= MOST_STEPS:
+            self.fail(ENDS, f"the run was still going after {MOST_STEPS} steps")
+
+    def _dies_at(self, point: str) -> bool:
+        return self._take(Choice(f"crash {point}", 2, free=False)) == 1
+
+    def _note_death(self, when: str) -> None:
+        self._add(Step("", f"the process crashes {when}", fault=True))
