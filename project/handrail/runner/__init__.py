@@ -1,0 +1,9 @@
+"""Runs a learner's code somewhere else, and brings back a verdict.
+
+    runner.py    in the command's process: starts a worker and sends it tasks
+    worker.py    imports once, then forks a child for each task
+    child.py     confines itself (confine.py, guard.py) and does one task
+    ending.py    makes a verdict of whatever the child left on its pipe
+
+This file imports nothing, so that a program that wants only the guard pays for only the guard.
+"""

@@ -1,0 +1,62 @@
+"""A learner's file, compiled once and loaded afresh for every simulated process."""
+
+import importlib.util
+import linecache
+import sys
+from collections.abc import Iterable
+from types import ModuleType
+
+from handrail.explore.errors import describe, locate
+
+MODULE_NAME = "learner"
+
+
+class DidNotLoad(Exception):
+    """The file cannot be checked at all. The message is for the learner."""
+
+
+class Code:
+    def __init__(self, source: bytes, filename: str) -> None:
+        self.filename = filename
+        if b"\0" in source:
+            raise DidNotLoad(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
+        try:
+            self.text = importlib.util.decode_source(source)
+            self._compiled = compile(self.text, filename, "exec", dont_inherit=True)
+        except UnicodeError as error:
+            raise DidNotLoad(f"{filename} is not UTF-8 text. Save it as UTF-8.") from error
+        except SyntaxError as error:
+            raise DidNotLoad(_explain(error, filename)) from error
+        except RecursionError as error:
+            raise DidNotLoad(f"{filename} nests too deeply for Python to read it") from error
+        # So that a debugger can show the lines of a file that is not where its name says.
+        lines = self.text.splitlines(keepends=True)
+        linecache.cache[filename] = (len(self.text), None, lines, filename)
+
+    def load(self) -> ModuleType:
+        """Run the file from its first line. Nothing that an earlier load made is in the result."""
+        module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
+        module.__file__ = self.filename
+        exec(self._compiled, vars(module))
+        return module
+
+    def require(self, names: Iterable[str]) -> None:
+        """Load the file once, and see that it defines what the task asks for."""
+        try:
+            module = self.load()
+        except MemoryError:
+            raise
+        except Exception as error:
+            place = locate(error, self.filename)
+            raise DidNotLoad(
+                f"your file raised {describe(error)} at {place} as it loaded"
+            ) from error
+        if missing := [name for name in names if not hasattr(module, name)]:
+            raise DidNotLoad(f"{self.filename} must define {' and '.join(missing)}")
+
+
+def _explain(error: SyntaxError, filename: str) -> str:
+    if error.lineno is None:
+        return f"{filename} is not UTF-8 text ({error.msg}). Save it as UTF-8."
+    line = (error.text or "").strip()[:200]
+    return f"{type(error).__name__} at {filename}:{error.lineno}: {error.msg}\n\n    {line}".strip()

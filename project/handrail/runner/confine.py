@@ -1,0 +1,136 @@
+"""The limits that a child puts on itself, each with words for the learner who meets it."""
+
+import builtins
+import faulthandler
+import io
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import Any, NoReturn
+
+from handrail.runner import caps
+from handrail.runner.guard import block_sockets, tracing_off
+from handrail.runner.tasks import Task
+from handrail.runner.verdict import Status, Verdict
+
+
+class Confinement:
+    def __init__(
+        self, task: Task, pipe: int, finish: Callable[[Verdict], NoReturn], debug: bool
+    ) -> None:
+        self.debug = debug
+        self._task = task
+        self._pipe = pipe
+        self._finish = finish
+        self._output = _Output(task.limits.output_mb << 20, self._flooded)
+        self._memory = caps.MemoryCap(task.limits.memory_mb)
+        self._wall_timer_set = float("-inf")
+
+    def begin(self) -> None:
+        tracing_off()
+        block_sockets()
+        # Compiled files must not appear in the course's folders.
+        sys.dont_write_bytecode = True
+        vars(builtins).update(exit=sys.exit, quit=sys.exit)
+        vars(os).update(_exit=self._refusal("tried to exit the program", "Return a value instead."))
+        if self.debug:
+            for stream in (sys.stdout, sys.stderr):
+                assert isinstance(stream, io.TextIOWrapper)
+                stream.reconfigure(line_buffering=True)
+            return
+        self._replace_streams()
+        faulthandler.enable(self._pipe)
+        if sys.platform != "win32":
+            # The signal kills the process, even inside C code, after its stack has been dumped.
+            faulthandler.register(signal.SIGPROF, self._pipe, chain=True)
+        self._memory.apply()
+        caps.cap_files()
+
+    def next_run(self) -> None:
+        """Give the next schedule its own allowance of time and output."""
+        if self.debug:
+            return
+        limits = self._task.limits
+        self._output.written = 0
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_PROF, limits.cpu)
+        # Setting this timer starts a thread, which costs more than most schedules do.
+        if time.monotonic() - self._wall_timer_set > 0.1:
+            self._wall_timer_set = time.monotonic()
+            faulthandler.dump_traceback_later(limits.wall, exit=True, file=self._pipe)
+
+    def forbid_reference(self, exercise: Path) -> None:
+        """Fail code that reaches for a finished answer, in place of giving one."""
+        answers = (str(exercise / "solution"), str(exercise / "alternatives"))
+
+        def watch(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in ("import", "open"):
+                name = str(arguments[0])
+                if "langgraph_migration" in os.path.basename(name) or name.startswith(answers):
+                    self.stop(Status.FAILED, "uses the reference solution", "Write your own.")
+
+        sys.addaudithook(watch)
+
+    def reached_memory_cap(self) -> bool:
+        return self._memory.reached()
+
+    def release_memory_cap(self) -> None:
+        self._memory.release()
+
+    def stop(self, status: Status, what: str, advice: str) -> NoReturn:
+        """End the check from inside the learner's code, and name the line that it is on."""
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and frame.f_code.co_filename != self._task.filename:
+            frame = frame.f_back
+        at = f" at {self._task.filename}:{frame.f_lineno}" if frame else ""
+        self._finish(Verdict(status, f"your code {what}{at}. {advice}"))
+
+    def _refusal(self, what: str, advice: str) -> Callable[..., NoReturn]:
+        return lambda *_, **__: self.stop(Status.ERROR, what, advice)
+
+    def _flooded(self) -> NoReturn:
+        what = f"printed more than {self._task.limits.output_mb} MB of output in one run"
+        self.stop(Status.ERROR, what, "Look for a print in an endless loop.")
+
+    def _replace_streams(self) -> None:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere, descriptor)
+        no_input = self._refusal("waits for input()", "Nobody is typing during a check.")
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Input(no_input)), "utf-8")
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            self._output, "utf-8", errors="backslashreplace", write_through=True
+        )
+        sys.breakpointhook = self._refusal(
+            "calls breakpoint()", "It works under: handrail check NAME --schedule 0 --debug"
+        )
+
+
+class _Input(io.RawIOBase):
+    def __init__(self, on_read: Callable[[], NoReturn]) -> None:
+        self._on_read = on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: object) -> NoReturn:
+        self._on_read()
+
+
+class _Output(io.BytesIO):
+    """Counts what is printed, and keeps none of it."""
+
+    def __init__(self, most: int, on_flood: Callable[[], NoReturn]) -> None:
+        self.written = 0
+        self._most = most
+        self._on_flood = on_flood
+
+    def write(self, data: Any) -> int:
+        self.written += len(data)
+        if self.written > self._most:
+            self._on_flood()
+        return len(data)

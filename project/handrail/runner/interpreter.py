@@ -1,0 +1,75 @@
+"""Which Python runs what needs LangGraph, and how Handrail's code is started in it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+GRAPH_PYTHON = "AABHA_GRAPH_PYTHON"
+PACKAGE = Path(__file__).resolve().parents[1]
+REFERENCE = PACKAGE.parent / "langgraph_migration.py"
+
+_FIND = (
+    "import importlib.util as u, sys; "
+    "sys.exit(not (u.find_spec('langgraph.graph') and u.find_spec('langgraph.checkpoint.sqlite')))"
+)
+# Learners' code gets these variables and no others, so it never sees an API key.
+_PASSED_ON = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TERM")
+
+
+class Blocked(Exception):
+    """LangGraph is needed and is not there. The message says how to install it."""
+
+
+def graph_python() -> str:
+    named = os.environ.get(GRAPH_PYTHON)
+    if not named:
+        return sys.executable
+    found = shutil.which(os.path.expanduser(named))
+    if found is None:
+        raise Blocked(
+            f"{GRAPH_PYTHON} names {named}, which is not a program. Unset it, or point it at "
+            "the Python of an environment made with: python -m pip install -r "
+            "requirements-graph.txt"
+        )
+    # Not resolved: a virtual environment's python is a link, and following it leaves the place.
+    return os.path.abspath(found)
+
+
+def no_langgraph(python: str) -> Blocked:
+    return Blocked(
+        f"LangGraph is not installed for {python}. From Handrail's folder, run:\n"
+        f'  "{python}" -m pip install -r requirements-graph.txt'
+    )
+
+
+def require_langgraph() -> str:
+    """The graph's Python, after a quick look that LangGraph is installed for it."""
+    python = graph_python()
+    try:
+        subprocess.run([python, "-I", "-c", _FIND], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise no_langgraph(python) from error
+    return python
+
+
+def boot_command(python: str, module: str, *, bare: bool = False) -> list[str]:
+    """The command that runs `module.main(arguments)`. A bare Python has no installed packages."""
+    flags = ["-I", "-X", "utf8", *(["-S"] if bare else [])]
+    return [python, *flags, str(PACKAGE / "runner" / "boot.py"), module]
+
+
+def run_with_langgraph(module: str, arguments: Sequence[str]) -> int:
+    """Hand this command over to `module.main(arguments)` in the graph's Python."""
+    command = [*boot_command(require_langgraph(), module), *arguments]
+    if os.name == "posix":
+        # Becoming that program leaves one process, so a signal meant for it reaches it.
+        sys.stdout.flush()
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}

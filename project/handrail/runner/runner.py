@@ -1,0 +1,125 @@
+"""The command's side: sends a task to another process, and waits for its verdict."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from handrail.runner.ending import read_ending
+from handrail.runner.interpreter import (
+    Blocked,
+    boot_command,
+    clean_environment,
+    graph_python,
+    require_langgraph,
+)
+from handrail.runner.tasks import Check, Task, encode_task
+from handrail.runner.verdict import Status, Verdict, decode_verdict
+
+
+class Runner:
+    """Runs one task at a time, and keeps its workers warm until it is closed.
+
+    `prefix` goes before each worker's command, which is how a grader adds a sandbox.
+    """
+
+    def __init__(self, *, fork: bool = sys.platform == "linux", prefix: Sequence[str] = ()) -> None:
+        self._fork = fork
+        self._prefix = list(prefix)
+        self._workers: dict[bool, subprocess.Popen[bytes]] = {}
+
+    def warm(self, needs_graph: bool) -> None:
+        """Start a worker now, so that its imports overlap whatever the caller does next."""
+        if self._fork:
+            with suppress(Blocked):
+                self._worker(needs_graph)
+
+    def run(self, task: Task) -> Verdict:
+        try:
+            return self._ask_worker(task) if self._fork else self._spawn(task)
+        except Blocked as blocked:
+            return Verdict(Status.BLOCKED, str(blocked))
+
+    def debug(self, check: Check) -> Verdict:
+        """Run with this terminal and no limits, so that prints and breakpoint() work."""
+        try:
+            python = require_langgraph() if check.needs_graph else sys.executable
+        except Blocked as blocked:
+            return Verdict(Status.BLOCKED, str(blocked))
+        with tempfile.TemporaryDirectory(prefix="handrail-") as scratch:
+            task_file, ending_file = Path(scratch, ".task"), Path(scratch, ".ending")
+            task_file.write_bytes(encode_task(check))
+            ending_file.touch()
+            seal = os.urandom(16).hex()
+            command = boot_command(python, "handrail.runner.child", bare=not check.needs_graph)
+            command += [seal, str(task_file), str(ending_file)]
+            code = subprocess.call(command, cwd=scratch, env=clean_environment())
+            return read_ending(check, seal, ending_file.read_bytes(), code)
+
+    def close(self) -> None:
+        for needs_graph in list(self._workers):
+            self._dismiss(needs_graph)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask_worker(self, task: Task) -> Verdict:
+        worker = self._worker(task.needs_graph)
+        assert worker.stdin is not None and worker.stdout is not None
+        with suppress(BrokenPipeError):
+            worker.stdin.write(encode_task(task))
+            worker.stdin.flush()
+        if reply := worker.stdout.readline():
+            return decode_verdict(reply)
+        self._dismiss(task.needs_graph)
+        if task.needs_graph:
+            require_langgraph()
+        return Verdict(Status.ERROR, "the process that runs the check was ended before it answered")
+
+    def _worker(self, needs_graph: bool) -> subprocess.Popen[bytes]:
+        if needs_graph not in self._workers:
+            command = self._command("handrail.runner.worker", needs_graph)
+            self._workers[needs_graph] = subprocess.Popen(
+                [*command, "graph" if needs_graph else "core"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=clean_environment(),
+                # Ctrl-C is the command's to handle. The worker ends when its input does.
+                start_new_session=True,
+            )
+        return self._workers[needs_graph]
+
+    def _dismiss(self, needs_graph: bool) -> None:
+        worker = self._workers.pop(needs_graph)
+        with suppress(BrokenPipeError), worker:
+            assert worker.stdin is not None
+            worker.stdin.close()
+
+    def _spawn(self, task: Task) -> Verdict:
+        seal = os.urandom(16).hex()
+        command = [*self._command("handrail.runner.child", task.needs_graph), seal]
+        with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
+            try:
+                child = subprocess.run(
+                    command,
+                    input=encode_task(task),
+                    stdout=subprocess.PIPE,
+                    cwd=scratch,
+                    env=clean_environment(),
+                    timeout=task.limits.total_wall + task.limits.wall,
+                    check=False,
+                )
+            except subprocess.TimeoutExpired as late:
+                return read_ending(task, seal, late.stdout or b"", None)
+        return read_ending(task, seal, child.stdout, child.returncode)
+
+    def _command(self, module: str, needs_graph: bool) -> list[str]:
+        python = graph_python() if needs_graph else sys.executable
+        return self._prefix + boot_command(python, module, bare=not needs_graph)

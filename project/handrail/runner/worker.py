@@ -1,0 +1,81 @@
+"""The warm process. It reads a task a line, forks a child for it, and writes the verdict.
+
+No learner's code runs here, so nothing that one task does is seen by the next.
+"""
+
+import gc
+import os
+import select
+import signal
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+from handrail.runner import child
+from handrail.runner.ending import MOST_BYTES, is_sealed, read_ending
+from handrail.runner.preload import import_langgraph
+from handrail.runner.tasks import Task, decode_task
+from handrail.runner.verdict import Verdict, encode_verdict
+
+
+def main(arguments: list[str]) -> int:
+    # Collecting during the imports finds nothing, and later would copy their pages in each child.
+    gc.disable()
+    blocked = import_langgraph() if arguments == ["graph"] else None
+    gc.freeze()
+    gc.enable()
+    with suppress(BrokenPipeError, EOFError):
+        for line in sys.stdin.buffer:
+            verdict = blocked or _run_in_child(decode_task(line))
+            print(encode_verdict(verdict), flush=True)
+    # Nothing is left to save, and taking LangGraph apart would keep the command waiting.
+    os._exit(0)
+
+
+def _run_in_child(task: Task) -> Verdict:
+    seal = os.urandom(16).hex()
+    with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
+        reader, writer = os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            os.close(reader)
+            os.setpgid(0, 0)
+            os.chdir(scratch)
+            child.run(task, child.Channel(writer, seal))
+        os.close(writer)
+        try:
+            written, in_time = _listen(task, seal, pid, reader)
+        finally:
+            os.close(reader)
+            code = _end(pid)
+    return read_ending(task, seal, written, code if in_time else None)
+
+
+def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:
+    """What the child wrote, and whether it ended in time."""
+    deadline = time.monotonic() + task.limits.total_wall + task.limits.wall
+    written = b""
+    sources = [reader, sys.stdin.fileno()]
+    while time.monotonic() < deadline:
+        ready, _, _ = select.select(sources, [], [], 0.2 if reader in sources else 0.005)
+        if sys.stdin.fileno() in ready:
+            raise EOFError("the command has gone")
+        if ready:
+            chunk = os.read(reader, 1 << 16)
+            written += chunk
+            if is_sealed(written, seal) or len(written) > MOST_BYTES:
+                return written, True
+            if not chunk:
+                sources.remove(reader)
+        elif os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return written, True
+    return written, False
+
+
+def _end(pid: int) -> int:
+    """End the child and whatever it started, and return its exit code."""
+    for kill in (os.kill, os.killpg):
+        with suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
