@@ -1,0 +1,22 @@
+"""Holds any `build_graph(engine, checkpointer)` to the Engine's contract. It needs LangGraph.
+
+rules.py      the contract
+checks.py     what can happen to a run: the scenario that the explorer is given
+rig.py        the stores that outlive a process, and the graph that does not
+watched.py    the Engine and the saver, as the graph is handed them
+referee.py    judges one call of the graph, node by node
+"""
+
+from types import SimpleNamespace
+
+from handrail.conformance.checks import FAULTS, scenario
+from handrail.conformance.rig import BuildGraph
+from handrail.explore import Report, explore
+
+__all__ = ["check_graph"]
+
+
+def check_graph(build_graph: BuildGraph, faults: int = FAULTS) -> Report:
+    """Explore a builder in this process. Its module's globals survive the simulated crashes."""
+    code = SimpleNamespace(load=lambda: SimpleNamespace(build_graph=build_graph))
+    return explore(lambda world: scenario(world, code), faults)

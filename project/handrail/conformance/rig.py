@@ -1,0 +1,157 @@
+"""The stage for one run: two stores that outlive a process, and a graph that does not."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from copy import deepcopy
+from typing import Any, Protocol, TypeVar
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.pregel import Pregel
+from langgraph.types import Command
+
+from handrail.conformance import rules
+from handrail.conformance.referee import Call, Referee
+from handrail.conformance.watched import MortalSaver, WatchedEngine, WatchedStore
+from handrail.engine import QUESTION, Engine, ManualClock, Phase
+from handrail.explore import World
+
+BuildGraph = Callable[[Any, Any], object]
+Request = dict[str, Any]
+
+T = TypeVar("T")
+
+
+class Loadable(Protocol):
+    def load(self) -> Any:
+        """A fresh module that has a `build_graph`."""
+
+
+class Crashed(Exception):
+    """The process that held the graph has died."""
+
+
+class Rig:
+    def __init__(self, world: World, code: Loadable) -> None:
+        self.world = world
+        self.clock = ManualClock(5)
+        self.store = WatchedStore()
+        self.engine = Engine(store=self.store, clock=self.clock)
+        self.checkpoints = InMemorySaver()
+        self.referee = Referee(world, self.engine, "")
+        self.referee.offer_crash = self._offer_crash
+        self.calm = False
+        self._code = code
+        self._graph: Any = None
+        self._saver = MortalSaver(self.checkpoints)
+        self._undelivered: list[object] = []
+
+    @property
+    def untroubled(self) -> bool:
+        return not any(step.fault for step in self.world.steps)
+
+    def pick(self, name: str, options: Mapping[str, T], alone: Mapping[str, T] | None = None) -> T:
+        """Choose. A fault in `alone` is tried by itself: never after another, nor before one."""
+        if self.calm:
+            return next(iter(options.values()))
+        alone = alone if alone and self.untroubled else {}
+        labels = {label: label for label in (*options, *alone)}
+        label = self.world.choose(name, labels)
+        self.calm = label in alone
+        return {**options, **alone}[label]
+
+    def begin(self, run_id: str) -> None:
+        self.referee.run_id = self.engine.start(run_id, QUESTION).run_id
+        self.world.show_state(lambda: _summary(self.referee))
+
+    def restart(self) -> None:
+        """Forget the graph, and with it the learner's module."""
+        self._graph = None
+        self.referee.recovering = True
+
+    def send_input(self) -> Request | None:
+        self._undelivered = []
+        state = {"run_id": self.referee.run_id, "phase": "ACTIVE"}
+        return self._invoke(state, Call(("plan",)))
+
+    def send_nothing(self) -> Request | None:
+        # The checkpoint may hold an answer that the crash kept from the Engine, or from the graph.
+        return self._invoke(None, Call(rules.NODES, list(self._undelivered)))
+
+    def send_answer(self, answer: object) -> Request | None:
+        self._undelivered = [answer]
+        waiting = self.referee.job.phase is Phase.REVIEW
+        return self._invoke(Command(resume=deepcopy(answer)), Call(("review",), [answer], waiting))
+
+    def _invoke(self, message: object, call: Call) -> Request | None:
+        """Returns the request if the graph paused, and None if it ended."""
+        self.referee.call = call
+        with self.world.process() as process:
+            if self._graph is None:
+                self._graph = self._build()
+            self._saver.is_dead = lambda: process.crashed
+            try:
+                with closing(self._stream(message)) as events:
+                    for mode, event in events:
+                        self._observe(mode, event)
+            except Exception as error:
+                self.referee.graph_raises(error)
+            self.referee.graph_returns()
+        if process.crashed:
+            self.restart()
+            raise Crashed
+        self._undelivered = []
+        return call.request
+
+    def _stream(self, message: object) -> Any:
+        config = {
+            # A thread id is the caller's to choose, so the graph must not take it for the run id.
+            "configurable": {"thread_id": f"thread-of-{self.referee.run_id}"},
+            "recursion_limit": 64,
+            "max_concurrency": 1,
+        }
+        events: Iterator[Any] = self._graph.stream(
+            message, config, stream_mode=["tasks", "values"], durability="sync"
+        )
+        return events
+
+    def _observe(self, mode: str, event: Any) -> None:
+        self.world.ensure_alive()
+        if mode == "values":
+            self.referee.call.state = event
+        elif "input" in event:
+            self.referee.node_starts(event["name"])
+            self._before_node(event["name"])
+        elif event["error"] is None:
+            self.referee.node_ends(event["name"], [pause["value"] for pause in event["interrupts"]])
+
+    def _before_node(self, node: str) -> None:
+        if node in rules.NODES:
+            self._offer_crash(f"just before {node} runs")
+        if node == "finalize":
+            late = {"the deadline passes before finalize runs": self.engine.budget.review_ticks + 1}
+            self.clock.advance(self.pick("time before finalize", {"none": 0}, alone=late))
+
+    def _offer_crash(self, name: str) -> None:
+        if not self.calm:
+            self.world.crash_point(name)
+
+    def _build(self) -> object:
+        self._saver = MortalSaver(self.checkpoints)
+        engine = WatchedEngine(self.engine, self.store, self.referee)
+        with self.world.blame(rules.SHAPE):
+            graph = self._code.load().build_graph(engine, self._saver)
+        if not isinstance(graph, Pregel):
+            self.world.fail(rules.SHAPE, f"build_graph returns {_kind(graph)}")
+        missing = ", ".join(node for node in rules.NODES if node not in graph.nodes)
+        self.world.require(rules.SHAPE, not missing, f"the graph has no node named {missing}")
+        self.world.require(rules.SHAPE, graph.checkpointer, "the graph has no checkpointer")
+        return graph
+
+
+def _kind(value: object) -> str:
+    return "None" if value is None else f"a {type(value).__name__}, which is not a compiled graph"
+
+
+def _summary(referee: Referee) -> str:
+    job = referee.job
+    return f"{job.phase}, {job.planner_steps} planner steps, {job.tool_calls} tool calls"

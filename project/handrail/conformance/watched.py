@@ -1,0 +1,112 @@
+"""The Engine and the saver that a graph under test is handed. Both die with their process."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
+
+from handrail.engine import Engine, Event, Job, Refused, Store
+
+_NO_TASK = "00000000-0000-0000-0000-000000000000"
+
+
+class Watcher(Protocol):
+    def before_call(self, method: str, *arguments: object) -> None: ...
+    def after_write(self, event: Event) -> None: ...
+    def after_refusal(self, refusal: Refused) -> None: ...
+    def reaches_inside(self, attribute: str) -> None: ...
+
+
+class WatchedStore(Store):
+    """A store that reports each commit, while someone is listening."""
+
+    on_commit: Callable[[Event], None] | None = None
+
+    def commit(self, job: Job, event: Event) -> bool:
+        saved = super().commit(job, event)
+        if saved and self.on_commit is not None:
+            self.on_commit(event)
+        return saved
+
+
+class WatchedEngine(Engine):
+    """Passes each public call on to a real Engine, and tells a watcher about it."""
+
+    def __init__(self, engine: Engine, store: WatchedStore, watcher: Watcher) -> None:
+        self.__engine = engine
+        self.__store = store
+        self.__watcher = watcher
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("store", "planner", "tools", "clock"):
+            self.__watcher.reaches_inside(name)
+        if name in ("budget", "reviewers"):
+            return getattr(self.__engine, name)
+        raise AttributeError(f"'Engine' object has no attribute {name!r}")
+
+    def start(self, run_id: str, question: str) -> Job:
+        return self.__job("start", run_id, question)
+
+    def load(self, run_id: str) -> Job:
+        return self.__job("load", run_id)
+
+    def plan(self, run_id: str) -> Job:
+        return self.__job("plan", run_id)
+
+    def invoke(self, run_id: str) -> Job:
+        return self.__job("invoke", run_id)
+
+    def revise(self, run_id: str, text: str) -> Job:
+        return self.__job("revise", run_id, text)
+
+    def finalize(self, run_id: str) -> Job:
+        return self.__job("finalize", run_id)
+
+    def review(self, run_id: str, decision: object) -> Job:
+        try:
+            return self.__job("review", run_id, decision)
+        except Refused as refusal:
+            self.__watcher.after_refusal(refusal)
+            raise
+
+    def review_request(self, run_id: str) -> dict[str, Any]:
+        self.__watcher.before_call("review_request", run_id)
+        return self.__engine.review_request(run_id)
+
+    def history(self, run_id: str) -> tuple[Event, ...]:
+        self.__watcher.before_call("history", run_id)
+        return self.__engine.history(run_id)
+
+    def __job(self, method: str, *arguments: object) -> Job:
+        self.__watcher.before_call(method, *arguments)
+        self.__store.on_commit = self.__watcher.after_write
+        try:
+            job: Job = getattr(self.__engine, method)(*arguments)
+        finally:
+            self.__store.on_commit = None
+        return job
+
+
+class MortalSaver(InMemorySaver):
+    """One process's connection to checkpoints that outlive it. Once dead, it saves nothing."""
+
+    def __init__(self, disk: InMemorySaver) -> None:
+        super().__init__(serde=disk.serde)
+        self.storage, self.writes, self.blobs = disk.storage, disk.writes, disk.blobs
+        self.is_dead: Callable[[], bool] = lambda: False
+
+    def put(self, config: RunnableConfig, *arguments: Any, **named: Any) -> RunnableConfig:
+        return config if self.is_dead() else super().put(config, *arguments, **named)
+
+    def put_writes(
+        self,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        task_path: str = "",
+    ) -> None:
+        # LangGraph saves a resume value from another thread, racing the node that receives it.
+        # That write was ordered before the crash, so it always wins here and schedules repeat.
+        if task_id == _NO_TASK or not self.is_dead():
+            super().put_writes(config, writes, task_id, task_path)
