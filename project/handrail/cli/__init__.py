@@ -1,0 +1,1 @@
+"""The `handrail` command. Each file in commands/ is one subcommand."""

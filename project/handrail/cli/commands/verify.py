@@ -1,0 +1,46 @@
+"""Check the course itself: its starters, solutions, mistakes, lessons and links."""
+
+import textwrap
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from handrail.cli.exits import Exit, exit_for
+from handrail.cli.terminal import inert, paint
+from handrail.course.catalogue import load_course
+from handrail.course.verify import Finding, verify
+from handrail.runner.verdict import Status
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these exercises")
+    parser.add_argument(
+        "--module", type=int, action="append", default=[], metavar="N", help="only this module"
+    )
+    parser.add_argument("--lessons", action="store_true", help="leave the exercises out")
+    parser.add_argument("--redraw", action="store_true", help="write the diagrams afresh")
+    parser.add_argument(
+        "--course", type=Path, action="append", default=[], metavar="DIR", help="more modules"
+    )
+
+
+def run(options: Namespace) -> Exit:
+    course = load_course(options.course)
+    modules = [course.module(number) for number in options.module]
+    if not modules and not options.names:
+        modules = list(course.modules)
+    exercises = [course.exercise(name) for name in options.names]
+    if not options.lessons:
+        exercises += [exercise for module in modules for exercise in module.exercises]
+    statuses = [_show(finding) for finding in verify(modules, exercises, options.redraw)]
+    print(f"\n{statuses.count(Status.PASSED)} of {len(statuses)} verified.")
+    return exit_for(statuses)
+
+
+def _show(finding: Finding) -> Status:
+    status = Status.BLOCKED if finding.blocked else Status.PASSED
+    if finding.problems:
+        status = Status.FAILED
+    print(f"{paint(f'{status:<8}', status)}{finding.subject}", flush=True)
+    for problem in filter(None, (*finding.problems, finding.blocked)):
+        print(textwrap.indent(inert(problem), " " * 10))
+    return status

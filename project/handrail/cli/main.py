@@ -1,0 +1,82 @@
+"""Finds the subcommand, runs it, and turns an error that a person can mend into a message.
+
+A command is a module with a docstring, `arguments(parser)` and `run(options)`. Only the one that
+was asked for is imported, which keeps the start quick and the optional libraries optional.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+from handrail import __version__
+from handrail.cli.exits import Exit
+from handrail.cli.terminal import complain
+from handrail.course.errors import CourseError, UsageError, did_you_mean
+from handrail.runner.interpreter import Blocked
+
+DEFAULT_COMMAND = "list"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        return code
+    except (UsageError, CourseError) as error:
+        complain(str(error))
+        return Exit.WRONG_USE
+    except Blocked as blocked:
+        complain(f"blocked. {blocked}")
+        return Exit.BLOCKED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would try to flush once more.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FAILED
+    except OSError as error:
+        complain(f"cannot use {error.filename}: {error.strerror}" if error.filename else str(error))
+        return Exit.WRONG_USE
+    except ModuleNotFoundError as error:
+        complain(f"this command needs {error.name}. From Handrail's folder, run: pip install .")
+        return Exit.BLOCKED
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name, *rest = arguments or [DEFAULT_COMMAND]
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return Exit.OK
+    if name == "--version":
+        print(f"handrail {__version__}")
+        return Exit.OK
+    if name not in _names():
+        advice = did_you_mean(name, _names()) or " See them all with: handrail --help"
+        raise UsageError(f"there is no command {name!r}.{advice}")
+    command = _command(name)
+    parser = argparse.ArgumentParser(f"handrail {name}", description=command.__doc__)
+    command.arguments(parser)
+    return int(command.run(parser.parse_args(rest)))
+
+
+def _names() -> list[str]:
+    folder = Path(__file__).with_name("commands")
+    return sorted(path.stem for path in folder.glob("[a-z]*.py"))
+
+
+def _command(name: str) -> ModuleType:
+    return importlib.import_module(f"handrail.cli.commands.{name}")
+
+
+def _overview() -> str:
+    lines = ["usage: handrail COMMAND [--help]", ""]
+    lines += [f"  {name:<10}{str(_command(name).__doc__).splitlines()[0]}" for name in _names()]
+    return "\n".join([*lines, "", "New here? Run: handrail start"])

@@ -1,0 +1,197 @@
+"""The modules and exercises that the course's folders hold.
+
+Names come from the folders alone. A TOML file is read when something in it is first wanted,
+so a command about one exercise does not pay for sixty.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from handrail.course.errors import CourseError, UsageError, did_you_mean
+from handrail.course.files import read_toml
+from handrail.course.locations import COURSE
+from handrail.runner.tasks import CORE_LIMITS, GRAPH_LIMITS, Check
+
+HINTS = 3
+
+T = TypeVar("T")
+
+
+class Needs(StrEnum):
+    CORE = "core"
+    GRAPH = "graph"
+
+
+class Settings:
+    """A TOML file of the course, whose missing or mistyped fields are named to its author."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._fields: dict[str, Any] = read_toml(path, CourseError)
+
+    def get(self, name: str, kind: type[T]) -> T:
+        value = self._fields.get(name)
+        if type(value) is not kind:
+            raise CourseError(f"{self.path} needs `{name}`, of type {kind.__name__}")
+        return value
+
+    def needs(self) -> Needs:
+        if self.get("needs", str) not in tuple(Needs):
+            raise CourseError(f'{self.path}: `needs` is "core" or "graph"')
+        return Needs(self.get("needs", str))
+
+
+@dataclass(frozen=True)
+class Exercise:
+    module: "Module"
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def path(self) -> str:
+        """Where the learner's file is, from the top of a workspace."""
+        return f"{self.module.folder.name}/{self.name}.py"
+
+    @property
+    def task(self) -> Path:
+        return self.folder / "README.md"
+
+    @property
+    def starter(self) -> Path:
+        return self.folder / "starter.py"
+
+    @property
+    def solution(self) -> Path:
+        return self.folder / "solution.py"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.folder / "exercise.toml")
+
+    @property
+    def title(self) -> str:
+        return self.settings.get("title", str)
+
+    @property
+    def points(self) -> int:
+        return self.settings.get("points", int)
+
+    @property
+    def needs(self) -> Needs:
+        return self.settings.needs()
+
+    @property
+    def hints(self) -> list[str]:
+        return [str(hint).strip() for hint in self.settings.get("hints", list)]
+
+    @property
+    def debrief(self) -> str:
+        return self.settings.get("debrief", str).strip()
+
+    def check(self, source: bytes) -> Check:
+        """The task that holds some source to this exercise's rules."""
+        graph = self.needs is Needs.GRAPH
+        limits = GRAPH_LIMITS if graph else CORE_LIMITS
+        return Check(str(self.folder / "checks.py"), source, self.path, limits, graph)
+
+
+@dataclass(frozen=True)
+class Module:
+    number: int
+    folder: Path
+
+    @property
+    def lesson(self) -> Path:
+        return self.folder / "lesson.md"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.folder / "module.toml")
+
+    @property
+    def title(self) -> str:
+        return self.settings.get("title", str)
+
+    @property
+    def summary(self) -> str:
+        return self.settings.get("summary", str)
+
+    @property
+    def needs(self) -> Needs:
+        """What the lesson's own code needs."""
+        return self.settings.needs()
+
+    @cached_property
+    def by_name(self) -> dict[str, Exercise]:
+        found = sorted(self.folder.glob("*/exercise.toml"))
+        return {path.parent.name: Exercise(self, path.parent) for path in found}
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return sorted(self.by_name.values(), key=lambda each: each.settings.get("order", int))
+
+
+@dataclass(frozen=True)
+class Course:
+    modules: tuple[Module, ...]
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [exercise for module in self.modules for exercise in module.exercises]
+
+    def module(self, number: int) -> Module:
+        for module in self.modules:
+            if module.number == number:
+                return module
+        numbers = ", ".join(str(module.number) for module in self.modules)
+        raise UsageError(f"there is no module {number}. The modules are {numbers}.")
+
+    def exercise(self, typed: str) -> Exercise:
+        """Find an exercise by its name, or by the path of its file."""
+        name = plain_name(typed)
+        for module in self.modules:
+            if name in module.by_name:
+                return module.by_name[name]
+        names = [name for module in self.modules for name in module.by_name]
+        advice = did_you_mean(name, names) or " See them all with: handrail list"
+        raise UsageError(f"there is no exercise named {typed!r}.{advice}")
+
+
+def plain_name(typed: str) -> str:
+    return Path(typed.strip()).stem.lower().replace("-", "_")
+
+
+def load_course(extra: Iterable[Path] = ()) -> Course:
+    """The built-in modules, and those in an instructor's own folders."""
+    modules = [module for root in (COURSE, *extra) for module in _modules_in(root.absolute())]
+    _refuse_twins("module number", [(str(module.number), module.folder) for module in modules])
+    _refuse_twins(
+        "exercise name",
+        [(name, each.folder) for module in modules for name, each in module.by_name.items()],
+    )
+    return Course(tuple(sorted(modules, key=lambda module: module.number)))
+
+
+def _modules_in(root: Path) -> list[Module]:
+    folders = sorted(path.parent for path in root.glob("*/module.toml"))
+    if not folders:
+        raise UsageError(f"{root} holds no module: that is a folder with a module.toml in it")
+    for folder in folders:
+        if not re.fullmatch(r"[0-9]+-[a-z0-9-]+", folder.name):
+            raise CourseError(f"{folder}: name a module's folder like 14-my-topic")
+    return [Module(int(folder.name.partition("-")[0]), folder) for folder in folders]
+
+
+def _refuse_twins(what: str, named: list[tuple[str, Path]]) -> None:
+    first: dict[str, Path] = {}
+    for name, folder in named:
+        if first.setdefault(name, folder) != folder:
+            raise CourseError(f"{first[name]} and {folder} have the same {what}. Rename one.")

@@ -1,0 +1,34 @@
+"""Reading text that a person saved, and writing so that a crash leaves the old file or the new."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig")
+
+
+def read_toml(path: Path, blame: type[Exception]) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except OSError as error:
+        raise blame(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise blame(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise blame(f"{path} is not valid TOML: {error}") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

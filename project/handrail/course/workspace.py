@@ -1,0 +1,136 @@
+"""A learner's folder. Nothing here overwrites or deletes what a learner wrote."""
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from handrail import __version__
+from handrail.course.catalogue import Course, Exercise, Module, load_course
+from handrail.course.errors import UsageError
+from handrail.course.files import read_toml, write_atomically
+from handrail.course.progress import Progress
+
+FORMAT = 1
+MARKER = "handrail.toml"
+PRIVATE = ".handrail"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`version` is the course release that last refreshed the folder."""
+
+    root: Path
+    learner: str
+    version: str = __version__
+    extra_courses: tuple[Path, ...] = ()
+
+    @cached_property
+    def course(self) -> Course:
+        return load_course(self.extra_courses)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.root / PRIVATE / "progress.json")
+
+    def source(self, exercise: Exercise) -> bytes | None:
+        path = self.root / exercise.path
+        return path.read_bytes() if path.is_file() else None
+
+    def keep_copy(self, path: Path) -> Path:
+        """Put a file's present content where nothing will replace it."""
+        copies = self.root / PRIVATE / "copies"
+        names = (copies / f"{path.name}.{number}" for number in itertools.count(1))
+        copy = next(name for name in names if not name.exists())
+        write_atomically(copy, path.read_bytes())
+        return copy
+
+    def refresh(self) -> list[Path]:
+        """Bring the reading up to date, and add what is missing. Returns the new files to edit."""
+        added = []
+        for module in self.course.modules:
+            folder = self.root / module.folder.name
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, original in _reading(module):
+                self._update(folder / name, original.read_bytes())
+            for name, content in _work(module):
+                if not (folder / name).exists():
+                    write_atomically(folder / name, content)
+                    added.append(folder / name)
+        self._update(self.root / MARKER, self._settings().encode())
+        return added
+
+    def _update(self, path: Path, content: bytes) -> None:
+        if path.exists():
+            if path.read_bytes() == content:
+                return
+            # It may hold the learner's notes.
+            self.keep_copy(path)
+        write_atomically(path, content)
+
+    def _settings(self) -> str:
+        fields = {
+            "format": FORMAT,
+            "learner": self.learner,
+            "course": self.version,
+            "extra_courses": [str(path) for path in self.extra_courses],
+        }
+        lines = (
+            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
+        )
+        return "\n".join(lines) + "\n"
+
+
+def lesson_path(module: Module) -> str:
+    """Where a module's lesson is, from the top of a workspace."""
+    return f"{module.folder.name}/lesson_{module.number:02}.md"
+
+
+def open_workspace(root: Path) -> Workspace:
+    path = root / MARKER
+    fields = read_toml(path, UsageError)
+    found, learner = fields.get("format"), fields.get("learner", "")
+    extra = fields.get("extra_courses", [])
+    if type(found) is int and found > FORMAT:
+        raise UsageError(f"{path} has format {found}, from a newer Handrail. Upgrade to open it.")
+    if found != FORMAT or not isinstance(learner, str) or not isinstance(extra, list):
+        raise UsageError(f'{path} needs the lines `format = {FORMAT}` and `learner = "Your name"`')
+    extra_courses = tuple(root / str(folder) for folder in extra)
+    return Workspace(root, learner, str(fields.get("course", "")), extra_courses)
+
+
+def find_workspace(start: Path | None = None) -> Workspace:
+    """The workspace that holds this folder, or the one named `workspace` just inside it."""
+    here = (start or Path.cwd()).absolute()
+    for root in (here, *here.parents, here / "workspace"):
+        if (root / MARKER).is_file():
+            return open_workspace(root)
+    raise UsageError(
+        "this folder is not in a workspace. Go to yours, or make one with: handrail start"
+    )
+
+
+def prepare_workspace(root: Path, learner: str | None, extra: Sequence[Path] = ()) -> Workspace:
+    """The workspace that `refresh` will make at `root`, keeping the settings of one there."""
+    root = root.absolute()
+    if root.exists() and not root.is_dir():
+        raise UsageError(f"{root} is a file. Name a folder for the workspace.")
+    old = open_workspace(root) if (root / MARKER).exists() else Workspace(root, "")
+    courses = dict.fromkeys([*old.extra_courses, *(folder.resolve() for folder in extra)])
+    name = old.learner if learner is None else learner
+    return Workspace(root, name, __version__, tuple(courses))
+
+
+def _reading(module: Module) -> Iterator[tuple[str, Path]]:
+    yield Path(lesson_path(module)).name, module.lesson
+    for picture in module.folder.glob("*.svg"):
+        yield picture.name, picture
+    for exercise in module.exercises:
+        yield f"{exercise.name}.md", exercise.task
+
+
+def _work(module: Module) -> Iterator[tuple[str, bytes]]:
+    for exercise in module.exercises:
+        yield f"{exercise.name}.py", exercise.starter.read_bytes()
