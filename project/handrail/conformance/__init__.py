@@ -3,8 +3,10 @@
 rules.py      the contract
 checks.py     what can happen to a run: the scenario that the explorer is given
 rig.py        the stores that outlive a process, and the graph that does not
-watched.py    the Engine and the saver, as the graph is handed them
+watched.py    the Engine, as the graph is handed it
 referee.py    judges one call of the graph, node by node
+
+threads.py knows nothing of the Engine: it lets any graph crash and restart under the explorer.
 """
 
 from types import SimpleNamespace

@@ -11,7 +11,8 @@ from langgraph.types import Command
 
 from handrail.conformance import rules
 from handrail.conformance.referee import Call, Referee
-from handrail.conformance.watched import MortalSaver, WatchedEngine, WatchedStore
+from handrail.conformance.threads import MortalSaver, repeatable_config
+from handrail.conformance.watched import WatchedEngine, WatchedStore
 from handrail.engine import QUESTION, Engine, ManualClock, Phase
 from handrail.explore import World
 
@@ -42,7 +43,6 @@ class Rig:
         self.calm = False
         self._code = code
         self._graph: Any = None
-        self._saver = MortalSaver(self.checkpoints)
         self._undelivered: list[object] = []
 
     @property
@@ -88,7 +88,6 @@ class Rig:
         with self.world.process() as process:
             if self._graph is None:
                 self._graph = self._build()
-            self._saver.is_dead = lambda: process.crashed
             try:
                 with closing(self._stream(message)) as events:
                     for mode, event in events:
@@ -103,12 +102,8 @@ class Rig:
         return call.request
 
     def _stream(self, message: object) -> Any:
-        config = {
-            # A thread id is the caller's to choose, so the graph must not take it for the run id.
-            "configurable": {"thread_id": f"thread-of-{self.referee.run_id}"},
-            "recursion_limit": 64,
-            "max_concurrency": 1,
-        }
+        # A thread id is the caller's to choose, so the graph must not take it for the run id.
+        config = repeatable_config(f"thread-of-{self.referee.run_id}")
         events: Iterator[Any] = self._graph.stream(
             message, config, stream_mode=["tasks", "values"], durability="sync"
         )
@@ -136,10 +131,10 @@ class Rig:
             self.world.crash_point(name)
 
     def _build(self) -> object:
-        self._saver = MortalSaver(self.checkpoints)
+        saver = MortalSaver(self.world, self.checkpoints)
         engine = WatchedEngine(self.engine, self.store, self.referee)
         with self.world.blame(rules.SHAPE):
-            graph = self._code.load().build_graph(engine, self._saver)
+            graph = self._code.load().build_graph(engine, saver)
         if not isinstance(graph, Pregel):
             self.world.fail(rules.SHAPE, f"build_graph returns {_kind(graph)}")
         missing = ", ".join(node for node in rules.NODES if node not in graph.nodes)

@@ -1,14 +1,9 @@
-"""The Engine and the saver that a graph under test is handed. Both die with their process."""
+"""The Engine that a graph under test is handed, which reports all that the graph does with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Protocol
 
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.memory import InMemorySaver
-
 from handrail.engine import Engine, Event, Job, Refused, Store
-
-_NO_TASK = "00000000-0000-0000-0000-000000000000"
 
 
 class Watcher(Protocol):
@@ -86,27 +81,3 @@ class WatchedEngine(Engine):
         finally:
             self.__store.on_commit = None
         return job
-
-
-class MortalSaver(InMemorySaver):
-    """One process's connection to checkpoints that outlive it. Once dead, it saves nothing."""
-
-    def __init__(self, disk: InMemorySaver) -> None:
-        super().__init__(serde=disk.serde)
-        self.storage, self.writes, self.blobs = disk.storage, disk.writes, disk.blobs
-        self.is_dead: Callable[[], bool] = lambda: False
-
-    def put(self, config: RunnableConfig, *arguments: Any, **named: Any) -> RunnableConfig:
-        return config if self.is_dead() else super().put(config, *arguments, **named)
-
-    def put_writes(
-        self,
-        config: RunnableConfig,
-        writes: Sequence[tuple[str, Any]],
-        task_id: str,
-        task_path: str = "",
-    ) -> None:
-        # LangGraph saves a resume value from another thread, racing the node that receives it.
-        # That write was ordered before the crash, so it always wins here and schedules repeat.
-        if task_id == _NO_TASK or not self.is_dead():
-            super().put_writes(config, writes, task_id, task_path)

@@ -65,6 +65,11 @@ class World:
         self._process = Process(self._dies_at, self._note_death, self._crash_points)
         return self._process
 
+    @property
+    def crashed(self) -> bool:
+        """True from a crash until its process has unwound. For a store that must not raise."""
+        return self._process is not None and self._process.crashed and not self._process.ended
+
     def until_done(self, program: Callable[[], T]) -> T:
         """Run a program in a process, and again from its start after every crash."""
         while True:
