@@ -1,0 +1,1 @@
+"""Larger worked systems, and the parts that they share. They need LangGraph."""
