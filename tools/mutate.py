@@ -1,0 +1,88 @@
+"""Grades the grader: spoils each reference solution in every small way, and counts the catches.
+
+    python tools/mutate.py [NAME...] [--module N] [--jobs N]
+
+A mutant that passes is a survivor. Tighten the check until it fails or, if it behaves as the task
+allows, list it in the exercise's mistakes/equivalent.toml with the reason:
+
+    "retry: 3 -> 4" = "The task sets no number of tries."
+
+The run fails on a survivor that is not listed, and on a listing that no survivor matches. A listed
+mutant still counts against the rate, and over the whole course that must reach 95%.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from mutants import mutants_of
+
+from handrail.course.catalogue import Exercise, load_course
+from handrail.runner.runner import Runner
+from handrail.runner.verdict import Status
+
+TARGET = 0.95
+
+
+@dataclass(frozen=True)
+class Tally:
+    name: str
+    mutants: int
+    survivors: int
+    problems: list[str]
+
+
+def grade(exercise: Exercise) -> Tally:
+    source = exercise.solution.read_text(encoding="utf-8")
+    listing = exercise.folder / "mistakes" / "equivalent.toml"
+    listed = tomllib.loads(listing.read_text(encoding="utf-8")) if listing.exists() else {}
+    mutants = mutants_of(source)
+    with Runner() as runner:
+
+        def status(text: str) -> Status:
+            return runner.run(exercise.check(text.encode())).status
+
+        if (unspoilt := status(source)) is not Status.PASSED:
+            return Tally(exercise.name, 0, 0, [f"the solution itself is {unspoilt}"])
+        survivors = {each.name: each for each in mutants if status(each.source) is Status.PASSED}
+    problems = [
+        f"survives, from line {mutant.line}: {json.dumps(name)}"
+        for name, mutant in survivors.items()
+        if name not in listed
+    ]
+    problems += [f"listed, but no survivor: {name}" for name in listed if name not in survivors]
+    return Tally(exercise.name, len(mutants), len(survivors), problems)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--module", type=int, action="append", default=[])
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    course = load_course()
+    chosen = [course.exercise(name) for name in options.names]
+    chosen += [each for number in options.module for each in course.module(number).exercises]
+    tallies = []
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for tally in pool.map(grade, chosen or course.exercises):
+            tallies.append(tally)
+            print(f"{tally.name:<28}{tally.mutants - tally.survivors:>4} of {tally.mutants} caught")
+            print("".join(f"    {problem}\n" for problem in tally.problems), end="", flush=True)
+    total = sum(tally.mutants for tally in tallies)
+    caught = total - sum(tally.survivors for tally in tallies)
+    problems = sum(len(tally.problems) for tally in tallies)
+    print(
+        f"\n{caught} of {total} mutants caught ({caught / max(total, 1):.1%}); {problems} to mend."
+    )
+    return int(problems > 0 or (not chosen and caught < TARGET * total))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
