@@ -66,6 +66,11 @@ class World:
         return self._process
 
     @property
+    def running(self) -> Process | None:
+        """The process whose block is open, if any. For a store that hands it a resource."""
+        return None if self._process is None or self._process.ended else self._process
+
+    @property
     def crashed(self) -> bool:
         """True from a crash until its process has unwound. For a store that must not raise."""
         return self._process is not None and self._process.crashed and not self._process.ended
@@ -118,6 +123,7 @@ class World:
             yield
         except Exception as error:
             self.fail_with(rule, error)
+        self.exercised.add(rule.name)
 
     def _take(self, choice: Choice) -> int:
         self._ensure_room()
