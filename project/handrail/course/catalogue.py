@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from handrail.course.errors import CourseError, UsageError, did_you_mean
 from handrail.course.files import read_toml
 from handrail.course.locations import COURSE
+from handrail.course.practice.questions import Practice
 from handrail.runner.tasks import CORE_LIMITS, GRAPH_LIMITS, Check
 
 HINTS = 3
@@ -138,6 +139,19 @@ class Module:
     def exercises(self) -> list[Exercise]:
         return sorted(self.by_name.values(), key=lambda each: each.settings.get("order", int))
 
+    @cached_property
+    def practice(self) -> Practice | None:
+        practice = Practice(self)
+        return practice if practice.original.is_file() else None
+
+    @property
+    def work(self) -> list["Work"]:
+        """All that a learner hands in, in the order in which they meet it."""
+        return [*self.exercises, *filter(None, [self.practice])]
+
+
+Work = Exercise | Practice
+
 
 @dataclass(frozen=True)
 class Course:
@@ -147,6 +161,14 @@ class Course:
     def exercises(self) -> list[Exercise]:
         return [exercise for module in self.modules for exercise in module.exercises]
 
+    @property
+    def sheets(self) -> list[Practice]:
+        return [module.practice for module in self.modules if module.practice]
+
+    @property
+    def work(self) -> list[Work]:
+        return [work for module in self.modules for work in module.work]
+
     def module(self, number: int) -> Module:
         for module in self.modules:
             if module.number == number:
@@ -155,13 +177,22 @@ class Course:
         raise UsageError(f"there is no module {number}. The modules are {numbers}.")
 
     def exercise(self, typed: str) -> Exercise:
-        """Find an exercise by its name, or by the path of its file."""
+        work = self.find(typed)
+        if isinstance(work, Practice):
+            raise UsageError(f"{work.name} is a practice sheet. Name an exercise.")
+        return work
+
+    def find(self, typed: str) -> Work:
+        """Find an exercise or a practice sheet by its name, or by the path of its file."""
         name = plain_name(typed)
         for module in self.modules:
             if name in module.by_name:
                 return module.by_name[name]
         names = [name for module in self.modules for name in module.by_name]
-        advice = did_you_mean(name, names) or " See them all with: handrail list"
+        sheets = {sheet.name: sheet for sheet in self.sheets}
+        if sheet := sheets.get(re.sub(r"^practice_?([0-9])$", r"practice_0\1", name)):
+            return sheet
+        advice = did_you_mean(name, [*names, *sheets]) or " See them all with: handrail list"
         raise UsageError(f"there is no exercise named {typed!r}.{advice}")
 
 

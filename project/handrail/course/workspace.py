@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from handrail import __version__
-from handrail.course.catalogue import Course, Exercise, Module, load_course
+from handrail.course.catalogue import Course, Module, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.files import read_toml, write_atomically
+from handrail.course.practice import Practice, render_sheet
 from handrail.course.progress import Progress
 
 FORMAT = 1
@@ -35,8 +36,8 @@ class Workspace:
     def progress(self) -> Progress:
         return Progress(self.root / PRIVATE / "progress.json")
 
-    def source(self, exercise: Exercise) -> bytes | None:
-        path = self.root / exercise.path
+    def source(self, work: Work) -> bytes | None:
+        path = self.root / work.path
         return path.read_bytes() if path.is_file() else None
 
     def keep_copy(self, path: Path) -> Path:
@@ -88,6 +89,11 @@ def lesson_path(module: Module) -> str:
     return f"{module.folder.name}/lesson_{module.number:02}.md"
 
 
+def blank(work: Work) -> bytes:
+    """A learner's file before they have touched it."""
+    return render_sheet(work) if isinstance(work, Practice) else work.starter.read_bytes()
+
+
 def open_workspace(root: Path) -> Workspace:
     path = root / MARKER
     fields = read_toml(path, UsageError)
@@ -132,5 +138,5 @@ def _reading(module: Module) -> Iterator[tuple[str, Path]]:
 
 
 def _work(module: Module) -> Iterator[tuple[str, bytes]]:
-    for exercise in module.exercises:
-        yield f"{exercise.name}.py", exercise.starter.read_bytes()
+    for work in module.work:
+        yield Path(work.path).name, blank(work)

@@ -11,6 +11,7 @@ from handrail.course.catalogue import Exercise, Module
 from handrail.course.errors import CourseError
 from handrail.course.verify.exercises import exercise_problems
 from handrail.course.verify.lessons import lesson_problems
+from handrail.course.verify.sheets import sheet_problems
 from handrail.runner.interpreter import Blocked
 from handrail.runner.runner import Runner
 
@@ -29,10 +30,11 @@ class Finding:
 def verify(
     modules: Sequence[Module], exercises: Sequence[Exercise], redraw: bool = False
 ) -> Iterator[Finding]:
-    """Inspect lessons and exercises on all cores, and report in the order given."""
+    """Inspect lessons, sheets and exercises on all cores, and report in the order given."""
     inspections: dict[str, Inspection] = {}
     for module in modules:
         inspections[f"lesson {module.number}"] = partial(lesson_problems, module, redraw=redraw)
+        inspections[f"practice sheet {module.number}"] = partial(sheet_problems, module)
     for exercise in exercises:
         inspections[exercise.name] = partial(exercise_problems, exercise)
     runners = [Runner() for _ in range(os.cpu_count() or 1)]
