@@ -1,0 +1,31 @@
+"""Hands the learner's test each right migration, and each wrong one."""
+
+from handrail.explore import Rule, World
+from handrail.runner.code import Code
+
+from .suspects import Flaw, migration
+
+ACCEPTS = Rule("accepts", "your test must pass every right migration", "What this does not prove")
+CATCHES = Rule("catches", "your test must fail every wrong migration", "The obvious migration", 3)
+
+RULES = (ACCEPTS, CATCHES)
+FAULTS = 1
+DEFINES = ("check_migration",)
+
+
+def scenario(world: World, code: Code) -> None:
+    flaws = {f"your test is given a migration that {flaw.value}": flaw for flaw in Flaw}
+    flaw = world.choose("migration", {"a right one": None} | flaws)
+    check_migration = code.load().check_migration
+    if flaw is None:
+        for goto, style in ((False, "conditional edges"), (True, "Command(goto=...)")):
+            world.note("", f"your test is given a right migration, written with {style}")
+            with world.blame(ACCEPTS):
+                check_migration(migration(None, goto))
+        return
+    caught = False
+    try:
+        check_migration(migration(flaw))
+    except Exception:
+        caught = True
+    world.require(CATCHES, caught, "your test finds nothing wrong with it")

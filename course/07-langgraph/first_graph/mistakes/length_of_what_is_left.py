@@ -1,0 +1,36 @@
+"""Stores how far the text is over its room, in place of its length.
+
+Caught by: result
+"""
+
+from collections.abc import Callable
+from typing import TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+
+class Label(TypedDict):
+    text: str
+    room: int
+    length: int
+
+
+def measure(state: Label) -> dict[str, int]:
+    return {"length": len(state["text"]) - state["room"]}
+
+
+def build_graph(shorten: Callable[[str], str]) -> CompiledStateGraph:
+    def shorten_label(state: Label) -> dict[str, str]:
+        return {"text": shorten(state["text"])}
+
+    def after_measure(state: Label) -> str:
+        return "shorten" if state["length"] > 0 else END
+
+    builder = StateGraph(Label)
+    builder.add_node("measure", measure)
+    builder.add_node("shorten", shorten_label)
+    builder.add_edge(START, "measure")
+    builder.add_conditional_edges("measure", after_measure)
+    builder.add_edge("shorten", "measure")
+    return builder.compile()
