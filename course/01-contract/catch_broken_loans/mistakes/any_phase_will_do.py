@@ -1,0 +1,30 @@
+"""Checks that a legal move gives a phase, but not which.
+
+Caught by: legal-moves
+"""
+
+from collections.abc import Callable
+
+PHASES = ("SHELVED", "LENT", "OVERDUE", "LOST")
+EVENTS = ("lend", "renew", "return", "lapse", "write_off")
+
+
+LEGAL = {
+    ("SHELVED", "lend"): "LENT",
+    ("LENT", "renew"): "LENT",
+    ("LENT", "return"): "SHELVED",
+    ("LENT", "lapse"): "OVERDUE",
+    ("OVERDUE", "return"): "SHELVED",
+    ("OVERDUE", "write_off"): "LOST",
+}
+
+
+def check(advance: Callable[[str, str], str]) -> None:
+    for phase in PHASES:
+        for event in EVENTS:
+            try:
+                got = advance(phase, event)
+            except ValueError:
+                assert (phase, event) not in LEGAL
+            else:
+                assert (phase, event) in LEGAL and got in PHASES

@@ -1,0 +1,30 @@
+"""Drives a deployment from wherever it stands."""
+
+from collections.abc import Callable
+from typing import Any
+
+from handrail.engine import Refused
+
+
+def drive(pipeline: Any, ask: Callable[[], bool | None]) -> str:
+    while True:
+        match phase := pipeline.phase():
+            case "QUEUED":
+                pipeline.build()
+            case "BUILT":
+                pipeline.test()
+            case "WAITING":
+                answer = ask()
+                if answer is None:
+                    return "WAITING"
+                try:
+                    pipeline.decide(answer)
+                except Refused:
+                    # Someone else decided. The next turn finds out what.
+                    continue
+            case "APPROVED":
+                pipeline.release()
+            case "LIVE" | "FAILED" | "CANCELLED":
+                return phase
+            case _:
+                raise ValueError(f"this driver does not know the phase {phase}")

@@ -1,0 +1,39 @@
+"""Lists the phases to keep out, and misses one.
+
+Caught by: final
+"""
+
+from collections.abc import Callable
+
+
+class Parcel:
+    def __init__(self, refund: Callable[[], None]) -> None:
+        self.phase = "BOOKED"
+        self.place = "sender"
+        self._refund = refund
+
+    def scan(self, place: str) -> bool:
+        if self.phase in ("DELIVERED", "LOST"):
+            return False
+        self.phase, self.place = "IN_TRANSIT", place
+        return True
+
+    def deliver(self) -> bool:
+        if self.phase != "IN_TRANSIT":
+            return False
+        self.phase, self.place = "DELIVERED", "recipient"
+        return True
+
+    def lose(self) -> bool:
+        if self.phase != "IN_TRANSIT":
+            return False
+        self.phase = "LOST"
+        self._refund()
+        return True
+
+    def cancel(self) -> bool:
+        if self.phase != "BOOKED":
+            return False
+        self.phase = "CANCELLED"
+        self._refund()
+        return True

@@ -1,0 +1,38 @@
+"""Follows one parcel through its carrier's messages. The task is in parcel_stays_final.md."""
+
+from collections.abc import Callable
+
+
+class Parcel:
+    def __init__(self, refund: Callable[[], None]) -> None:
+        self.phase = "BOOKED"
+        self.place = "sender"
+        self._refund = refund
+
+    def scan(self, place: str) -> bool:
+        self.place = place
+        if self.phase == "DELIVERED":
+            return False
+        self.phase = "IN_TRANSIT"
+        return True
+
+    def deliver(self) -> bool:
+        if self.phase in ("BOOKED", "CANCELLED"):
+            return False
+        self.phase, self.place = "DELIVERED", "recipient"
+        return True
+
+    def lose(self) -> bool:
+        if self.phase in ("BOOKED", "LOST"):
+            return False
+        self.phase = "LOST"
+        self._refund()
+        return True
+
+    def cancel(self) -> bool:
+        if self.phase != "IN_TRANSIT":
+            self._refund()
+        if self.phase != "BOOKED":
+            return False
+        self.phase = "CANCELLED"
+        return True

@@ -1,0 +1,22 @@
+"""Sends a bounced payment back for a second approval.
+
+Caught by: legal
+"""
+
+
+class IllegalMove(Exception):
+    """This event cannot happen to a refund in this phase."""
+
+
+TRANSITIONS = {
+    "REQUESTED": {"approve": "APPROVED", "decline": "DECLINED", "query": "WAITING"},
+    "WAITING": {"reply": "REQUESTED", "expire": "DECLINED"},
+    "APPROVED": {"pay": "PAID", "bounce": "REQUESTED"},
+}
+
+
+def advance(phase: str, event: str) -> str:
+    row = TRANSITIONS.get(phase, {})
+    if event not in row:
+        raise IllegalMove(f"{event} cannot happen to a refund that is {phase}")
+    return row[event]
