@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Self, TypeVar
 
 from handrail.engine.codec import decode_event, decode_job, encode
+from handrail.engine.damage import checksum, find_damage
 from handrail.engine.errors import StoreError
 from handrail.engine.job import Event, Job
 
@@ -19,15 +20,17 @@ FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"HRAL")
 
 _SCHEMA = (
-    "CREATE TABLE jobs (run_id TEXT PRIMARY KEY, version INTEGER NOT NULL, body TEXT NOT NULL)",
-    "CREATE TABLE events (id INTEGER PRIMARY KEY, run_id TEXT NOT NULL, body TEXT NOT NULL)",
+    "CREATE TABLE jobs "
+    "(run_id TEXT PRIMARY KEY, version INTEGER NOT NULL, body TEXT NOT NULL, checksum INTEGER)",
+    "CREATE TABLE events "
+    "(id INTEGER PRIMARY KEY, run_id TEXT NOT NULL, body TEXT NOT NULL, checksum INTEGER)",
     "CREATE INDEX events_by_run ON events (run_id)",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
 )
-_INSERT = "INSERT OR IGNORE INTO jobs VALUES (?, ?, ?)"
-_UPDATE = "UPDATE jobs SET version = ?, body = ? WHERE run_id = ? AND version = ?"
-_APPEND = "INSERT INTO events (run_id, body) SELECT run_id, ? FROM jobs "
+_INSERT = "INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)"
+_UPDATE = "UPDATE jobs SET version = ?, body = ?, checksum = ? WHERE run_id = ? AND version = ?"
+_APPEND = "INSERT INTO events (run_id, body, checksum) SELECT run_id, ?, ? FROM jobs "
 _APPEND += "WHERE run_id = ? AND version = ?"
 
 T = TypeVar("T")
@@ -67,9 +70,9 @@ class Store:
         """Save a job and its event together, if the store still holds the version before."""
         with self._transaction():
             if job.version == 1:
-                written = self._db.execute(_INSERT, (job.run_id, 1, encode(job)))
+                written = self._db.execute(_INSERT, (job.run_id, 1, *_record(job)))
             else:
-                values = (job.version, encode(job), job.run_id, job.version - 1)
+                values = (job.version, *_record(job), job.run_id, job.version - 1)
                 written = self._db.execute(_UPDATE, values)
             return written.rowcount == 1 and self._append(job, event)
 
@@ -77,6 +80,12 @@ class Store:
         """Save an event that changes nothing, if the store still holds this version."""
         with self._transaction():
             return self._append(job, event)
+
+    def verify(self) -> None:
+        """Read the whole store, and raise StoreError if any of it is damaged. It writes nothing."""
+        with self._transaction():
+            if damage := find_damage(self._db, _SCHEMA):
+                raise self._unusable(f"it is damaged ({damage})")
 
     def close(self) -> None:
         self._db.close()
@@ -88,7 +97,7 @@ class Store:
         self.close()
 
     def _append(self, job: Job, event: Event) -> bool:
-        return self._db.execute(_APPEND, (encode(event), job.run_id, job.version)).rowcount == 1
+        return self._db.execute(_APPEND, (*_record(event), job.run_id, job.version)).rowcount == 1
 
     def _create_or_check(self) -> None:
         with self._transaction():
@@ -100,7 +109,9 @@ class Store:
                     self._db.execute(statement)
             elif owner != APPLICATION_ID:
                 raise self._unusable("it is some other program's database")
-            elif found != FORMAT:
+            elif found < FORMAT:
+                raise self._unusable(f"it is damaged (no release wrote format {found})")
+            elif found > FORMAT:
                 raise self._unusable(
                     f"its format is {found} and this release reads {FORMAT}; use a newer Handrail"
                 )
@@ -123,8 +134,14 @@ class Store:
                 # IMMEDIATE takes the write lock now, so that a second writer waits its turn.
                 self._db.execute("BEGIN IMMEDIATE")
                 yield
-        except sqlite3.Error as error:
+        # SQLite quotes a damaged schema in its message, and Python then fails to decode that.
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._unusable(error) from error
 
     def _unusable(self, why: object) -> StoreError:
         return StoreError(f"cannot use {self.path} as an Engine store: {why}")
+
+
+def _record(value: Job | Event) -> tuple[str, int]:
+    body = encode(value)
+    return body, checksum(body.encode())
