@@ -9,6 +9,7 @@ from types import ModuleType
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
 from handrail.runner.code import Code, DidNotLoad
 from handrail.runner.confine import Confinement
+from handrail.runner.reference import offer_reference
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict
 
@@ -23,11 +24,13 @@ _STATUS = {
 def run_check(check: Check, confinement: Confinement) -> Verdict:
     checks = _load_checks(Path(check.checks))
     rules = tuple(checks.RULES)
-    if not check.may_use_reference:
+    if check.may_use_reference:
+        offer_reference()
+    else:
         confinement.forbid_reference(Path(check.checks).parent)
     confinement.next_run()
     try:
-        code = Code(check.source, check.filename)
+        code = Code(check.source, check.filename, check.folder)
         code.require(checks.DEFINES)
     except DidNotLoad as problem:
         return Verdict(Status.ERROR, str(problem), rules=rules)

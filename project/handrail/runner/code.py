@@ -4,9 +4,11 @@ import importlib.util
 import linecache
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from types import ModuleType
 
 from handrail.explore.errors import describe, locate
+from handrail.runner.siblings import Siblings
 
 MODULE_NAME = "learner"
 
@@ -16,8 +18,9 @@ class DidNotLoad(Exception):
 
 
 class Code:
-    def __init__(self, source: bytes, filename: str) -> None:
+    def __init__(self, source: bytes, filename: str, folder: str | None = None) -> None:
         self.filename = filename
+        self._siblings = None if folder is None else Siblings(Path(folder))
         if b"\0" in source:
             raise DidNotLoad(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
         try:
@@ -37,6 +40,9 @@ class Code:
         """Run the file from its first line. Nothing that an earlier load made is in the result."""
         module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
         module.__file__ = self.filename
+        if self._siblings is not None:
+            self._siblings.forget()
+            module.__package__ = self._siblings.package
         exec(self._compiled, vars(module))
         return module
 

@@ -3,26 +3,17 @@
 import io
 import sys
 from contextlib import redirect_stdout
-from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
 from types import ModuleType
 
 from handrail.explore.errors import describe, locate
 from handrail.runner.confine import Confinement
-from handrail.runner.interpreter import REFERENCE
+from handrail.runner.reference import offer_reference
 from handrail.runner.tasks import Script
 from handrail.runner.verdict import Status, Verdict
 
 
-class _ReferenceFinder:
-    """Lets a lesson import langgraph_migration, in a Python where Handrail is not installed."""
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return spec_from_file_location(name, REFERENCE) if name == REFERENCE.stem else None
-
-
 def run_script(script: Script, confinement: Confinement) -> Verdict:
-    sys.meta_path.insert(0, _ReferenceFinder())
+    offer_reference()
     module = sys.modules["__main__"] = ModuleType("__main__")
     output: list[str] = []
     for block in script.blocks:

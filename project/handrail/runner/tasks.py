@@ -29,7 +29,10 @@ SCRIPT_LIMITS = Limits(cpu=60, wall=300, total=120)
 
 @dataclass(frozen=True)
 class Check:
-    """Explore `source` with the scenario in the file `checks`. Messages call it `filename`."""
+    """Explore `source` with the scenario in the file `checks`. Messages call it `filename`.
+
+    If `folder` is given, the source may import the modules that lie there.
+    """
 
     checks: str
     source: bytes
@@ -40,6 +43,7 @@ class Check:
     every_rule: bool = False
     schedule: str | None = None
     may_use_reference: bool = False
+    folder: str | None = None
 
 
 @dataclass(frozen=True)
