@@ -2,6 +2,7 @@
 
     runner.py    in the command's process: starts a worker and sends it tasks
     worker.py    imports once, then forks a child for each task
+    warden.py    the worker inside a sandbox, which keeps one task from the next
     child.py     confines itself (confine.py, guard.py) and does one task
     ending.py    makes a verdict of whatever the child left on its pipe
 

@@ -24,10 +24,18 @@ from handrail.runner.verdict import Status, Verdict, decode_verdict
 class Runner:
     """Runs one task at a time, and keeps its workers warm until it is closed.
 
-    `prefix` goes before each worker's command, which is how a grader adds a sandbox.
+    `prefix` goes before each worker's command, which is how a grader adds a sandbox. If that
+    makes the worker the first process of its own namespace, `warden` keeps its tasks apart.
     """
 
-    def __init__(self, *, fork: bool = sys.platform == "linux", prefix: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        *,
+        fork: bool = sys.platform == "linux",
+        prefix: Sequence[str] = (),
+        warden: bool = False,
+    ) -> None:
+        self._program = "handrail.runner.warden" if warden else "handrail.runner.worker"
         self._fork = fork
         self._prefix = list(prefix)
         self._workers: dict[bool, subprocess.Popen[bytes]] = {}
@@ -76,16 +84,19 @@ class Runner:
         with suppress(BrokenPipeError):
             worker.stdin.write(encode_task(task))
             worker.stdin.flush()
-        if reply := worker.stdout.readline():
+        reply = worker.stdout.readline()
+        if not reply.endswith(b"\n"):
+            # The worker has gone. A warden that retires leaves a whole verdict, without a line end.
+            self._dismiss(task.needs_graph)
+        with suppress(ValueError):
             return decode_verdict(reply)
-        self._dismiss(task.needs_graph)
         if task.needs_graph:
             require_langgraph()
         return Verdict(Status.ERROR, "the process that runs the check was ended before it answered")
 
     def _worker(self, needs_graph: bool) -> subprocess.Popen[bytes]:
         if needs_graph not in self._workers:
-            command = self._command("handrail.runner.worker", needs_graph)
+            command = self._command(self._program, needs_graph)
             self._workers[needs_graph] = subprocess.Popen(
                 [*command, "graph" if needs_graph else "core"],
                 stdin=subprocess.PIPE,

@@ -27,13 +27,13 @@ def main(arguments: list[str]) -> int:
     gc.enable()
     with suppress(BrokenPipeError, EOFError):
         for line in sys.stdin.buffer:
-            verdict = blocked or _run_in_child(decode_task(line))
+            verdict = blocked or run_in_child(decode_task(line))
             print(encode_verdict(verdict), flush=True)
     # Nothing is left to save, and taking LangGraph apart would keep the command waiting.
     os._exit(0)
 
 
-def _run_in_child(task: Task) -> Verdict:
+def run_in_child(task: Task) -> Verdict:
     seal = os.urandom(16).hex()
     with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
         reader, writer = os.pipe()
