@@ -7,7 +7,7 @@ authority.py (the rules, as pure functions), engine.py (where the rules meet the
 from handrail.engine.clock import Clock, ManualClock
 from handrail.engine.driver import drive
 from handrail.engine.engine import Engine, Planner, Tool
-from handrail.engine.errors import Reason, Refused, StoreError
+from handrail.engine.errors import Reason, Refused, StoreError, TryAgain
 from handrail.engine.job import Budget, Decision, Event, Fact, Job, Lookup, Phase, Receipt
 from handrail.engine.museum import (
     QUESTION,
@@ -42,6 +42,7 @@ __all__ = [
     "Store",
     "StoreError",
     "Tool",
+    "TryAgain",
     "always_lookup",
     "decision_for",
     "drive",

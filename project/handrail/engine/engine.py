@@ -9,7 +9,7 @@ from typing import Any
 
 from handrail.engine import authority, museum, work
 from handrail.engine.clock import Clock, ManualClock
-from handrail.engine.errors import Reason, Refused
+from handrail.engine.errors import Reason, Refused, TryAgain
 from handrail.engine.job import Budget, Event, Job, Phase
 from handrail.engine.proposals import is_text
 from handrail.engine.store import Store
@@ -68,13 +68,18 @@ class Engine:
         if job.phase is not Phase.ACTIVE:
             return job
         paid = work.pay_for_step(job)
-        if not self._save(paid) or paid.job.phase is Phase.STOPPED:
-            return self.load(run_id)
-        try:
-            proposal = self.planner(paid.job)
-        except Exception as error:
-            return self._settle(work.stop_for_error(paid.job, "planner_error", error))
-        return self._settle(work.weigh_proposal(paid.job, proposal, self.tools, self.clock.now()))
+        while self._save(paid) and paid.job.phase is Phase.ACTIVE:
+            job = paid.job
+            try:
+                proposal = self.planner(job)
+            except TryAgain as why:
+                paid = work.pay_for_step(job, after=str(why))
+            except Exception as error:
+                return self._settle(work.stop_for_error(job, "planner_error", error))
+            else:
+                now = self.clock.now()
+                return self._settle(work.weigh_proposal(job, proposal, self.tools, now))
+        return self.load(run_id)
 
     def invoke(self, run_id: str) -> Job:
         """Mark the reserved call as started, make it, and keep its result."""

@@ -33,6 +33,10 @@ class Refused(Exception):
         return f"{self.reason}: {self.detail}" if self.detail else str(self.reason)
 
 
+class TryAgain(Exception):
+    """A planner raises this to be asked once more. The Engine pays another step for that."""
+
+
 class StoreError(Exception):
     """The store's file cannot be used: it is damaged, foreign, locked or of a newer format."""
 

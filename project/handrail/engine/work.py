@@ -14,12 +14,14 @@ from handrail.engine.proposals import Draft, Invalid, is_text, read_proposal
 from handrail.engine.transitions import Move, move, stop
 
 
-def pay_for_step(job: Job) -> Move:
+def pay_for_step(job: Job, after: str = "") -> Move:
+    """`after` says what was wrong with the last step, if this one is a retry."""
     limit = job.budget.planner_steps
+    why = f" (last try: {after[:200]})" if after else ""
     if job.planner_steps >= limit:
-        return stop(job, "planner_budget", f"all {limit} planner steps are spent")
+        return stop(job, "planner_budget", f"all {limit} planner steps are spent{why}")
     steps = job.planner_steps + 1
-    return move(job, "step_paid", f"pays for planner step {steps}", planner_steps=steps)
+    return move(job, "step_paid", f"pays for planner step {steps}{why}", planner_steps=steps)
 
 
 def weigh_proposal(job: Job, proposal: object, tools: Collection[str], now: int) -> Move:

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+
+def test_the_demo_runs_on_a_bare_python(handrail):
+    done = handrail("demo", flags=["-S"])
+    assert done.returncode == 0
+    for expected in ("at tick 5", "'revision': 1", "'tick': 6", "FINALIZED", "simulation=True"):
+        assert expected in done.stdout
+
+
+def test_a_rejection_leaves_no_receipt(handrail):
+    printed = handrail("demo", "--reject").stdout
+    assert "REJECTED" in printed
+    assert "Receipt" not in printed
+
+
+def test_a_model_without_its_extra_is_blocked(handrail):
+    done = handrail("demo", "--model", "any", flags=["-S"])
+    assert (done.returncode, "'.[model]'" in done.stderr) == (3, True)
+
+
+EMPTY = {"format": 1, "model": "m", "sampling": {}, "question": "Why?", "exchanges": []}
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("{", "damaged"),
+        ("[]", "damaged"),
+        (json.dumps(EMPTY | {"question": 3}), "damaged"),
+        (json.dumps(EMPTY | {"format": 2}), "format is 2"),
+        (json.dumps(EMPTY), "was not recorded"),
+    ],
+)
+def test_a_recording_that_cannot_be_replayed_is_an_error(handrail, tmp_path, content, words):
+    (tmp_path / "run.json").write_text(content, encoding="utf-8")
+    done = handrail("demo", "--replay", "run.json")
+    assert (done.returncode, words in done.stderr) == (2, True)
