@@ -65,7 +65,8 @@ def run(chat: Chat, question: str, lookups: list[str]) -> Job:
 def main(name: str, base_url: str | None = None) -> int:
     chat = connect(name, base_url)
     tally: Counter[str] = Counter()
-    for topic, question in ((topic, each) for topic in QUESTIONS for each in QUESTIONS[topic]):
+    topic_of = {question: topic for topic in QUESTIONS for question in QUESTIONS[topic]}
+    for question, topic in topic_of.items():
         recording, lookups = Recording(name, dict(SAMPLING), question), list[str]()
         job = run(Recorder(chat, recording), question, lookups)
         ending = job.stop_reason.partition(":")[0] if job.stop_reason else job.phase.value

@@ -1,0 +1,75 @@
+"""Drafts a reply to a customer, waits for a person's approval, and sends it once."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import TypedDict
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import interrupt
+from outside import Budget, Outbox
+
+LONGEST_REPLY = 600
+
+
+class State(TypedDict, total=False):
+    run_id: str
+    message: str
+    draft: str
+    status: str
+
+
+NEXT = {"drafting": "write", "waiting": "review", "approved": "send"}
+
+
+def digest_of(state: State) -> str:
+    """Names one draft of one run, so that an approval fits nothing else."""
+    return hashlib.sha256(json.dumps([state["run_id"], state["draft"]]).encode()).hexdigest()[:16]
+
+
+def build_graph(
+    model: Callable[[str], str],
+    budget: Budget,
+    outbox: Outbox,
+    checkpointer: BaseCheckpointSaver | None,
+) -> CompiledStateGraph:
+    def write(state: State) -> State:
+        # Paid first, and not in the state: a crash in this node would lose that update.
+        if not budget.spend(state["run_id"]):
+            return {"status": "stopped: the budget of model calls is spent"}
+        try:
+            draft = model(state["message"])
+        except Exception:
+            return {"status": "drafting"}
+        if not isinstance(draft, str) or not 0 < len(draft.strip()) <= LONGEST_REPLY:
+            return {"status": "drafting"}
+        return {"draft": draft, "status": "waiting"}
+
+    def review(state: State) -> State:
+        digest = digest_of(state)
+        answer = interrupt({"draft": state["draft"], "digest": digest})
+        if isinstance(answer, dict) and answer.get("digest") == digest:
+            if answer.get("approve") is True:
+                return {"status": "approved"}
+            if answer.get("approve") is False:
+                return {"status": "rejected"}
+        # Raising would make this answer stick to the thread. An edge leads back, to ask again.
+        return {"status": "waiting"}
+
+    def send(state: State) -> State:
+        # A crash after this call runs the node again. The idempotency key makes that harmless.
+        outbox.send(state["draft"], key=digest_of(state))
+        return {"status": "sent"}
+
+    builder = StateGraph(State)
+    builder.add_edge(START, "write")
+    for node in (write, review, send):
+        builder.add_node(node)
+        builder.add_conditional_edges(node.__name__, follow, [*NEXT.values(), END])
+    return builder.compile(checkpointer=checkpointer)
+
+
+def follow(state: State) -> str:
+    return NEXT.get(state["status"], END)
