@@ -1,0 +1,177 @@
+"""The recording, the baseline and the treatment side by side, and what may be concluded."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from handrail.labs.replay.incident import Incident
+from handrail.labs.replay.values import as_text, canonical
+
+Observations = dict[str, list[Any]]
+
+
+class Verdict(StrEnum):
+    REPAIRED = "repaired"
+    FAILED_REPAIR = "failed repair"
+    NOT_REPRODUCED = "not reproduced"
+    INDETERMINATE = "indeterminate"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stage that gave nothing has an empty list. `stopped` says why a run did not finish."""
+
+    thread_id: str
+    observed: Observations
+    blocked: tuple[str, ...] = ()
+    stopped: str = ""
+
+    @property
+    def answer(self) -> str | None:
+        return answer_in(self.observed)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    incident: Incident
+    repair: tuple[str, ...]
+    expect: str
+    baseline: Run
+    treatment: Run
+
+    @property
+    def earliest_divergence(self) -> str | None:
+        """None if no stage differs, or if a stage before the first that does was not observed."""
+        for stage in self.incident.recorded:
+            differs = _differ(self.baseline.observed, self.treatment.observed, stage)
+            if differs is not False:
+                return stage if differs else None
+        return None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._judge()[0]
+
+    @property
+    def reason(self) -> str:
+        return self._judge()[1]
+
+    @property
+    def repaired(self) -> bool:
+        return self.verdict is Verdict.REPAIRED
+
+    def _judge(self) -> tuple[Verdict, str]:
+        recorded = self.incident.recorded
+        for stage in recorded:
+            if _differ(recorded, self.baseline.observed, stage):
+                return Verdict.NOT_REPRODUCED, (
+                    f"The baseline differs from the recording at {stage}, so no repair is "
+                    "credited. Look for something that this stage reads and the incident lacks."
+                )
+        if gap := self._gap():
+            return Verdict.INDETERMINATE, gap
+        before, after = self.baseline.answer or "", self.treatment.answer or ""
+        if not contains(after, self.expect):
+            change = "did not change, and" if before == after else "changed, but"
+            return Verdict.FAILED_REPAIR, (
+                f"The answer {change} does not contain {self.expect!r}. Try another repair."
+            )
+        if contains(before, self.expect):
+            return Verdict.INDETERMINATE, (
+                f"The failing answer contains {self.expect!r} too. Give evidence that only a "
+                "right answer has."
+            )
+        return Verdict.REPAIRED, (
+            f"The baseline matches the recording, and only the treatment gives {self.expect!r}."
+        )
+
+    def _gap(self) -> str:
+        for name, run in self._runs().items():
+            if run.stopped:
+                advice = "Mark the effect with @effect." if run.blocked else "Mend that first."
+                return f"The {name} did not finish ({run.stopped}). {advice}"
+        for name, observed in self._columns().items():
+            for stage, values in observed.items():
+                if not values:
+                    return (
+                        f"The {name} run has no observation of {stage}. Check that its node "
+                        "runs, and returns the stage's key."
+                    )
+        return ""
+
+    def _runs(self) -> dict[str, Run]:
+        return {"baseline": self.baseline, "treatment": self.treatment}
+
+    def _columns(self) -> dict[str, Observations]:
+        runs = {name: run.observed for name, run in self._runs().items()}
+        return {"recorded": self.incident.recorded, **runs}
+
+    def to_json(self) -> dict[str, Any]:
+        """The report that `handrail replay --json` prints."""
+        stages = [
+            {
+                "name": stage,
+                **{name: _shown(observed[stage]) for name, observed in self._columns().items()},
+                "differs": _differ(self.baseline.observed, self.treatment.observed, stage),
+            }
+            for stage in self.incident.recorded
+        ]
+        return {
+            "format": 1,
+            "incident": summary(self.incident),
+            "repair": list(self.repair),
+            "expect": self.expect,
+            "baseline": self.baseline.answer,
+            "treatment": self.treatment.answer,
+            "stages": stages,
+            "earliest_divergence": self.earliest_divergence,
+            "verdict": self.verdict.value,
+            "reason": self.reason,
+            "repaired": self.repaired,
+            "runs": {
+                name: {
+                    "thread_id": run.thread_id,
+                    "blocked": [*run.blocked],
+                    "stopped": run.stopped,
+                }
+                for name, run in self._runs().items()
+            },
+        }
+
+
+def summary(incident: Incident) -> dict[str, Any]:
+    return {
+        "name": incident.name,
+        "title": incident.title,
+        "question": incident.question,
+        "answer": answer_in(incident.recorded),
+    }
+
+
+def answer_in(observed: Observations) -> str | None:
+    values = [*observed.values()][-1]
+    if not values:
+        return None
+    last = values[-1]
+    # Lines of text, such as a node's messages, are searched as text and not as escaped JSON.
+    if isinstance(last, list) and last and all(isinstance(part, str) for part in last):
+        return "\n".join(last)
+    return as_text(last)
+
+
+def contains(answer: str, evidence: str) -> bool:
+    """As whole words, in any case: neither "150" nor "15.50" contains "15"."""
+    words = r"\s+".join(map(re.escape, evidence.casefold().split()))
+    return bool(re.search(rf"(?<!\w)(?<!\d[.,:]){words}(?!\w|[.,:]\d)", answer.casefold()))
+
+
+def _differ(one: Observations, other: Observations, stage: str) -> bool | None:
+    """None where either side saw nothing: two silences are not a match."""
+    if not one[stage] or not other[stage]:
+        return None
+    return canonical(one[stage]) != canonical(other[stage])
+
+
+def _shown(values: list[Any]) -> str | None:
+    return ", then ".join(map(as_text, values)) if values else None
