@@ -15,11 +15,18 @@ from types import ModuleType
 
 from handrail import __version__
 from handrail.cli.exits import Exit
-from handrail.cli.terminal import complain
+from handrail.cli.terminal import complain, is_interactive
 from handrail.course.errors import CourseError, UsageError, did_you_mean
 from handrail.runner.interpreter import Blocked
 
-DEFAULT_COMMAND = "list"
+# A command that is in no group is listed last, so a new one needs only its file.
+GROUPS = {
+    "For learners": (
+        "start watch list read done check hint solution reset evidence submit doctor serve"
+    ),
+    "For instructors": "grade export serve new verify",
+    "Labs": "demo conform desk replay walls",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    name, *rest = arguments or [DEFAULT_COMMAND]
+    name, *rest = arguments or [_default_command()]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
     if name in ("-h", "--help", "help"):
         print(_overview())
         return Exit.OK
@@ -67,6 +76,17 @@ def _dispatch(arguments: list[str]) -> int:
     return int(command.run(parser.parse_args(rest)))
 
 
+def _default_command() -> str:
+    from handrail.course.workspace import NoWorkspace, find_workspace
+
+    try:
+        find_workspace()
+    except NoWorkspace:
+        return "help"
+    # A script that ran `watch` by accident would wait for ever.
+    return "watch" if is_interactive() else "list"
+
+
 def _names() -> list[str]:
     folder = Path(__file__).with_name("commands")
     return sorted(path.stem for path in folder.glob("[a-z]*.py"))
@@ -77,6 +97,11 @@ def _command(name: str) -> ModuleType:
 
 
 def _overview() -> str:
-    lines = ["usage: handrail COMMAND [--help]", ""]
-    lines += [f"  {name:<10}{str(_command(name).__doc__).splitlines()[0]}" for name in _names()]
+    names = _names()
+    groups = {title: [n for n in group.split() if n in names] for title, group in GROUPS.items()}
+    groups["More"] = [name for name in names if not any(name in each for each in groups.values())]
+    lines = ["usage: handrail [COMMAND] [--help]", "In a workspace, `handrail` alone runs `watch`."]
+    for title, group in groups.items():
+        lines += ["", title] if group else []
+        lines += [f"  {name:<10}{str(_command(name).__doc__).splitlines()[0]}" for name in group]
     return "\n".join([*lines, "", "New here? Run: handrail start"])

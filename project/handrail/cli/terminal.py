@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shutil
 import sys
+from functools import cache
 
 _COLOURS = {
     "passed": "1;32",
@@ -16,16 +18,37 @@ _COLOURS = {
     "edited": "33",
     "untouched": "2",
     "heading": "1",
+    "faint": "2",
 }
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def is_interactive() -> bool:
+    """Whether a person is there, to see the screen and to press keys."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@cache
+def understands_escapes() -> bool:
+    if not sys.stdout.isatty() or os.getenv("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":
+        import ctypes
+
+        # A Windows console takes escape sequences only once it has been asked to.
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        output, virtual_terminal = kernel.GetStdHandle(-11), 4
+        kernel.GetConsoleMode(output, ctypes.byref(mode))
+        return bool(kernel.SetConsoleMode(output, mode.value | virtual_terminal))
+    return True
+
+
 def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+    return understands_escapes() and not os.environ.get("NO_COLOR")
 
 
 def paint(text: str, style: str) -> str:
-    """`style` is a status, "edited" or "heading"."""
+    """`style` is a status, "edited", "heading" or "faint"."""
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if wants_colour() else text
 
 
@@ -42,16 +65,33 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def confirm(question: str) -> bool:
+    """No answer at all, as from a script, is a no."""
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except (EOFError, UnicodeError):
+        print()
+        return False
+
+
+def render_markdown(page: str, width: int) -> str:
+    """A page for a terminal. A pipe, or a Python without rich, gets it as it is written."""
+    if not sys.stdout.isatty():
+        return page.rstrip()
+    try:
+        from rich.console import Console
+        from rich.markdown import Markdown
+    except ImportError:
+        return page.rstrip()
+    console = Console(
+        width=min(width, 100),
+        color_system="standard" if wants_colour() else None,
+        legacy_windows=False,
+    )
+    with console.capture() as capture:
+        console.print(Markdown(page, code_theme="ansi_dark", hyperlinks=False))
+    return "\n".join(line.rstrip() for line in capture.get().splitlines()).strip("\n")
+
+
 def print_markdown(page: str) -> None:
-    """Render a page in a terminal. A pipe, or a Python without rich, gets it as it is written."""
-    if sys.stdout.isatty():
-        try:
-            from rich.console import Console
-            from rich.markdown import Markdown
-        except ImportError:
-            pass
-        else:
-            console = Console()
-            console.print(Markdown(page, code_theme="ansi_dark"), width=min(console.width, 100))
-            return
-    print(page.rstrip())
+    print(render_markdown(page, shutil.get_terminal_size().columns))

@@ -176,6 +176,11 @@ class Course:
         numbers = ", ".join(str(module.number) for module in self.modules)
         raise UsageError(f"there is no module {number}. The modules are {numbers}.")
 
+    def module_named(self, typed: str) -> Module | None:
+        """The module meant by 7, 07-langgraph or lesson_07.md. None if that is no such name."""
+        found = re.fullmatch(r"(?:lesson_?)?([0-9]{1,6})(?:_.*)?", plain_name(typed))
+        return self.module(int(found[1])) if found else None
+
     def exercise(self, typed: str) -> Exercise:
         work = self.find(typed)
         if isinstance(work, Practice):

@@ -1,5 +1,6 @@
 """Reading text that a person saved, and writing so that a crash leaves the old file or the new."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -18,7 +19,15 @@ def read_toml(path: Path, blame: type[Exception]) -> dict[str, Any]:
     except UnicodeError as error:
         raise blame(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise blame(f"{path} is not valid TOML: {error}") from error
+        raise blame(f"{path} is not valid TOML: {error}. Mend that line.") from error
+
+
+def toml_value(value: object) -> str:
+    """The standard library reads TOML and does not write it. JSON's spelling is nearly TOML's."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + " }"
+    text = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return text.encode(errors="replace").decode()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -63,7 +63,10 @@ class Progress:
                 raise UsageError(f"{self._path} is from a newer Handrail. Upgrade to open it.")
             for section in _SECTIONS:
                 data[section] = dict(data[section])
-        except (ValueError, TypeError, KeyError) as error:
+            data["hints"] = {name: max(int(count), 0) for name, count in data["hints"].items()}
+            for result in data["results"].values():
+                result.update(status=Status(result["status"]), of=str(result["of"]))
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UsageError(
                 f"{self._path} is damaged. Your work is not in it: delete it, then run "
                 "`handrail check --all` to rebuild it."

@@ -1,25 +1,39 @@
-"""Where each exercise of a workspace stands: from memory, or by checking it now."""
+"""Where each exercise and sheet of a workspace stands: from memory, or by checking it now."""
 
-from handrail.course.catalogue import Exercise, Needs
+from handrail.course.catalogue import Exercise, Needs, Work
+from handrail.course.practice import Practice, grade
 from handrail.course.progress import Progress, fingerprint
 from handrail.course.workspace import Workspace
 from handrail.runner.interpreter import Blocked, require_langgraph
 from handrail.runner.runner import Runner
 from handrail.runner.verdict import Status, Verdict
 
+# A pending sheet leaves its learner nothing more to do.
+FINISHED = (Status.PASSED, Status.PENDING)
+
+Standing = dict[Work, Status | None]
+
 
 def is_untouched(exercise: Exercise, source: bytes) -> bool:
     return fingerprint(source) == fingerprint(exercise.starter.read_bytes())
 
 
-def known_status(workspace: Workspace, progress: Progress, exercise: Exercise) -> Status | None:
+def known_status(workspace: Workspace, progress: Progress, work: Work) -> Status | None:
     """What can be said without running anything. None means edited since its last check."""
-    source = workspace.source(exercise)
+    source = workspace.source(work)
+    if isinstance(work, Practice):
+        return grade(work, source).status
     if source is None:
         return Status.MISSING
-    if is_untouched(exercise, source):
+    if is_untouched(work, source):
         return Status.UNTOUCHED
-    return progress.status(exercise.name, source)
+    return progress.status(work.name, source)
+
+
+def standing(workspace: Workspace) -> Standing:
+    """The known status of everything, in the course's order."""
+    progress = workspace.progress
+    return {work: known_status(workspace, progress, work) for work in workspace.course.work}
 
 
 def next_exercise(workspace: Workspace) -> Exercise | None:
@@ -30,6 +44,36 @@ def next_exercise(workspace: Workspace) -> Exercise | None:
             if known_status(workspace, progress, exercise) is not Status.PASSED:
                 return exercise
     return None
+
+
+def current_work(workspace: Workspace) -> Work | None:
+    """What the learner last edited or, if that is finished, what follows it.
+
+    Not simply the first that is unfinished: people skip ahead, and expect to be met there.
+    """
+    statuses = standing(workspace)
+    begun = [
+        w for w, status in statuses.items() if status not in (Status.UNTOUCHED, Status.MISSING)
+    ]
+    last = max(begun, key=lambda work: (workspace.root / work.path).stat().st_mtime, default=None)
+    if last is not None and statuses[last] not in FINISHED:
+        return last
+    return unfinished_after(statuses, last)
+
+
+def unfinished_after(statuses: Standing, work: Work | None) -> Work | None:
+    """The next thing to do, going round to the start for whatever was skipped."""
+    order = list(statuses)
+    start = order.index(work) + 1 if work else 0
+    ahead = order[start:] + order[:start]
+    return next((each for each in ahead if statuses[each] not in FINISHED), None)
+
+
+def named_or_current(workspace: Workspace, typed: str | None) -> Work:
+    """What a command is about. With the whole course finished, that is its last exercise."""
+    if typed is not None:
+        return workspace.course.find(typed)
+    return current_work(workspace) or workspace.course.exercises[-1]
 
 
 class Checker:

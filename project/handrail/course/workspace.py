@@ -1,7 +1,6 @@
 """A learner's folder. Nothing here overwrites or deletes what a learner wrote."""
 
 import itertools
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +9,17 @@ from pathlib import Path
 from handrail import __version__
 from handrail.course.catalogue import Course, Module, Work, load_course
 from handrail.course.errors import UsageError
-from handrail.course.files import read_toml, write_atomically
+from handrail.course.files import read_toml, toml_value, write_atomically
 from handrail.course.practice import Practice, render_sheet
 from handrail.course.progress import Progress
 
 FORMAT = 1
 MARKER = "handrail.toml"
 PRIVATE = ".handrail"
+
+
+class NoWorkspace(UsageError):
+    """There is none here, which is not the same as one that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,13 @@ class Workspace:
         write_atomically(copy, path.read_bytes())
         return copy
 
+    def reset(self, work: Work) -> Path | None:
+        """Put the blank file back. Returns the copy of what was there, unless that was blank."""
+        path, fresh = self.root / work.path, blank(work)
+        copy = None if self.source(work) in (None, fresh) else self.keep_copy(path)
+        write_atomically(path, fresh)
+        return copy
+
     def refresh(self) -> list[Path]:
         """Bring the reading up to date, and add what is missing. Returns the new files to edit."""
         added = []
@@ -60,7 +70,9 @@ class Workspace:
                 if not (folder / name).exists():
                     write_atomically(folder / name, content)
                     added.append(folder / name)
-        self._update(self.root / MARKER, self._settings().encode())
+        # The file is left alone, with its comments, while it says the right things.
+        if not (self.root / MARKER).exists() or open_workspace(self.root) != self:
+            self._update(self.root / MARKER, self._settings().encode())
         return added
 
     def _update(self, path: Path, content: bytes) -> None:
@@ -78,10 +90,7 @@ class Workspace:
             "course": self.version,
             "extra_courses": [str(path) for path in self.extra_courses],
         }
-        lines = (
-            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()
-        )
-        return "\n".join(lines) + "\n"
+        return "".join(f"{key} = {toml_value(value)}\n" for key, value in fields.items())
 
 
 def lesson_path(module: Module) -> str:
@@ -113,7 +122,7 @@ def find_workspace(start: Path | None = None) -> Workspace:
     for root in (here, *here.parents, here / "workspace"):
         if (root / MARKER).is_file():
             return open_workspace(root)
-    raise UsageError(
+    raise NoWorkspace(
         "this folder is not in a workspace. Go to yours, or make one with: handrail start"
     )
 

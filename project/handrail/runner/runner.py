@@ -20,6 +20,8 @@ from handrail.runner.interpreter import (
 from handrail.runner.tasks import Check, Task, encode_task
 from handrail.runner.verdict import Status, Verdict, decode_verdict
 
+_CANCELLED = Verdict(Status.ERROR, "the check was cancelled")
+
 
 class Runner:
     """Runs one task at a time, and keeps its workers warm until it is closed.
@@ -39,6 +41,8 @@ class Runner:
         self._fork = fork
         self._prefix = list(prefix)
         self._workers: dict[bool, subprocess.Popen[bytes]] = {}
+        self._spawned: subprocess.Popen[bytes] | None = None
+        self._cancelled = False
 
     def warm(self, needs_graph: bool) -> None:
         """Start a worker now, so that its imports overlap whatever the caller does next."""
@@ -47,10 +51,26 @@ class Runner:
                 self._worker(needs_graph)
 
     def run(self, task: Task) -> Verdict:
+        if self._cancelled:
+            return _CANCELLED
         try:
-            return self._ask_worker(task) if self._fork else self._spawn(task)
+            verdict = self._ask_worker(task) if self._fork else self._spawn(task)
         except Blocked as blocked:
             return Verdict(Status.BLOCKED, str(blocked))
+        return _CANCELLED if self._cancelled else verdict
+
+    def cancel(self) -> None:
+        """From any thread: end the task that is running, and refuse all later ones.
+
+        It is for good, because a task that is just about to start must not slip past it.
+        """
+        self._cancelled = True
+        for worker in list(self._workers.values()):
+            assert worker.stdin is not None
+            with suppress(BrokenPipeError):
+                worker.stdin.close()
+        if self._spawned is not None:
+            self._spawned.kill()
 
     def debug(self, check: Check) -> Verdict:
         """Run with this terminal and no limits, so that prints and breakpoint() work."""
@@ -81,7 +101,10 @@ class Runner:
     def _ask_worker(self, task: Task) -> Verdict:
         worker = self._worker(task.needs_graph)
         assert worker.stdin is not None and worker.stdout is not None
-        with suppress(BrokenPipeError):
+        if self._cancelled:
+            return _CANCELLED
+        # ValueError is what a pipe raises once `cancel` has closed it.
+        with suppress(BrokenPipeError, ValueError):
             worker.stdin.write(encode_task(task))
             worker.stdin.flush()
         reply = worker.stdout.readline()
@@ -90,7 +113,7 @@ class Runner:
             self._dismiss(task.needs_graph)
         with suppress(ValueError):
             return decode_verdict(reply)
-        if task.needs_graph:
+        if task.needs_graph and not self._cancelled:
             require_langgraph()
         return Verdict(Status.ERROR, "the process that runs the check was ended before it answered")
 
@@ -116,20 +139,27 @@ class Runner:
     def _spawn(self, task: Task) -> Verdict:
         seal = os.urandom(16).hex()
         command = [*self._command("handrail.runner.child", task.needs_graph), seal]
-        with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
+        with (
+            tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch,
+            subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=scratch,
+                env=clean_environment(),
+            ) as child,
+        ):
+            self._spawned = child
             try:
-                child = subprocess.run(
-                    command,
-                    input=encode_task(task),
-                    stdout=subprocess.PIPE,
-                    cwd=scratch,
-                    env=clean_environment(),
-                    timeout=task.limits.total_wall + task.limits.wall,
-                    check=False,
-                )
+                if self._cancelled:
+                    return _CANCELLED
+                patience = task.limits.total_wall + task.limits.wall
+                written, _ = child.communicate(encode_task(task), patience)
             except subprocess.TimeoutExpired as late:
                 return read_ending(task, seal, late.stdout or b"", None)
-        return read_ending(task, seal, child.stdout, child.returncode)
+            finally:
+                child.kill()
+        return read_ending(task, seal, written, child.returncode)
 
     def _command(self, module: str, needs_graph: bool) -> list[str]:
         python = graph_python() if needs_graph else sys.executable

@@ -1,4 +1,4 @@
-"""Make a workspace, or bring one up to date, and show the next task.
+"""Make a workspace, or bring one up to date, and show your task.
 
 Run it again at any time: it refreshes the lessons, adds what is new and touches no work.
 """
@@ -8,9 +8,10 @@ from pathlib import Path
 
 from handrail.cli.exits import Exit
 from handrail.cli.showing import from_here, show_task
+from handrail.cli.terminal import is_interactive
 from handrail.course.errors import UsageError
-from handrail.course.standing import next_exercise
-from handrail.course.workspace import find_workspace, prepare_workspace
+from handrail.course.standing import current_work
+from handrail.course.workspace import NoWorkspace, Workspace, find_workspace, prepare_workspace
 from handrail.explore.report import counted
 
 
@@ -20,21 +21,37 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--course", type=Path, action="append", default=[], metavar="DIR", help="more modules"
     )
+    parser.add_argument("--no-watch", action="store_true", help="do not go on to `watch`")
 
 
 def run(options: Namespace) -> Exit:
     workspace = prepare_workspace(options.dir or _default_root(), options.learner, options.course)
     added = workspace.refresh()
-    print(f"Your workspace is {from_here(workspace.root)} ({counted(len(added), 'file')} added).\n")
-    if exercise := next_exercise(workspace):
-        show_task(workspace, exercise)
+    print(f"Your workspace is {from_here(workspace.root)} ({counted(len(added), 'file')} added).")
+    if not _is_found_from_here(workspace):
+        print(f'Run the other commands inside it: cd "{from_here(workspace.root)}"')
+    print()
+    work = current_work(workspace)
+    if work is None:
+        print("You have finished every exercise and practice sheet.")
+    elif is_interactive() and not options.no_watch:
+        from handrail.cli.watching.loop import watch
+
+        return watch(workspace, work)
     else:
-        print("Every exercise has passed.")
+        show_task(workspace, work)
     return Exit.OK
 
 
 def _default_root() -> Path:
     try:
         return find_workspace().root
-    except UsageError:
+    except NoWorkspace:
         return Path("workspace")
+
+
+def _is_found_from_here(workspace: Workspace) -> bool:
+    try:
+        return find_workspace().root.samefile(workspace.root)
+    except UsageError:
+        return False

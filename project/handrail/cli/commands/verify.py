@@ -1,4 +1,4 @@
-"""Check the course itself: its starters, solutions, mistakes, lessons and links."""
+"""Check the course itself: its exercises, lessons and practice keys."""
 
 import textwrap
 from argparse import ArgumentParser, Namespace

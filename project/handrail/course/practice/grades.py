@@ -10,6 +10,8 @@ from handrail.course.practice.parsing import SheetError, parse_sheet
 from handrail.course.practice.questions import Kind, Practice, Question
 from handrail.runner.verdict import Status
 
+UNANSWERED = "not answered yet"
+
 _WORDS = {
     Status.PASSED: "right",
     Status.FAILED: "wrong",
@@ -119,7 +121,7 @@ def _unanswered(question: Question, answer: object) -> str:
         return "not recorded yet. Run: handrail evidence"
     if answer is None:
         return f'not in your sheet. Add the line {question.id} = "" and answer: {_asked(question)}'
-    return "not answered yet"
+    return UNANSWERED
 
 
 def _asked(question: Question) -> str:

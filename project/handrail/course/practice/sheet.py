@@ -1,12 +1,12 @@
-"""Writes sheets. The standard library reads TOML and does not write it, so the little is here."""
+"""Writes a blank sheet, and sets answers in one that a learner has edited."""
 
 import codecs
-import json
 import re
 import textwrap
 import tomllib
 from collections.abc import Iterator, Mapping
 
+from handrail.course.files import toml_value
 from handrail.course.practice.parsing import FORMAT, SheetError, parse_sheet, plain_id, sheet_text
 from handrail.course.practice.questions import Kind, Practice, Question
 
@@ -56,7 +56,8 @@ def without_keys(practice: Practice) -> bytes:
         fields = {name: vars(each)[name] for name in ("id", "kind", "points", "ask")}
         if each.kind is Kind.CHOICE:
             fields |= {"options": dict(each.options), "several": each.several}
-        tables.append("[[question]]\n" + "".join(f"{k} = {_toml(v)}\n" for k, v in fields.items()))
+        lines = (f"{name} = {toml_value(value)}\n" for name, value in fields.items())
+        tables.append("[[question]]\n" + "".join(lines))
     return "\n".join(tables).encode()
 
 
@@ -88,13 +89,7 @@ def _assignment(question: Question, answer: object) -> str:
         # Between single quotes a backslash is only a backslash.
         if not re.search("'''|[\x00-\x08\x0b-\x1f\x7f]", prose):
             return f"{question.id} = '''\n{prose}\n'''"
-    return f"{question.id} = {_toml(answer)}"
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{name} = {_toml(each)}" for name, each in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return f"{question.id} = {toml_value(answer)}"
 
 
 def _statements(text: str) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,33 @@
+"""Say what works on this machine, and what to install for the rest."""
+
+from argparse import ArgumentParser, Namespace
+
+from handrail.cli.exits import Exit, exit_for
+from handrail.cli.terminal import inert, paint
+from handrail.course.health import diagnose
+from handrail.runner.runner import Runner
+from handrail.runner.verdict import Status
+
+_WORDS = {Status.PASSED: "ok", Status.BLOCKED: "missing", Status.FAILED: "broken", None: "note"}
+_VERDICTS = {
+    Exit.OK: "Everything works.",
+    Exit.BLOCKED: "The core modules work as it is. For the rest, install what is missing.",
+    Exit.FAILED: "Mend what is broken, then run again: handrail doctor",
+}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(options: Namespace) -> Exit:
+    statuses = []
+    with Runner() as runner:
+        for found in diagnose(runner):
+            word = paint(f"{_WORDS[found.status]:<9}", found.status or "faint")
+            detail = inert(found.detail).replace("\n", "\n" + " " * 25)
+            print(f"{word}{found.subject:<16}{detail}", flush=True)
+            statuses.append(found.status or Status.PASSED)
+    code = exit_for(statuses)
+    print(f"\n{_VERDICTS[code]}")
+    return code

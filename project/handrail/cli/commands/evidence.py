@@ -1,0 +1,71 @@
+"""Run the contract tests on LangGraph, and record the run or its blocker."""
+
+from argparse import ArgumentParser, Namespace
+
+from handrail.cli.exits import Exit
+from handrail.cli.showing import from_here
+from handrail.cli.terminal import inert, paint, print_json
+from handrail.course.errors import UsageError
+from handrail.course.files import write_atomically
+from handrail.course.practice import (
+    Blocker,
+    Kind,
+    Practice,
+    Run,
+    SheetError,
+    parse_sheet,
+    set_answers,
+)
+from handrail.course.practice.evidence import read_record
+from handrail.course.workspace import Workspace, blank, find_workspace
+from handrail.runner.verdict import Status
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the record for programs")
+
+
+def run(options: Namespace) -> Exit:
+    from handrail.course.contract_run import run_contract_tests
+
+    workspace = find_workspace()
+    record, detail = run_contract_tests()
+    if isinstance(record, Blocker):
+        status, code = Status.BLOCKED, Exit.BLOCKED
+    else:
+        status, code = (Status.PASSED, Exit.OK) if record.clean else (Status.FAILED, Exit.FAILED)
+    if options.json:
+        print_json({"status": status} | record.as_answer())
+    else:
+        print(f"{paint(status.upper(), status)} contract tests: {inert(str(record))}")
+        if status is not Status.PASSED:
+            print(f"\n{inert(detail)}\n")
+    for practice in workspace.course.sheets:
+        if ids := [each.id for each in practice.questions if each.kind is Kind.EVIDENCE]:
+            told = _record(workspace, practice, ids, record)
+            if not options.json:
+                print(told)
+    return code
+
+
+def _record(workspace: Workspace, practice: Practice, ids: list[str], record: Run | Blocker) -> str:
+    path = workspace.root / practice.path
+    sheet = workspace.source(practice) or blank(practice)
+    try:
+        earlier = [parse_sheet(sheet).get(name) for name in ids]
+        edited = set_answers(practice, sheet, dict.fromkeys(ids, record.as_answer()))
+    except SheetError as error:
+        raise UsageError(
+            f"nothing was recorded, because {practice.path} cannot be read: {error}\n\n"
+            "Mend it, then run again: handrail evidence"
+        ) from error
+    told = (
+        f"Recorded in {from_here(path)}, as {'a run' if isinstance(record, Run) else 'a blocker'}."
+    )
+    # An earlier run, or words of the learner's own, may be worth more than what replaces them.
+    if edited != sheet and any(
+        old and not isinstance(read_record(old), Blocker) for old in earlier
+    ):
+        told += f" The earlier answer is kept in {from_here(workspace.keep_copy(path))}"
+    write_atomically(path, edited)
+    return told
