@@ -1,0 +1,135 @@
+"""Makes a lab, and finds one again. The lab works in no repository but those that it made here."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import asdict
+from pathlib import Path
+
+from handrail.labs.walls.files import FORMAT, LabError, read_record, write_record, write_whole
+from handrail.labs.walls.git import MAIN, GitError, Repository
+from handrail.labs.walls.launcher import hooks
+from handrail.labs.walls.layout import Lab, Role
+from handrail.labs.walls.settings import Caps, Settings
+
+OLDEST_GIT = (2, 32)  # the first that can be told to ignore the user's configuration
+SCRIPTED = Settings({role: ["{scripted}", role] for role in Role}, Caps(), pause=[], flaws=[])
+
+_MARK = "handrail-lab.json"
+_CONFIG = """\
+[user]
+\tname = Handrail lab
+\temail = lab@handrail.invalid
+[core]
+\thooksPath = {hooks}
+\texcludesFile = /dev/null
+\tattributesFile = /dev/null
+[commit]
+\tgpgSign = false
+[maintenance]
+\tauto = false
+[receive]
+\tautoGc = false
+"""
+_ORIGIN = (
+    '[remote "origin"]\n\turl = ../remote.git\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n'
+)
+
+
+def create_lab(folder: Path, settings: Settings = SCRIPTED, source: Path | None = None) -> Lab:
+    """`source` is a repository whose last commit becomes main. It is read, and never written."""
+    _require_git()
+    lab = Lab(folder.resolve())
+    if os.pathsep in str(lab.folder):
+        raise LabError(
+            f"git cannot be confined to a path with ':' in it, as {lab.folder} has. "
+            "Name another folder with --dir."
+        )
+    if lab.folder.exists() and any(lab.folder.iterdir()):
+        raise LabError(f"{folder} is not empty. Name a new or empty folder with --dir.")
+    try:
+        _make_repositories(lab, source)
+    except BaseException:
+        # The folder was empty a moment ago, so these two can only be ours.
+        for repository in (lab.repo, lab.remote):
+            shutil.rmtree(repository.folder, ignore_errors=True)
+        raise
+    for made in (lab.queue, lab.runs, lab.remote.folder / "pulls"):
+        made.mkdir()
+    hooks.unbind(lab)
+    write_whole(lab.settings, _as_toml(settings))
+    write_record(lab.folder / _MARK, {})
+    return lab
+
+
+def open_lab(folder: Path) -> Lab:
+    _require_git()
+    lab = Lab(folder.resolve())
+    if not (lab.folder / _MARK).is_file():
+        raise LabError(f"{folder} is not a lab. Name one with --dir, or run: handrail walls init")
+    read_record(lab.folder / _MARK)
+    for path in (lab.repo.git_dir, lab.remote.git_dir):
+        if path.resolve() != path or path.is_file():
+            raise LabError(
+                f"{path} leads out of the lab. To work on a copy of a repository, "
+                "run: handrail walls init --from REPOSITORY"
+            )
+    return lab
+
+
+def _make_repositories(lab: Lab, source: Path | None) -> None:
+    _initialise(lab.remote, _CONFIG.format(hooks="hooks"), "--bare")
+    _initialise(lab.repo, _CONFIG.format(hooks=".git/hooks") + _ORIGIN, "--no-bare")
+    (lab.repo.git_dir / "info").mkdir(exist_ok=True)
+    (lab.repo.git_dir / "info" / "exclude").write_text("__pycache__/\n", encoding="utf-8")
+    if source is None:
+        readme = "# Notices\n\nEach notice for the museum's board is a function, with a test.\n"
+        (lab.repo.folder / "README.md").write_text(readme, encoding="utf-8")
+        lab.repo.git("add", "--all")
+        lab.repo.git("commit", "--message", "Start the notice board")
+        lab.repo.git("push", "origin", MAIN)
+    else:
+        try:
+            lab.repo.git("fetch", "--no-tags", str(source.resolve()), "HEAD")
+            lab.repo.git("reset", "--hard", "FETCH_HEAD")
+            lab.repo.git("push", "origin", MAIN)
+        except GitError as error:
+            raise LabError(
+                f"cannot copy {source}: {error} "
+                "Give --from the top folder of a full clone with a commit."
+            ) from error
+
+
+def _initialise(repository: Repository, config: str, kind: str) -> None:
+    repository.folder.mkdir(parents=True)
+    repository.git("init", kind, "--template=", "--initial-branch=main")
+    with (repository.git_dir / "config").open("a", encoding="utf-8") as file:
+        file.write(config)
+
+
+def _require_git() -> None:
+    wanted = "the walls lab needs git {}.{} or newer. Install it.".format(*OLDEST_GIT)
+    if shutil.which("git") is None:
+        raise LabError(wanted)
+    said = subprocess.run(["git", "version"], capture_output=True, check=False).stdout
+    numbers = said.removeprefix(b"git version ").split(b".")[:2]
+    if tuple(int(number) for number in numbers if number.isdigit()) < OLDEST_GIT:
+        raise LabError(wanted)
+
+
+def _as_toml(settings: Settings) -> str:
+    return "\n".join(
+        [
+            f"format = {FORMAT}",
+            f'pause = {json.dumps(settings.pause)}  # where a person decides: "task", "result"',
+            *([f"flaws = {json.dumps(settings.flaws)}"] if settings.flaws else []),
+            "\n# Each command runs in repo/, with its prompt on standard input.",
+            "# {prompt} is the prompt's file, and {folder} is where the answer goes.",
+            "[workers]",
+            *(f"{role} = {json.dumps(words)}" for role, words in settings.workers.items()),
+            "\n[caps]",
+            *(f"{name} = {value}" for name, value in asdict(settings.caps).items()),
+            "",
+        ]
+    )

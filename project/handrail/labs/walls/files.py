@@ -1,0 +1,60 @@
+"""The lab's own records: JSON with a format number, replaced whole or not at all."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+
+
+class LabError(Exception):
+    """The lab will not or cannot do this. The message gives the cause and the next step."""
+
+
+def write_record(path: Path, fields: Mapping[str, object]) -> None:
+    write_whole(path, json.dumps({"format": FORMAT, **fields}, indent=2) + "\n")
+
+
+def write_whole(path: Path, text: str, mode: int = 0o644) -> None:
+    """A kill at any moment leaves the old text or the new."""
+    draft = path.with_name(f".{path.name}.new")
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.chmod(mode)
+    draft.replace(path)
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        fields = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise damaged(path) from error
+    if not isinstance(fields, dict):
+        raise damaged(path)
+    require_format(path, fields.pop("format", None))
+    return fields
+
+
+def require_format(path: Path, found: object) -> None:
+    if type(found) is int and found > FORMAT:
+        raise LabError(
+            f"{path} has format {found}, and this Handrail reads format {FORMAT}. Upgrade Handrail."
+        )
+    if type(found) is not int or found != FORMAT:
+        raise LabError(f"{path} does not say which format it has. Set its format to {FORMAT}.")
+
+
+def damaged(path: Path) -> LabError:
+    return LabError(f"{path} is damaged. Restore it, or make a new lab: handrail walls init")
+
+
+def read_text(path: Path) -> str:
+    """A file that a person wrote."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError as error:
+        raise LabError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error

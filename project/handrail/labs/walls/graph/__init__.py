@@ -1,0 +1,1 @@
+"""The graph, which only orchestrates. Start reading at wiring.py."""

@@ -1,0 +1,1 @@
+"""Everything that must hold whatever the graph does. Start reading at launch.py."""

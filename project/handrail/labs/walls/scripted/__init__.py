@@ -1,0 +1,1 @@
+"""Workers that need no model. They are programs like any other: a prompt in, files out."""
