@@ -1,0 +1,36 @@
+"""Book a table. Each question is a new visit to the node, so no answer is heard twice."""
+
+from typing import Any, TypedDict
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import interrupt
+
+QUESTION = "What time?"
+MOST_ANSWERS = 3
+
+
+class State(TypedDict, total=False):
+    guest: str
+    problem: str
+    refused: int
+    booking: str | None
+
+
+def build_graph(diary: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+    def ask(state: State) -> State:
+        answer = interrupt({"question": QUESTION, "problem": state.get("problem")})
+        try:
+            return {"booking": diary.reserve(answer)}
+        except ValueError as error:
+            refused = state.get("refused", 0) + 1
+            if refused == MOST_ANSWERS:
+                return {"booking": None}
+            return {"problem": str(error), "refused": refused}
+
+    builder = StateGraph(State)
+    builder.add_node("ask", ask)
+    builder.add_edge(START, "ask")
+    builder.add_conditional_edges("ask", lambda state: END if "booking" in state else "ask")
+    return builder.compile(checkpointer=checkpointer)

@@ -1,0 +1,43 @@
+"""Ends a duplicate's run without saying why.
+
+Caught by: outcome
+"""
+
+from typing import Any, TypedDict
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+
+class State(TypedDict, total=False):
+    claim: str
+    outcome: str
+
+
+def build_graph(office: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+    def classify(state: State) -> Command:
+        kind = office.classify(state["claim"])
+        if kind == "duplicate":
+            return Command(goto=END)
+        return Command(goto={"small": "pay", "large": "audit"}.get(kind, "decline"))
+
+    def audit(state: State) -> Command:
+        return Command(goto="pay" if office.audit(state["claim"]) else "decline")
+
+    def pay(state: State) -> State:
+        office.pay(state["claim"])
+        return {"outcome": "paid"}
+
+    def decline(state: State) -> State:
+        office.decline(state["claim"])
+        return {"outcome": "declined"}
+
+    builder = StateGraph(State)
+    builder.add_node("classify", classify)
+    builder.add_node("audit", audit)
+    builder.add_node("pay", pay)
+    builder.add_node("decline", decline)
+    builder.add_edge(START, "classify")
+    return builder.compile(checkpointer=checkpointer)

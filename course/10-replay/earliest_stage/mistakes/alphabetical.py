@@ -1,0 +1,17 @@
+"""Goes through the stages in sorted order.
+
+Caught by: differs
+"""
+
+from typing import Any
+
+
+def earliest(
+    stages: list[str], baseline: dict[str, Any], treatment: dict[str, Any]
+) -> tuple[str, str | None]:
+    for stage in sorted(stages):
+        if stage not in baseline or stage not in treatment:
+            return "unknown", stage
+        if baseline[stage] != treatment[stage]:
+            return "differs", stage
+    return "same", None

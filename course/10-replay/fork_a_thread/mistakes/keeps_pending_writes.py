@@ -1,0 +1,27 @@
+"""Copies the pending writes too, and with them the node's old result.
+
+Caught by: afresh
+"""
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph.state import CompiledStateGraph
+
+
+def fork(
+    graph: CompiledStateGraph, thread_id: str, node: str, visit: int, new_id: str
+) -> InMemorySaver:
+    history = graph.get_state_history({"configurable": {"thread_id": thread_id}})
+    moments = [snapshot for snapshot in history if node in snapshot.next]
+    if visit > len(moments):
+        raise LookupError(f"{thread_id} has no visit {visit} to {node}")
+    # The history comes newest first.
+    saved = graph.checkpointer.get_tuple(moments[-visit].config)
+    saver = InMemorySaver()
+    config = {"configurable": {"thread_id": new_id, "checkpoint_ns": ""}}
+    config = saver.put(
+        config, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"]
+    )
+    for task in {task for task, _, _ in saved.pending_writes}:
+        writes = [(key, value) for by, key, value in saved.pending_writes if by == task]
+        saver.put_writes(config, writes, task)
+    return saver

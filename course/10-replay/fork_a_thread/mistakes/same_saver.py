@@ -1,0 +1,22 @@
+"""Makes the new thread in the original's saver.
+
+Caught by: alone
+"""
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph.state import CompiledStateGraph
+
+
+def fork(
+    graph: CompiledStateGraph, thread_id: str, node: str, visit: int, new_id: str
+) -> InMemorySaver:
+    history = graph.get_state_history({"configurable": {"thread_id": thread_id}})
+    moments = [snapshot for snapshot in history if node in snapshot.next]
+    if visit > len(moments):
+        raise LookupError(f"{thread_id} has no visit {visit} to {node}")
+    # The history comes newest first.
+    saved = graph.checkpointer.get_tuple(moments[-visit].config)
+    saver = graph.checkpointer
+    config = {"configurable": {"thread_id": new_id, "checkpoint_ns": ""}}
+    saver.put(config, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])
+    return saver
