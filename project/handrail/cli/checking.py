@@ -13,7 +13,13 @@ from handrail.course.catalogue import Exercise, Work
 from handrail.course.errors import UsageError
 from handrail.course.files import write_atomically
 from handrail.course.practice import Practice, SheetResult, grade
-from handrail.course.standing import Checker, missing, named_or_current
+from handrail.course.standing import (
+    Checker,
+    known_status,
+    missing,
+    named_or_current,
+    unfinished_after,
+)
 from handrail.course.telling import explain, explain_sheet
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.schedule import BadSchedule, parse_schedule
@@ -59,6 +65,7 @@ def check(options: Namespace, runner: Runner) -> Exit:
         _show(checked[0])
         if isinstance(chosen[0], Exercise) and checked[0].status is Status.PASSED and not rerun:
             print(f"\n{chosen[0].debrief}")
+            _point_onward(workspace, chosen[0])
     else:
         checked = _show_many(results)
     if options.junit:
@@ -132,6 +139,17 @@ def _show(checked: Checked) -> None:
             show_verdict(exercise, verdict)
         case Practice() as practice, SheetResult() as sheet:
             show_sheet(practice, sheet)
+
+
+def _point_onward(workspace: Workspace, exercise: Exercise) -> None:
+    progress = workspace.progress
+    statuses = {work: known_status(workspace, progress, work) for work in exercise.module.work}
+    later = [each for each in workspace.course.modules if each.number > exercise.module.number]
+    if following := unfinished_after(statuses, exercise):
+        print(f"\nNext: handrail read {following.name}")
+    elif later:
+        print(f"\nThat completes module {exercise.module.number}. ", end="")
+        print(f"Next: handrail read {later[0].number}")
 
 
 def _show_many(results: Iterator[Checked]) -> list[Checked]:

@@ -1,7 +1,6 @@
 """Runs the framework suite's contract tests in the graph's Python, and reports what happened."""
 
 import importlib.metadata
-import importlib.util
 import json
 import platform
 import subprocess
@@ -20,6 +19,7 @@ from handrail.runner.interpreter import (
     clean_environment,
     require_langgraph,
 )
+from handrail.runner.reference import offer_reference
 
 PATTERN = "test_contract*.py"
 MOST_SECONDS = 300
@@ -60,7 +60,9 @@ def main(arguments: list[str]) -> int:
     block_sockets()
     tracing_off()
     sys.dont_write_bytecode = True
-    _import_reference()
+    offer_reference()
+    # An install that cannot even be imported is a blocker, and not a run of failing tests.
+    importlib.import_module(REFERENCE.stem)
     result = unittest.TextTestRunner().run(unittest.TestLoader().discover(folder, PATTERN))
     run = Run(
         langgraph=importlib.metadata.version("langgraph"),
@@ -71,11 +73,3 @@ def main(arguments: list[str]) -> int:
     )
     Path(report).write_text(json.dumps(run.as_answer()), encoding="utf-8")
     return 0
-
-
-def _import_reference() -> None:
-    """By its location: its folder may be another environment's site-packages."""
-    spec = importlib.util.spec_from_file_location(REFERENCE.stem, REFERENCE)
-    assert spec is not None and spec.loader is not None
-    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[spec.name])

@@ -18,7 +18,7 @@ from handrail.cli.watching.screen import Frame, Screen
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.files import read_text
 from handrail.course.practice import Practice, grade
-from handrail.course.standing import known_status, missing, standing, unfinished_after
+from handrail.course.standing import FINISHED, known_status, missing, standing, unfinished_after
 from handrail.course.workspace import Workspace
 from handrail.runner.verdict import Status
 
@@ -130,6 +130,8 @@ class Session:
             self.work.module.number
         ):
             return f"Read lesson {self.work.module.number} first: press r."
+        if self.statuses[self.work] in FINISHED:
+            return "Press n for the next."
         return "Edit the file, and save."
 
     def _turn_to(self, work: Work) -> None:

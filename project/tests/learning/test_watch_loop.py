@@ -1,0 +1,191 @@
+"""`watch` in a real terminal, and the parts that it is made of."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import termios
+import time
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from learner import learner_fixture  # noqa: F401
+from small_course import EXERCISE, SOLUTION, program, write_course
+
+import handrail
+from handrail.cli.watching.background import Background
+from handrail.cli.watching.keyboard import keys_in
+from handrail.cli.watching.saves import Saves
+from handrail.cli.watching.screen import wrap
+from handrail.course.catalogue import Module
+from handrail.runner.runner import Runner
+
+PATIENCE = 60
+
+
+class Terminal:
+    def __init__(self, process, ours, theirs):
+        self.process, self.theirs, self._ours = process, theirs, ours
+        self.seen = self._unread = ""
+
+    def press(self, keys):
+        os.write(self._ours, keys.encode())
+
+    def expect(self, text):
+        while text not in self._unread:
+            assert select.select([self._ours], [], [], PATIENCE)[0], self._unread
+            chunk = os.read(self._ours, 1 << 16).decode(errors="replace")
+            self.seen, self._unread = self.seen + chunk, self._unread + chunk
+        self._unread = self._unread.partition(text)[2]
+
+
+@contextmanager
+def terminal(folder, *arguments, flags=("-S",), **env):
+    ours, theirs = os.openpty()
+    env |= {"PYTHONPATH": str(Path(handrail.__file__).parents[1]), "TERM": "xterm"}
+    command = [sys.executable, *flags, "-m", "handrail", *arguments]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(command, cwd=folder, env=env, **streams) as process:
+        try:
+            yield Terminal(process, ours, theirs)
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
+
+
+def sleeper(pids):
+    """A program that says which processes run it, and then keeps its check waiting."""
+    return (
+        "import os, pathlib, time\n"
+        f"pathlib.Path({str(pids)!r}).write_text(f'{{os.getpid()}} {{os.getppid()}}')\n"
+        "time.sleep(600)\n"
+    )
+
+
+def running(pids):
+    return [int(pid) for pid in until(lambda: pids.exists() and pids.read_bytes().split())]
+
+
+def is_gone(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def test_a_session_from_task_to_next(learner):
+    with terminal(learner.root, "watch", "double_it", NO_COLOR="1") as screen:
+        screen.expect("return twice the number")
+        screen.press("r")
+        screen.expect("print(2 * 4)")
+        screen.press("dh")
+        screen.expect("Think of sums.")
+        learner.write(program("abs(2 * n)"))
+        screen.expect("double(-3) gave 6")
+        draft = learner.file.with_suffix(".swp")
+        draft.write_text(SOLUTION, encoding="utf-8")
+        draft.replace(learner.file)
+        screen.expect("Doubling is adding.")
+        screen.expect("1 of ")
+        screen.press("l")
+        screen.expect(">  passed     double_it")
+        assert "practice_90.toml" not in screen.seen
+        screen.press("n")
+        screen.expect("It asks 5 questions")
+        learner.answer('half_of_six = ""', "half_of_six = 3")
+        screen.expect("Halving undoes doubling.")
+        screen.press("q")
+        screen.expect("To carry on: handrail watch practice_90")
+        assert screen.process.wait(PATIENCE) == 0
+        assert "\x1b[0m" not in screen.seen
+    assert learner.status("double_it") == "passed"
+    assert learner.workspace.progress.lesson_done(90)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_check_leaves_the_terminal_and_no_child(learner, tmp_path, ending):
+    learner.write(sleeper(tmp_path / "pids"))
+    with terminal(learner.root) as screen:
+        pids = running(tmp_path / "pids")
+        assert not termios.tcgetattr(screen.theirs)[3] & termios.ECHO
+        screen.process.send_signal(ending)
+        screen.expect("\x1b[?25h\x1b[?1049l")
+        assert screen.process.wait(PATIENCE) == 130
+        assert termios.tcgetattr(screen.theirs)[3] & termios.ECHO
+        assert all(map(is_gone, pids))
+
+
+def test_start_in_a_terminal_goes_on_to_watch(tmp_path):
+    with terminal(tmp_path, "start", flags=()) as screen:
+        screen.expect("q quit")
+        assert "\x1b[1m" in screen.seen
+        screen.press("q")
+        assert screen.process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("fork", [True, False])
+def test_a_save_abandons_the_check_before_it(tmp_path, fork):
+    (exercise,) = Module(90, write_course(tmp_path)).exercises
+    with closing(Background(lambda: Runner(fork=fork))) as checks:
+        checks.start(exercise, sleeper(tmp_path / "pids").encode())
+        child, _ = running(tmp_path / "pids")
+        checks.start(exercise, SOLUTION.encode())
+        answer = until(checks.answer)
+        assert answer.final and answer.verdict.passed and not checks.busy
+        until(lambda: is_gone(child))
+        assert checks.answer() is None
+
+
+class CoreRunner(Runner):
+    """The small exercise only claims to need LangGraph."""
+
+    def warm(self, needs_graph):
+        super().warm(False)
+
+    def run(self, task):
+        return super().run(replace(task, needs_graph=False))
+
+
+def test_a_graph_exercise_gets_one_fault_first_and_that_is_not_final(tmp_path):
+    changes = {"double_it/exercise.toml": EXERCISE.replace("core", "graph")}
+    (exercise,) = Module(90, write_course(tmp_path, changes)).exercises
+    with closing(Background(CoreRunner)) as checks:
+        checks.start(exercise, program("0 if n == -3000 else 2 * n").encode())
+        first, full = until(checks.answer), until(checks.answer)
+    assert (first.final, first.verdict.status, first.verdict.faults) == (False, "passed", 1)
+    assert (full.final, full.verdict.status) == (True, "failed")
+
+
+def test_the_gap_in_a_save_by_renaming_is_not_a_missing_file(learner):
+    exercise = learner.workspace.course.find("double_it")
+    saves = Saves(learner.root, [exercise])
+    learner.file.rename(learner.file.with_suffix(".py~"))
+    assert [saves.look() for _ in range(5)] == [[]] * 5
+    learner.write(SOLUTION)
+    assert [saves.look() for _ in range(3)] == [[], [exercise], []]
+    learner.file.unlink()
+    assert [exercise] in [saves.look() for _ in range(30)]
+
+
+def test_an_escape_sequence_is_one_key():
+    keys = keys_in("\x1b[A\x1bOB\x1b[6~\x1b[HQ\r\x1b")
+    assert keys == ["up", "down", "pagedown", "", "q", "enter", "escape"]
+
+
+def test_wrapping_loses_nothing_and_does_not_count_colour():
+    assert wrap("\x1b[1mbold\x1b[0m words", 10) == ["\x1b[1mbold\x1b[0m words"]
+    assert wrap("  one two three", 10) == ["  one two", "  three"]
+    assert wrap("x" * 25, 10) == ["x" * 10, "x" * 10, "x" * 5]
