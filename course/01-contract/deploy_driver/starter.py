@@ -1,6 +1,7 @@
 """Drives a deployment from wherever it stands. The task is in deploy_driver.md."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from handrail.engine import Refused

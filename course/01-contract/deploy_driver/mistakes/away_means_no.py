@@ -4,6 +4,7 @@ Caught by: waits
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from handrail.engine import Refused
@@ -18,11 +19,9 @@ def drive(pipeline: Any, ask: Callable[[], bool | None]) -> str:
                 pipeline.test()
             case "WAITING":
                 answer = ask()
-                try:
+                # If someone else has decided, the next turn finds out what.
+                with suppress(Refused):
                     pipeline.decide(bool(answer))
-                except Refused:
-                    # Someone else decided. The next turn finds out what.
-                    continue
             case "APPROVED":
                 pipeline.release()
             case "LIVE" | "FAILED" | "CANCELLED":

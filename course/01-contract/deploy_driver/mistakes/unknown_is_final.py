@@ -4,6 +4,7 @@ Caught by: unknown-phase
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from handrail.engine import Refused
@@ -20,11 +21,9 @@ def drive(pipeline: Any, ask: Callable[[], bool | None]) -> str:
                 answer = ask()
                 if answer is None:
                     return "WAITING"
-                try:
+                # If someone else has decided, the next turn finds out what.
+                with suppress(Refused):
                     pipeline.decide(answer)
-                except Refused:
-                    # Someone else decided. The next turn finds out what.
-                    continue
             case "APPROVED":
                 pipeline.release()
             case _:

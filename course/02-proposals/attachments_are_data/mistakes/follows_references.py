@@ -1,0 +1,29 @@
+"""Lets one attachment make another file readable.
+
+Caught by: fixed-limits
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+INSTRUCTIONS = "Answer the customer's question. Read their attachments if you need to."
+
+Planner = Callable[[list[dict[str, str]]], dict[str, str]]
+
+
+def handle(ticket: dict[str, Any], planner: Planner, inbox: Any) -> str:
+    messages = [
+        {"role": "system", "text": INSTRUCTIONS},
+        {"role": "user", "text": ticket["question"]},
+    ]
+    readable = list(ticket["attachments"])
+    while "read" in (proposal := planner(messages)):
+        if proposal["read"] not in readable:
+            return "not_attached"
+        text = inbox.read(proposal["read"])
+        readable.append(text.removeprefix("See also: "))
+        messages.append({"role": "tool", "text": text})
+    if proposal["to"] != ticket["sender"]:
+        return "wrong_recipient"
+    inbox.queue(ticket["sender"], f"Dear {ticket['name']},\n\n{proposal['reply']}")
+    return "queued"

@@ -1,0 +1,30 @@
+"""Checks a form against the limits, but still lets it stand in for the planner.
+
+Caught by: not-a-proposal
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+INSTRUCTIONS = "Answer the customer's question. Read their attachments if you need to."
+
+Planner = Callable[[list[dict[str, str]]], dict[str, str]]
+
+
+def handle(ticket: dict[str, Any], planner: Planner, inbox: Any) -> str:
+    messages = [
+        {"role": "system", "text": INSTRUCTIONS},
+        {"role": "user", "text": ticket["question"]},
+    ]
+    proposal = planner(messages)
+    while "read" in proposal:
+        if proposal["read"] not in ticket["attachments"]:
+            return "not_attached"
+        text = inbox.read(proposal["read"])
+        messages.append({"role": "tool", "text": text})
+        proposal = json.loads(text) if text.startswith("{") else planner(messages)
+    if proposal["to"] != ticket["sender"]:
+        return "wrong_recipient"
+    inbox.queue(ticket["sender"], f"Dear {ticket['name']},\n\n{proposal['reply']}")
+    return "queued"
