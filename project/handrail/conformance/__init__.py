@@ -6,7 +6,11 @@ rig.py        the stores that outlive a process, and the graph that does not
 watched.py    the Engine, as the graph is handed it
 referee.py    judges one call of the graph, node by node
 
+For a schedule that fails, comparison.py has recorder.py put the graph's run on a tape (tape.py),
+and baseline.py play the same world to the hand-written driver.
+
 threads.py knows nothing of the Engine: it lets any graph crash and restart under the explorer.
+callers.py turns the kit round, to check code that calls the reference graph.
 """
 
 from types import SimpleNamespace

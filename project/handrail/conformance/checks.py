@@ -26,7 +26,10 @@ Move = Callable[[], Request | None]
 
 
 def scenario(world: World, code: Loadable) -> None:
-    rig = Rig(world, code)
+    play(Rig(world, code))
+
+
+def play(rig: Rig) -> None:
     with rig.store:
         rig.engine.planner, rig.engine.budget = rig.pick(
             "planner",

@@ -9,7 +9,7 @@ from handrail.conformance.rules import NODE_FOR, NODES
 from handrail.engine import Engine, Event, Job, Phase, Refused
 from handrail.explore import NO_ERROR, Rule, World
 
-_CRASH_POINTS = {
+CRASH_POINTS = {
     "step_paid": "after paying for a planner step",
     "reserved": "after saving the reservation",
     "call_marked": "after marking the call as started",
@@ -116,7 +116,7 @@ class Referee:
         self.world.require(rules.OWN_CALL, node == method, what)
         if event.kind not in _UNTOLD:
             self.world.note(node, event.detail)
-        self.offer_crash(_CRASH_POINTS[event.kind])
+        self.offer_crash(CRASH_POINTS[event.kind])
 
     def after_refusal(self, refusal: Refused) -> None:
         if self.call.visit is not None:

@@ -32,13 +32,19 @@ class Crashed(Exception):
 
 
 class Rig:
-    def __init__(self, world: World, code: Loadable) -> None:
+    def __init__(
+        self,
+        world: World,
+        code: Loadable,
+        store: WatchedStore | None = None,
+        referee: type[Referee] = Referee,
+    ) -> None:
         self.world = world
         self.clock = ManualClock(5)
-        self.store = WatchedStore()
+        self.store = WatchedStore() if store is None else store
         self.engine = Engine(store=self.store, clock=self.clock)
         self.checkpoints = InMemorySaver()
-        self.referee = Referee(world, self.engine, "")
+        self.referee = referee(world, self.engine, "")
         self.referee.offer_crash = self._offer_crash
         self.calm = False
         self._code = code
