@@ -1,0 +1,25 @@
+# An early warning of upstream changes. No push or pull request waits for it.
+name: Newest releases
+
+on:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  newest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.x"
+      - run: python -m pip install -e ".[graph,dev,model]"
+      - run: python -m pip freeze
+      - run: python -m pytest -n auto project/tests framework_tests model_tests
+      - if: ${{ !cancelled() }}
+        run: handrail verify
