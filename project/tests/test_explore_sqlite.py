@@ -264,3 +264,14 @@ def test_options_and_row_factories_work_and_the_file_goes_at_the_end():
         assert saved(database) == HALF
         assert path.exists()
     assert not path.parent.exists()
+
+
+def test_an_error_that_leaves_the_block_gets_a_story_with_the_saved_state():
+    def scenario(world):
+        with Database(world, TABLE + ONE) as database:
+            world.show_state(lambda: saved(database))
+            world.until_done(lambda: statements(TWO, ONE)(database.connect()))
+
+    last = explore(scenario, faults=0).story.steps[-1]
+    assert "IntegrityError" in last.text
+    assert last.state == "(1,)"

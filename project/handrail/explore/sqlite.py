@@ -75,9 +75,14 @@ class Database:
         self._writers.append((label, write))
 
     def close(self) -> None:
+        """Delete the file. `rows` goes on working, since a story's last step may come later."""
         for connection in self._connections:
             connection.release()
-        self._own.close()
+        copy = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, copy.close)
+        with closing(self._own):
+            self._own.backup(copy)
+        self._own = copy
         self._folder.cleanup()
 
     def __enter__(self) -> Self:

@@ -1,0 +1,26 @@
+"""Checks the version and leaves it alone, so that other offices see no change.
+
+Caught by: version
+"""
+
+import json
+import sqlite3
+
+READ = "SELECT version, seats FROM shows WHERE id = ?"
+WRITE = "UPDATE shows SET seats = ? WHERE id = ? AND version = ?"
+
+
+def book(db: sqlite3.Connection, show: str, customer: str) -> int | None:
+    while True:
+        version, text = db.execute(READ, (show,)).fetchone()
+        seats: list[str | None] = json.loads(text)
+        if customer in seats:
+            return seats.index(customer)
+        if None not in seats:
+            return None
+        seat = seats.index(None)
+        seats[seat] = customer
+        with db:
+            written = db.execute(WRITE, (json.dumps(seats), show, version))
+        if written.rowcount:
+            return seat

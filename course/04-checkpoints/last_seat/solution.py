@@ -1,0 +1,23 @@
+"""Books a seat against the version that was read, and decides again after losing a race."""
+
+import json
+import sqlite3
+
+READ = "SELECT version, seats FROM shows WHERE id = ?"
+WRITE = "UPDATE shows SET seats = ?, version = version + 1 WHERE id = ? AND version = ?"
+
+
+def book(db: sqlite3.Connection, show: str, customer: str) -> int | None:
+    while True:
+        version, text = db.execute(READ, (show,)).fetchone()
+        seats: list[str | None] = json.loads(text)
+        if customer in seats:
+            return seats.index(customer)
+        if None not in seats:
+            return None
+        seat = seats.index(None)
+        seats[seat] = customer
+        with db:
+            written = db.execute(WRITE, (json.dumps(seats), show, version))
+        if written.rowcount:
+            return seat

@@ -1,0 +1,14 @@
+"""Passes when there was nothing to pass.
+
+Caught by: no-evidence
+"""
+
+
+def gate(required: set[str], results: list[tuple[str, str]]) -> tuple[str, list[str]]:
+    failed = {name for name, outcome in results if outcome in ("failed", "error")}
+    if failed:
+        return "failed", sorted(failed)
+    unproven = required - {name for name, outcome in results if outcome == "passed"}
+    if unproven:
+        return "blocked", sorted(unproven)
+    return "passed", []
