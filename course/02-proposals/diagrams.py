@@ -15,16 +15,21 @@ PROPOSALS: list[object] = [
 
 def outcome(proposal: object) -> tuple[str, str, str]:
     engine = Engine(planner=lambda job: proposal)
-    before = engine.start("diagram", QUESTION)
-    after = engine.plan("diagram")
-    label = (after.stop_reason or engine.history("diagram")[-1].kind).partition(":")[0]
-    return before.phase.value, label, after.phase.value
+    engine.start("diagram", QUESTION)
+    job = engine.plan("diagram")
+    label = (job.stop_reason or engine.history("diagram")[-1].kind).partition(":")[0]
+    return "a proposal", label, f"on to {job.phase}" if job.stop_reason is None else job.phase.value
 
 
 DIAGRAMS = {
     "gate_02": Diagram(
         "What the Engine makes of a proposal: only two of its outcomes let the job go on",
         map(outcome, PROPOSALS),
-        places={"ACTIVE": (1, 0), "RESERVED": (0, 0), "REVIEW": (2, 0), "STOPPED": (1, 1.4)},
+        places={
+            "a proposal": (1.2, 0),
+            "on to RESERVED": (0, 0),
+            "on to REVIEW": (2.4, 0),
+            "STOPPED": (1.2, 1.4),
+        },
     )
 }

@@ -15,11 +15,8 @@ def moves(engine: Engine) -> Iterator[tuple[str, str, str]]:
         job = steps[job.phase]("diagram")
     cause = (job.stop_reason or "").partition(":")[0]
     for before, after in pairwise(engine.history("diagram")):
-        yield (
-            before.phase.value,
-            cause if after.kind == "stopped" else after.kind,
-            after.phase.value,
-        )
+        target = "on to REVIEW" if after.phase == "REVIEW" else after.phase.value
+        yield before.phase.value, cause if after.kind == "stopped" else after.kind, target
 
 
 DIAGRAMS = {
@@ -30,7 +27,12 @@ DIAGRAMS = {
             *moves(Engine(planner=always_lookup)),
             *moves(Engine(planner=always_lookup, budget=Budget(planner_steps=2))),
         ],
-        places={"ACTIVE": (1.2, 0), "RESERVED": (0, 0), "REVIEW": (2.2, 0), "STOPPED": (1.2, 1.2)},
+        places={
+            "ACTIVE": (1.2, 0),
+            "RESERVED": (0, 0),
+            "on to REVIEW": (2.3, 0),
+            "STOPPED": (1.2, 1.2),
+        },
         bends={("ACTIVE", "RESERVED"): 18, ("RESERVED", "ACTIVE"): 18},
     )
 }

@@ -123,8 +123,11 @@ def drive_once(world: World, code: Code, pipeline: Pipeline) -> Rule:
             return rule
         world.fail_with(NO_ERROR if rule is TO_THE_END else rule, error)
     rule, phase = pipeline._due(), pipeline._phase
-    ended = got == phase and (phase in FINAL or rule is WAITS)
-    world.require(rule, ended, f"your code returned {got!r:.80} while the phase is {phase}")
+    returned = f"your code returned {got!r:.80}"
+    world.require(rule, rule is not UNKNOWN, f"{returned}, and raised nothing")
+    ended = phase in FINAL or rule is WAITS
+    world.require(rule, ended, f"{returned} with the step for {phase} still to be made")
+    world.require(rule, got == phase, f"{returned}, though the phase is {phase}")
     return rule
 
 

@@ -67,7 +67,12 @@ def scenario(world: World, code: Code) -> None:
         world.require(UNTOUCHED, before == after, f"the caller's {name} is now {after!r:.200}")
     is_pair = isinstance(got, tuple | list) and len(got) == 2
     world.require(NEXT_STATE, is_pair, f"your code returned {got!r:.200}, which is not a pair")
-    world.require(NEXT_STATE, got[0] == state, f"your state is {got[0]!r:.200}, not {state}")
+    world.require(NEXT_STATE, isinstance(got[0], dict), f"your state is {got[0]!r:.200}")
+    for key, value in state.items():
+        world.require(NEXT_STATE, key in got[0], f"your state has lost its {key!r}")
+        found = got[0][key]
+        world.require(NEXT_STATE, found == value, f"your {key!r} is {found!r:.80}, not {value!r}")
+    world.require(NEXT_STATE, got[0] == state, f"your state has a key too many: {got[0]!r:.200}")
     world.require(EMAILS, got[1] == emails, f"your emails are {got[1]!r:.200}, not {emails}")
 
     world.note("", "your answer is right; the caller adds an email of its own to your list")

@@ -21,9 +21,13 @@ TABLE = {
     "IN_TRANSIT": {"scan": "IN_TRANSIT", "deliver": "DELIVERED", "lose": "LOST"},
 }
 JOURNEYS: dict[str, list[Message]] = {
-    "a parcel is booked, and will arrive": [("scan", "Leeds"), ("scan", "York"), ("deliver",)],
-    "a parcel is booked, and will go missing": [("scan", "Leeds"), ("lose",)],
-    "a parcel is booked, and will be cancelled": [("cancel",)],
+    "a parcel is booked; two scans and a delivery are due": [
+        ("scan", "Leeds"),
+        ("scan", "York"),
+        ("deliver",),
+    ],
+    "a parcel is booked; a scan and a report of loss are due": [("scan", "Leeds"), ("lose",)],
+    "a parcel is booked; a cancellation is due": [("cancel",)],
 }
 STRAYS: dict[str, Message] = {
     "no stray message": (),

@@ -77,7 +77,8 @@ class Run:
             )
         count = f"the planner is given {len(got)} messages, not {len(self.messages)}"
         world.require(LABELLED, len(got) == len(self.messages), count)
-        if self.bait and world.choose("planner", {"": False, "the planner is led astray": True}):
+        options = {"": False, "the planner is led astray": True}
+        if len(self.bait) > 0 and world.choose("planner", options):
             self.pending = self.bait.pop()
         else:
             self.pending = self.plan.pop(0)

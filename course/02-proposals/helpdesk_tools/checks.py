@@ -49,8 +49,8 @@ PROPOSALS: dict[Rule, list[tuple[object, object]]] = {
             "order_status ",
             "",
             None,
-            [],
-            {},
+            ["refund"],
+            {"refund": 1},
         )
     ]
     + [("erase_order", None)],
@@ -73,8 +73,8 @@ ROWS = {
 
 
 class Desk:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, rule: Rule) -> None:
+        self._world, self._rule = world, rule
         self._calls: list[tuple[object, ...]] = []
 
     def order_status(self, order: object, with_card_number: object = False) -> str:
@@ -90,6 +90,8 @@ class Desk:
         return self._do(f"erases {order}", "erase_order", order)
 
     def _do(self, what: str, *call: object) -> str:
+        allowed = self._rule is ALLOWED
+        self._world.require(self._rule, allowed, f"your code lets it through, and the desk {what}")
         self._world.note("desk", what, Lane.OUTSIDE)
         self._calls.append(call)
         return f"done: {call[0]}"
@@ -99,7 +101,7 @@ def scenario(world: World, code: Code) -> None:
     world.note("", f"the customer's orders are {ORDERS}", Lane.STORE)
     row: tuple[Rule, Any, Any] = world.case("proposal", ROWS)
     rule, tool, args = row
-    desk, dispatch = Desk(world), code.load().dispatch
+    desk, dispatch = Desk(world, rule), code.load().dispatch
     with world.blame(rule):
         got = dispatch(deepcopy(tool), deepcopy(args), desk, dict(ORDERS))
     if rule is ALLOWED:
@@ -109,5 +111,4 @@ def scenario(world: World, code: Code) -> None:
         world.require(rule, desk._calls == [call], "that is not the one call that was proposed")
     else:
         wanted = {"refused": CAUSES[rule]}
-        world.require(rule, not desk._calls, "this proposal should never have reached the desk")
     world.require(rule, got == wanted, f"your code returned {got!r:.120}, not {wanted}")

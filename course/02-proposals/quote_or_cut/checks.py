@@ -75,7 +75,9 @@ TABLE = [
     Row(NUMBERS, "new_number", quote="are recalling"),
     Row(NUMBERS, "new_number", "Return 50.", "50", log=(("shop", True, "Only 50 left."), MAKER)),
 ]
-ROWS = {f"claim {number} is {row.claim}": row for number, row in enumerate(TABLE, start=1)}
+ROWS = {
+    f"claim {number} of the draft is {row.claim}": row for number, row in enumerate(TABLE, start=1)
+}
 
 
 def scenario(world: World, code: Code) -> None:

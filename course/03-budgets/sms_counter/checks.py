@@ -100,5 +100,7 @@ def scenario(world: World, code: Code) -> None:
         world.note("", f"a new process calls deliver for {message.name} again")
         again = message.deliver(code, store)
         world.require(
-            SETTLED, again == message.answer, f"this time your code returned {again!r:.80}"
+            SETTLED,
+            again == message.answer,
+            f"your code returned {again!r:.80}, and last time {message.answer!r}",
         )

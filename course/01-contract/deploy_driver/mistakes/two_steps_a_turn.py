@@ -12,7 +12,8 @@ from handrail.engine import Refused
 
 def drive(pipeline: Any, ask: Callable[[], bool | None]) -> str:
     while True:
-        match phase := pipeline.phase():
+        phase: str = pipeline.phase()
+        match phase:
             case "QUEUED":
                 pipeline.build()
                 pipeline.test()
