@@ -11,7 +11,6 @@ from handrail.cli.showing import MENDABLE, headline, show_sheet, show_verdict, t
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.errors import UsageError
-from handrail.course.files import write_atomically
 from handrail.course.practice import Practice, SheetResult, grade
 from handrail.course.standing import (
     Checker,
@@ -46,6 +45,8 @@ class Checked:
 def check(options: Namespace, runner: Runner) -> Exit:
     workspace = find_workspace()
     course = workspace.course
+    if options.junit and options.junit.suffix.lower() in (".py", ".toml", ".md"):
+        raise UsageError(f"--junit would write over {options.junit}. Name a file such as out.xml.")
     named = [course.find(name) for name in options.names]
     modules = course.modules if options.all else [course.module(each) for each in options.module]
     swept = [work for module in modules for work in module.work]
@@ -73,7 +74,8 @@ def check(options: Namespace, runner: Runner) -> Exit:
         from handrail.course.junit import Case, junit_xml
 
         cases = (Case(c.work.module.folder.name, c.work.name, c.status, c.message) for c in checked)
-        write_atomically(options.junit, junit_xml(cases))
+        options.junit.parent.mkdir(parents=True, exist_ok=True)
+        options.junit.write_bytes(junit_xml(cases))
     return exit_for(each.status for each in checked)
 
 
@@ -157,7 +159,10 @@ def _show_many(results: Iterator[Checked]) -> list[Checked]:
     checked = []
     for each in results:
         checked.append(each)
-        if each.status in MENDABLE:
+        if isinstance(each.work, Practice) and each.status is Status.FAILED:
+            told = f"{each.result.message}. For each answer: handrail check {each.work.name}"
+            print(headline(each.status, each.work.name, told))
+        elif each.status in MENDABLE:
             _show(each)
             print(flush=True)
         elif each.status not in _NOT_RUN:

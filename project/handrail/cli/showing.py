@@ -39,6 +39,7 @@ def show_task(workspace: Workspace, work: Work) -> None:
     print(f"\nRead first: handrail read {work.module.number}")
     print(f"Then edit:  {from_here(workspace.root / work.path)}")
     print(f"And check:  handrail check {work.name}")
+    print(f"Or watch:   handrail watch {work.name}")
 
 
 def headline(status: Status, name: str, text: str) -> str:

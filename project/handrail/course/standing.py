@@ -10,6 +10,7 @@ from handrail.runner.verdict import Status, Verdict
 
 # A pending sheet leaves its learner nothing more to do.
 FINISHED = (Status.PASSED, Status.PENDING)
+NOT_BEGUN = (Status.UNTOUCHED, Status.MISSING)
 
 Standing = dict[Work, Status | None]
 
@@ -52,9 +53,7 @@ def current_work(workspace: Workspace) -> Work | None:
     Not simply the first that is unfinished: people skip ahead, and expect to be met there.
     """
     statuses = standing(workspace)
-    begun = [
-        w for w, status in statuses.items() if status not in (Status.UNTOUCHED, Status.MISSING)
-    ]
+    begun = [work for work, status in statuses.items() if status not in NOT_BEGUN]
     last = max(begun, key=lambda work: (workspace.root / work.path).stat().st_mtime, default=None)
     if last is not None and statuses[last] not in FINISHED:
         return last

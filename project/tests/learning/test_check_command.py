@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
-from small_course import EXERCISE, PRACTICE, SOLUTION, program
+from small_course import EXERCISE, PRACTICE, SOLUTION, STARTER, program
 
 from handrail.cli.exits import exit_for
 from handrail.course.junit import Case, junit_xml
@@ -46,12 +46,15 @@ def test_one_schedule_records_no_pass_and_breakpoint_works(learner):
         ["practice_90", "--debug"],
         ["--module", "90", "--schedule", "0"],
         ["double_it", "--schedule", "0", "--junit", "out.xml"],
+        ["--junit", "90-numbers/double_it.py"],
+        ["double_it", "--junit", "."],
         ["--module", "77"],
         ["--module", "seven"],
     ],
 )
 def test_wrong_use_exits_with_2(learner, arguments):
     assert "handrail" in learner.run("check", *arguments, code=2)
+    assert learner.file.read_text(encoding="utf-8") == STARTER
 
 
 def test_a_missing_file_and_a_broken_one(learner):

@@ -11,14 +11,21 @@ from handrail.cli.showing import (
     tally,
     task_page,
 )
-from handrail.cli.terminal import paint, render_markdown
+from handrail.cli.terminal import inert, paint, render_markdown
 from handrail.cli.watching.background import Answer, Background
 from handrail.cli.watching.pages import reflow, sheet_page, verdict_page
 from handrail.cli.watching.screen import Frame, Screen
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.files import read_text
 from handrail.course.practice import Practice, grade
-from handrail.course.standing import FINISHED, known_status, missing, standing, unfinished_after
+from handrail.course.standing import (
+    FINISHED,
+    NOT_BEGUN,
+    known_status,
+    missing,
+    standing,
+    unfinished_after,
+)
 from handrail.course.workspace import Workspace
 from handrail.runner.verdict import Status
 
@@ -59,12 +66,16 @@ class Session:
 
     def saved(self, works: list[Work]) -> None:
         """Saving another file turns to it. Many at once are a tool's doing, and turn nowhere."""
-        for work in works:
-            self._refresh(work)
-        if len(works) == 1 and self.statuses[works[0]] not in (Status.UNTOUCHED, Status.MISSING):
-            self._turn_to(works[0])
-        if self.work in works:
-            self._check()
+        try:
+            for work in works:
+                self._refresh(work)
+            if len(works) == 1 and self.statuses[works[0]] not in NOT_BEGUN:
+                self._turn_to(works[0])
+            if self.work in works:
+                self._check()
+        except OSError as error:
+            # On Windows an editor or a virus scanner can still be holding the file.
+            self._tell(inert(f"Cannot read {error.filename}: {error.strerror}. Save it again."))
 
     def answered(self, answer: Answer) -> None:
         self._result = verdict_page(answer)
@@ -130,7 +141,7 @@ class Session:
             self.work.module.number
         ):
             return f"Read lesson {self.work.module.number} first: press r."
-        if self.statuses[self.work] in FINISHED:
+        if self.statuses[self.work] in FINISHED and not self._checks.busy:
             return "Press n for the next."
         return "Edit the file, and save."
 
