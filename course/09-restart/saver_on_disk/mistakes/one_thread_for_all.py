@@ -1,0 +1,15 @@
+"""Keeps the thread id of the example that it was copied from.
+
+Caught by: own-thread
+"""
+
+from pathlib import Path
+
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import StateGraph
+
+
+def send(builder: StateGraph, path: Path, thread_id: str, message: object) -> dict:
+    config = {"configurable": {"thread_id": "1"}}
+    with SqliteSaver.from_conn_string(str(path)) as saver:
+        return builder.compile(checkpointer=saver).invoke(message, config, durability="sync")

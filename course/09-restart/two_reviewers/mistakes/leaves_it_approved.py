@@ -1,0 +1,21 @@
+"""Stops at the first sight of a decision, though its maker may have died.
+
+Caught by: finished
+"""
+
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+from handrail.engine import Decision, Engine, Phase
+
+
+def decide(engine: Engine, graph: CompiledStateGraph, run_id: str, decision: dict) -> str:
+    config = {"configurable": {"thread_id": run_id}}
+    while True:
+        job = engine.load(run_id)
+        if job.phase is not Phase.REVIEW:
+            return "won" if job.decision == Decision(**decision) else "lost"
+        if job.revision != decision["revision"]:
+            return "stale"
+        if "__interrupt__" in graph.invoke({"run_id": run_id, "phase": "ACTIVE"}, config):
+            graph.invoke(Command(resume=decision), config)
