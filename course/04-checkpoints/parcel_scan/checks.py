@@ -43,6 +43,7 @@ def scenario(world: World, code: Code) -> None:
     )
     with Database(world, SETUP) as database:
         world.show_state(lambda: saved(database))
+        world.note("", f"at first, {BEFORE}", Lane.STORE)
         if status == "moon":
             refused_scan(world, code, database)
         else:

@@ -14,7 +14,7 @@ FRESH = Rule("fresh", "an approval must live for exactly 3 ticks of the server's
 CLAIMED = Rule("claimed-tick", "a decision counts only if its tick is possible", SECTION)
 
 RULES = (MOVES, DEADLINE, FRESH, CLAIMED)
-FAULTS = 2
+FAULTS = 3
 DEFINES = ("ask", "decide", "open_door")
 
 

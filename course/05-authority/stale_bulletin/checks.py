@@ -109,6 +109,7 @@ def scenario(world: World, code: Code) -> None:
     school.let_others_in()
     school.publish()
     school.let_others_in()
-    # Whatever has happened, an approval of the revision that is current must count as it should.
-    school.decide(school.revision, True)
+    if school.revision not in school.verdicts:
+        world.note("", "the head teacher reads the new revision", Lane.OUTSIDE)
+        school.decide(school.revision, True)
     school.publish()

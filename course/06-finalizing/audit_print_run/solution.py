@@ -24,7 +24,8 @@ def audit(receipt: Record, log: list[Record], printed: str) -> str:
     prints = [event for event in events if event["kind"] == "printed"]
     if len(prints) != 1:
         return "not_once"
-    before = events[: events.index(prints[0])]
+    (effect,) = prints
+    before = events[: events.index(effect)]
     decisions = [each for each in before if each["kind"] == "decided" and each["digest"] == digest]
     if (
         not decisions
@@ -32,6 +33,6 @@ def audit(receipt: Record, log: list[Record], printed: str) -> str:
         or decisions[0]["reviewer"] != receipt["reviewer"]
     ):
         return "not_approved"
-    if prints[0]["simulation"] != receipt["simulation"]:
+    if effect["simulation"] != receipt["simulation"]:
         return "mislabelled"
     return "ok"

@@ -27,6 +27,7 @@ def audit(receipt: Record, log: list[Record], printed: str) -> str:
     prints = [event for event in events if event["kind"] == "printed"]
     if len(prints) != 1:
         return "not_once"
+    (effect,) = prints
     decisions = [each for each in events if each["kind"] == "decided" and each["digest"] == digest]
     if (
         not decisions
@@ -34,6 +35,6 @@ def audit(receipt: Record, log: list[Record], printed: str) -> str:
         or decisions[0]["reviewer"] != receipt["reviewer"]
     ):
         return "not_approved"
-    if prints[0]["simulation"] != receipt["simulation"]:
+    if effect["simulation"] != receipt["simulation"]:
         return "mislabelled"
     return "ok"

@@ -10,8 +10,9 @@ from handrail.explore import Rule, World
 
 Ship = Callable[[dict[str, Any], dict[str, Any], Callable[[str], str], int], str | None]
 
-ALLOWED = Rule("allowed", "an order ships once if it is approved and in time, and otherwise never")
-SETTLED = Rule("settled", "a shipped order keeps its number, and the courier is left alone")
+CONTRACT = Rule(
+    "contract", "an order ships once if it is approved and in time, and otherwise never"
+)
 
 DEADLINE = 10
 
@@ -44,10 +45,10 @@ def scenario(world: World, ship: Ship) -> None:
     numbers = [send("first", now), send("second", now)]
     booked = list(parcels.values())
     right = numbers == booked if ships else not any(numbers)
-    world.require(ALLOWED, right, f"ship returned {numbers}, and the courier booked {booked}")
+    world.require(CONTRACT, right, f"ship returned {numbers}, and the courier booked {booked}")
 
     if ships:
         calls.clear()
         again = send("first", DEADLINE + 1)
         same = again == numbers[0]
-        world.require(SETTLED, same and not calls, f"ship returned {again}, with calls {calls}")
+        world.require(CONTRACT, same and not calls, f"ship returned {again}, with calls {calls}")
