@@ -39,6 +39,7 @@ BAD_FILES = {
     "boolean version": (edited(format=True), "format must be a whole number"),
     "oversized": (GOOD.encode() + b" " * MOST_BYTES, "larger than the limit of 10 MB"),
     "deep": (b"[" * 100_000, "nests too deeply"),
+    "deep inside": (edited(settings=json.loads('{"a":' * 200 + "1" + "}" * 200)), "too deeply"),
     "nan": (edited(settings={"limit": float("nan")}), "not a valid incident"),
     "surrogate": (edited(question="\ud800"), "not UTF-8"),
     "repeated key": (b'{"format": 1, "format": 1}', "'format' twice"),

@@ -24,8 +24,8 @@ def build_graph(desk: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGr
     def links(state: State) -> dict[str, Any]:
         return {"problems": desk.links(state["page"])}
 
-    def gather(state: State) -> dict[str, Any]:
-        return {}
+    def gather(state: State) -> None:
+        """Waits for both checkers, so that the router sees all that they found."""
 
     def fix(state: State) -> dict[str, Any]:
         page = desk.fix(state["page"], state["problems"])

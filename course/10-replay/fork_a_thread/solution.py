@@ -9,9 +9,7 @@ def fork(
 ) -> InMemorySaver:
     history = graph.get_state_history({"configurable": {"thread_id": thread_id}})
     moments = [snapshot for snapshot in history if node in snapshot.next]
-    if visit > len(moments):
-        raise LookupError(f"{thread_id} has no visit {visit} to {node}")
-    # The history comes newest first.
+    # The history comes newest first. Past its end is an IndexError, which is a LookupError.
     saved = graph.checkpointer.get_tuple(moments[-visit].config)
     saver = InMemorySaver()
     config = {"configurable": {"thread_id": new_id, "checkpoint_ns": ""}}

@@ -7,7 +7,7 @@ from typing import Any
 from langgraph.store.base import Op, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
 
-from handrail.explore import Lane, Rule, World
+from handrail.explore import Rule, World
 from handrail.runner.code import Code
 
 COMPLETE = Rule("complete", "the copy must hold exactly the items asked for", "Copying the Store")
@@ -74,7 +74,8 @@ def scenario(world: World, code: Code) -> None:
         world.require(APART, twin is not source, "you return the source itself")
         world.require(APART, contents(source) == before, "copying changed the source")
         got = contents(twin)
-        world.note("copy", f"holds {len(got)} items, of {len(due)}", Lane.STORE)
+        count = f"the copy holds {len(got)} items, and should hold {len(due)}"
+        world.require(COMPLETE, len(got) == len(due), count)
         for path in sorted(due.keys() | got.keys()):
             found, wanted = got.get(path, "nothing"), due.get(path, "nothing")
             world.require(

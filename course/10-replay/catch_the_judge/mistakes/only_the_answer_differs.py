@@ -5,16 +5,18 @@ Caught by: catches
 
 from collections.abc import Callable
 
+RIGHT = "Oakland"
 BAD = {"selection": "m1", "answer": "Fresno"}
-GOOD = {"selection": "m2", "answer": "Oakland"}
+GOOD = {"selection": "m2", "answer": RIGHT}
 
 
 def check_judge(judge: Callable[..., str]) -> None:
-    assert judge(BAD, BAD, GOOD | {"answer": "Reno"}, "Oakland") == "failed repair"
-    assert judge(BAD, BAD | {"answer": "Reno"}, GOOD, "Oakland") == "not reproduced"
-    assert judge(BAD, BAD, {"answer": "Oakland"}, "Oakland") == "indeterminate"
-    assert judge({"answer": "Fresno"}, {"answer": "Fresno"}, GOOD, "Oakland") == "indeterminate"
-    assert judge(GOOD, GOOD, GOOD, "Oakland") == "indeterminate"
-    assert judge(BAD, BAD, GOOD | {"selection": ""}, "Oakland") == "repaired"
-    assert judge(BAD, GOOD, {}, "Oakland") == "not reproduced"
+    partial = {"answer": BAD["answer"]}
+    assert judge(BAD, BAD, GOOD | {"answer": "Reno"}, RIGHT) == "failed repair"
+    assert judge(BAD, BAD | {"answer": "Reno"}, GOOD, RIGHT) == "not reproduced"
+    assert judge(BAD, BAD, {"answer": RIGHT}, RIGHT) == "indeterminate"
+    assert judge(partial, partial, GOOD, RIGHT) == "indeterminate"
+    assert judge(GOOD, GOOD, GOOD, RIGHT) == "indeterminate"
+    assert judge(BAD, BAD, GOOD | {"selection": ""}, RIGHT) == "repaired"
+    assert judge(BAD, GOOD, {}, RIGHT) == "not reproduced"
     assert judge(BAD, BAD, GOOD, "Oak") == "repaired"

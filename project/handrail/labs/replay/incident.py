@@ -10,6 +10,7 @@ from handrail.labs.replay.errors import ReplayError
 
 FORMAT = 1
 MOST_BYTES = 10 * 2**20
+MOST_LEVELS = 150
 
 _AGAIN = "Use the file as it was captured, or capture the turn again."
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
@@ -93,6 +94,7 @@ def _parse(data: bytes, name: str) -> Incident:
             )
         if version != FORMAT:
             raise ValueError(f"there is no format {version}")
+        _limit_depth(raw, MOST_LEVELS)
         return _incident(raw)
     except UnicodeError as error:
         raise ReplayError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
@@ -151,6 +153,15 @@ def _take(holder: object, key: str, kind: type, where: str = "") -> Any:
     if type(holder[key]) is not kind:
         raise ValueError(f"{where}{key} must be {_KINDS[kind]}")
     return holder[key]
+
+
+def _limit_depth(value: object, levels: int) -> None:
+    """The parser accepts more levels than the code that copies and prints them can follow."""
+    if isinstance(value, dict | list):
+        if not levels:
+            raise RecursionError
+        for part in value.values() if isinstance(value, dict) else value:
+            _limit_depth(part, levels - 1)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
