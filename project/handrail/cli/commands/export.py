@@ -1,0 +1,102 @@
+"""Write results for Canvas, Moodle or CI, an autograder for Gradescope, or a copy for learners."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from handrail.cli.exits import Exit
+from handrail.cli.terminal import complain, inert
+from handrail.course.catalogue import load_course
+from handrail.course.errors import UsageError
+from handrail.course.files import write_atomically
+from handrail.explore.report import counted
+
+
+def arguments(parser: ArgumentParser) -> None:
+    targets = parser.add_subparsers(dest="target", required=True, metavar="TARGET")
+    canvas = targets.add_parser("canvas", help="a CSV file to import under Grades")
+    moodle = targets.add_parser("moodle", help="the grading worksheet, filled in")
+    junit = targets.add_parser("junit", help="JUnit XML, a suite for each learner")
+    gradescope = targets.add_parser("gradescope", help="the autograder zip")
+    student = targets.add_parser("student", help="the course without solutions or keys")
+    for each in (canvas, moodle, junit):
+        each.add_argument("dir", type=Path, metavar="DIR", help="the grading folder")
+        each.add_argument("--out", type=Path, metavar="FILE", help="default: in DIR")
+        each.set_defaults(export=_results)
+    for each in (canvas, moodle):
+        add = each.add_argument
+        add("--into", type=Path, required=each is moodle, metavar="CSV", help="the platform's file")
+        add("--column", metavar="NAME", help="the column that takes the scores")
+        add("--part", choices=("total", "core", "framework"), default="total")
+    add = gradescope.add_argument
+    add("--out", type=Path, default=Path("autograder.zip"), metavar="FILE")
+    add("--only", nargs="+", action="extend", default=[], metavar="NAME", help="assign this work")
+    add("--module", type=int, nargs="+", action="extend", default=[], metavar="N")
+    add("--course", type=Path, action="append", default=[], metavar="DIR", help="more modules")
+    gradescope.set_defaults(export=_gradescope)
+    add = student.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    add("--course", type=Path, action="append", default=[], metavar="DIR", help="copy just these")
+    student.set_defaults(export=_student)
+
+
+def run(options: Namespace) -> Exit:
+    print(inert(options.export(options)))
+    return Exit.OK
+
+
+def _results(options: Namespace) -> str:
+    from handrail.grading.export.plain import for_junit
+    from handrail.grading.export.uploads import Scores, for_canvas, for_moodle
+    from handrail.grading.folder import GradingFolder
+    from handrail.grading.publishing import publish
+    from handrail.grading.records import PARTS
+
+    name = "junit.xml" if options.target == "junit" else f"{options.target}.csv"
+    out = options.out or options.dir / name
+    with GradingFolder(options.dir) as folder, folder.locked():
+        if out.resolve() in (folder.marking_sheet.resolve(), folder.adjustments_file.resolve()):
+            raise UsageError(f"{out} holds your own edits. Name another file with --out.")
+        publish(folder)
+        if options.target == "junit":
+            write_atomically(out, for_junit(folder.reports()))
+            return f"Wrote {out}."
+        needs = PARTS[options.part]
+        most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
+        if not most:
+            raise UsageError(f"the assignment has no {options.part} work. Leave out --part.")
+        scores = Scores.of(folder.reports(), needs, most)
+    if options.target == "canvas":
+        column = options.column or f"Handrail {options.part}".removesuffix(" total")
+        write_atomically(out, for_canvas(scores, options.into, column))
+    else:
+        write_atomically(out, for_moodle(scores, options.into, options.column))
+    for notice in scores.notices:
+        complain(notice)
+    waiting = counted(sum(total.score is None for total in scores.totals.values()), "score")
+    return f"Wrote {out}, with {waiting} left blank as pending or blocked."
+
+
+def _gradescope(options: Namespace) -> str:
+    from handrail.grading.collecting import chosen_work
+    from handrail.grading.export.gradescope import bundle
+
+    course = load_course(options.course)
+    assignment = chosen_work(course, options.only, options.module) or course.work
+    write_atomically(options.out, bundle(course, assignment))
+    return f"Wrote {options.out}. Upload it under Configure Autograder, and keep it from learners."
+
+
+def _student(options: Namespace) -> str:
+    from handrail.grading.export.student import module_files, whole_copy, write_folder
+
+    modules = load_course(options.course).modules
+    if options.course:
+        built_in = load_course().modules
+        write_folder(options.out, module_files(m for m in modules if m not in built_in))
+        return f"Wrote {options.out}. Learners add it with: handrail start --course {options.out}"
+    write_folder(options.out, whole_copy(modules))
+    return (
+        f"Wrote {options.out}. Learners install it with: pip install {options.out.absolute()}\n"
+        "The built-in exercises' solutions are public all the same, and the copy has\n"
+        "langgraph_migration.py, which the lessons need and which solves `migrate`."
+    )

@@ -1,0 +1,56 @@
+"""Start something of your own: a module or an exercise that already passes `verify`."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from handrail.cli.exits import Exit
+from handrail.cli.showing import from_here
+from handrail.cli.terminal import inert
+from handrail.course.locations import COURSE
+
+
+def arguments(parser: ArgumentParser) -> None:
+    kinds = parser.add_subparsers(required=True, metavar="KIND")
+    for name, make, example in (
+        ("module", _module, "my-course/20-my-topic"),
+        ("exercise", _exercise, "my-course/20-my-topic/my_exercise"),
+    ):
+        kind = kinds.add_parser(name, help=make.__doc__, description=make.__doc__)
+        kind.add_argument("dir", type=Path, metavar="DIR", help=f"the folder to make: {example}")
+        kind.set_defaults(make=make)
+
+
+def run(options: Namespace) -> Exit:
+    print(inert(options.make(options.dir.absolute())))
+    return Exit.OK
+
+
+def _module(folder: Path) -> str:
+    """a lesson and a practice sheet"""
+    from handrail.grading.export.student import write_folder
+    from handrail.grading.scaffold import new_module
+
+    write_folder(folder, new_module(folder))
+    number = int(folder.name.partition("-")[0])
+    return (
+        f"Made {from_here(folder)}. Write its lesson.md and practice.toml.\n"
+        f"Check it:        handrail verify --module {number}{_course_option(folder.parent)}\n"
+        f"Add an exercise: handrail new exercise {shlex.quote(from_here(folder / 'my_exercise'))}"
+    )
+
+
+def _exercise(folder: Path) -> str:
+    """a task with its checks, starter, solutions and mistakes"""
+    from handrail.grading.export.student import write_folder
+    from handrail.grading.scaffold import new_exercise
+
+    write_folder(folder, new_exercise(folder))
+    return (
+        f"Made {from_here(folder)}. Start with its README.md and checks.py.\n"
+        f"Check it: handrail verify {folder.name}{_course_option(folder.parents[1])}"
+    )
+
+
+def _course_option(root: Path) -> str:
+    return "" if root.resolve() == COURSE else f" --course {shlex.quote(from_here(root))}"

@@ -1,0 +1,70 @@
+"""Pack your work into one zip to hand in."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from handrail.cli.exits import Exit
+from handrail.cli.showing import from_here
+from handrail.cli.terminal import inert
+from handrail.course.catalogue import Work
+from handrail.course.errors import UsageError
+from handrail.course.files import write_atomically
+from handrail.course.practice import Practice, grade
+from handrail.course.standing import is_untouched
+from handrail.course.workspace import Workspace, find_workspace
+from handrail.explore.report import counted
+from handrail.runner.verdict import Status
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all your work")
+    parser.add_argument(
+        "--module", type=int, action="append", default=[], metavar="N", help="only this module"
+    )
+    parser.add_argument("--learner", metavar="NAME", help="default: the name in handrail.toml")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: in your workspace")
+
+
+def run(options: Namespace) -> Exit:
+    from datetime import UTC, datetime
+
+    from handrail.grading.collecting import chosen_work
+    from handrail.grading.packing import pack
+    from handrail.grading.tables import folded
+
+    workspace = find_workspace()
+    workspace = replace(workspace, learner=(options.learner or workspace.learner).strip())
+    chosen = chosen_work(workspace.course, options.names, options.module)
+    name = "-".join(["handrail", *folded(workspace.learner)])[:50]
+    out = options.out or workspace.root
+    out = out / f"{name}.zip" if out.is_dir() else out
+    if out.suffix.lower() != ".zip":
+        raise UsageError(f"{out} would not be known for a zip. Give it a name that ends in .zip.")
+    works = chosen or workspace.course.work
+    write_atomically(out, pack(workspace, works, datetime.now(UTC)))
+    states = {work: _state(workspace, work) for work in works}
+    begun = [work for work, state in states.items() if state not in ("untouched", "missing")]
+    for work, state in states.items():
+        if chosen or state != "untouched":
+            print(f"  {work.name:<28}{inert(state)}")
+    print(f"Packed your work on {counted(len(begun), 'file')}, of {len(works)}.")
+    if not workspace.learner:
+        print('The zip has no name in it. To add yours: handrail submit --learner "Your Name"')
+    print(inert(f"Hand in: {from_here(out.absolute())}"))
+    return Exit.OK
+
+
+def _state(workspace: Workspace, work: Work) -> str:
+    """What the learner would want to know before it is too late."""
+    source = workspace.source(work)
+    if source is None:
+        return Status.MISSING
+    if isinstance(work, Practice):
+        sheet = grade(work, source)
+        if sheet.status is Status.ERROR:
+            return f"cannot be read, and would score 0. See: handrail check {work.name}"
+        return Status.UNTOUCHED if sheet.status is Status.UNTOUCHED else sheet.message
+    if is_untouched(work, source):
+        return Status.UNTOUCHED
+    return workspace.progress.status(work.name, source) or "edited since its last check"

@@ -1,0 +1,70 @@
+"""The copy to hand out: all that a learner needs, and nothing that answers a question."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from handrail.course.catalogue import Module
+from handrail.course.contract_run import PATTERN
+from handrail.course.errors import UsageError
+from handrail.course.locations import FRAMEWORK_TESTS, ROOT
+from handrail.course.practice import without_keys
+from handrail.grading.scaffold import TEMPLATES
+from handrail.grading.staging import ANSWERS, files_in
+from handrail.runner.interpreter import PACKAGE, REFERENCE
+
+Files = Iterator[tuple[str, bytes]]
+
+_PROJECT_FILES = ("README.md", "LICENSE", "pyproject.toml", "requirements-graph.txt")
+
+
+def module_files(modules: Iterable[Module], keys: bool = False) -> Files:
+    """Only known parts of a module are copied, so an author's notes beside them stay behind."""
+    for module in modules:
+        paths = [module.lesson, module.folder / "module.toml"]
+        paths += [*module.folder.glob("*.svg"), *module.folder.glob("*.py")]
+        for exercise in module.exercises:
+            paths += files_in(exercise.folder, ANSWERS)
+        for path in paths:
+            yield path.relative_to(module.folder.parent).as_posix(), path.read_bytes()
+        if sheet := module.practice:
+            content = sheet.original.read_bytes() if keys else without_keys(sheet)
+            yield f"{module.folder.name}/{sheet.original.name}", content
+
+
+def program_files() -> Files:
+    return below("project/handrail", _read(PACKAGE, files_in(PACKAGE, ["_bundled"])))
+
+
+def whole_copy(modules: Iterable[Module]) -> Files:
+    """Handrail itself around these modules. The lessons and `evidence` need the reference graph."""
+    yield from below("course", module_files(modules))
+    yield from program_files()
+    yield f"project/{REFERENCE.name}", REFERENCE.read_bytes()
+    yield from _read(ROOT, [FRAMEWORK_TESTS / "offline.py", *FRAMEWORK_TESTS.glob(PATTERN)])
+    yield from _read(ROOT, files_in(TEMPLATES, ["module", "exercise"]))
+    yield from _read(ROOT, [ROOT / name for name in _PROJECT_FILES if (ROOT / name).exists()])
+
+
+def below(folder: str, files: Files) -> Files:
+    return ((f"{folder}/{name}", content) for name, content in files)
+
+
+def write_folder(out: Path, files: Files) -> None:
+    """The folder appears whole or not at all, and replaces nothing."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UsageError(f"{out} is already there. Delete it, or name a new folder.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".handrail-") as scratch:
+        draft = Path(scratch, "draft")
+        for name, content in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        if out.exists():
+            out.rmdir()
+        shutil.move(draft, out)
+
+
+def _read(root: Path, paths: Iterable[Path]) -> Files:
+    return ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)

@@ -1,0 +1,156 @@
+"""Fills scores into the file that Canvas or Moodle gave the instructor, and keeps all else."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from handrail.course.catalogue import Needs
+from handrail.course.errors import UsageError
+from handrail.grading.learners import Learner, plain_id, spellings
+from handrail.grading.results import Report, Total
+from handrail.grading.tables import Table, folded, read_table, to_cell
+
+CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+
+_NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?")
+_PARTICIPANT = re.compile(r"[^0-9]+([0-9]+)\s*")
+
+
+@dataclass
+class Scores:
+    """Each learner's total for one part of the assignment. `notices` grows as they are placed."""
+
+    totals: dict[Learner, Total]
+    most: int
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, reports: Iterable[Report], needs: Needs | None, most: int) -> "Scores":
+        return cls({report.learner: report.total(needs) for report in reports}, most)
+
+    def place(self, rows: list[tuple[str, str]]) -> list[Total | None]:
+        """A total for each (id, name). A name counts only for a learner whose id no row has."""
+        by_id, by_name = defaultdict(list), defaultdict(list)
+        for at, (number, name) in enumerate(rows):
+            by_id[plain_id(number)].append(at)
+            for spelling in spellings(name):
+                by_name[spelling].append(at)
+        same_ids = any(each.id and plain_id(each.id) in by_id for each in self.totals)
+        claims = defaultdict(list)
+        for learner in self.totals:
+            by_name_alone = by_name["".join(folded(learner.name))]
+            fits = by_id[plain_id(learner.id)] if learner.id and same_ids else by_name_alone
+            claims[fits[0] if len(fits) == 1 else -1].append(learner)
+        placed: list[Total | None] = [None] * len(rows)
+        for at, learners in claims.items():
+            if at >= 0 and len(learners) == 1:
+                placed[at] = self.totals[learners[0]]
+            else:
+                self.notices += [f"{each} fits no one row. Enter it by hand." for each in learners]
+        return placed
+
+    def cell(self, total: Total, out_of: float, comma: bool, excused: str) -> str:
+        """Blank until it is final. Someone excused from a part gets their share of the rest."""
+        if total.score is None:
+            return ""
+        if not total.max_score:
+            return excused
+        cell = to_cell(total.score / total.max_score * out_of)
+        return cell.replace(".", ",") if comma else cell
+
+
+def for_canvas(scores: Scores, into: Path | None, column: str) -> bytes:
+    table = _canvas_table(scores, into)
+    rows = [list(row) for row in table.rows]
+    header, body = rows[table.header], [r for r in rows[table.header + 1 :] if "".join(r).strip()]
+    # Canvas writes an assignment's own number after its name.
+    names = [folded(re.sub(r" \([0-9]+\)\s*$", "", cell)) for cell in header]
+    fits = [at for at, cell in enumerate(header) if folded(column) in (names[at], folded(cell))]
+    if len(fits) > 1:
+        raise UsageError(f"{into} has two such columns. Try: --column {header[fits[0]]!r}")
+    if not fits:
+        header.append(to_cell(column))
+        scores.notices += [f"{into} has no column {column!r}, so one was added."] if into else []
+    at, id_at = fits[0] if fits else len(header) - 1, names.index(["id"])
+    for row in body:
+        row += [""] * (len(header) - len(row))
+    possible = next((row for row in body if folded(row[0]) == ["points", "possible"]), None)
+    out_of = float(scores.most)
+    if possible and _NUMBER.fullmatch(possible[at].strip()):
+        out_of = _number(possible[at]) or out_of
+    elif possible:
+        possible[at] = to_cell(out_of)
+    if out_of != scores.most:
+        scores.notices.append(f"Scores were scaled from {scores.most} points to {out_of:g}.")
+    comma = table.delimiter == ";" or any("," in cell for cell in (possible or [])[1:])
+    people = [row for row in body if row is not possible and row[0].strip()]
+    for row, total in zip(people, scores.place([(r[id_at], r[0]) for r in people]), strict=True):
+        if total:
+            row[at] = scores.cell(total, out_of, comma, excused="EX")
+    return _saved(replace(table, rows=rows))
+
+
+def _canvas_table(scores: Scores, into: Path | None) -> Table:
+    if into:
+        wanted = "the columns Student and ID, as Canvas exports them under Grades"
+        return read_table(into, lambda row: int(["id"] in map(folded, row[1:])), wanted)
+    if not all(learner.id for learner in scores.totals):
+        scores.notices.append("Some learners have no Canvas id. Use --into with Canvas's export.")
+    rows = [[to_cell(each.name), to_cell(each.id)] for each in scores.totals]
+    return Table(Path(), [list(CANVAS_HEADER), ["    Points Possible"], *rows], 0, ",", False)
+
+
+def for_moodle(scores: Scores, into: Path, column: str | None) -> bytes:
+    """Moodle translates its headings, so the columns are known by what is in them."""
+    wanted = "the rows of Moodle's grading worksheet, which start like `Participant 12`"
+    table = read_table(into, lambda row: int(_is_participant(row)), wanted)
+    rows = [list(row) for row in table.rows]
+    people = list(filter(_is_participant, rows))
+    header = next((row for row in reversed(rows[: table.header]) if "".join(row).strip()), [])
+    at = _grade_column(into, header, people, column)
+    keys = [(_PARTICIPANT.sub(r"\1", row[0]), row[1]) for row in people]
+    for row, total in zip(people, scores.place(keys), strict=True):
+        if total:
+            row[at] = scores.cell(total, _number(row[at + 1]), "," in row[at + 1], excused="")
+    if (out_of := _number(people[0][at + 1])) != scores.most:
+        scores.notices.append(f"Scores were scaled from {scores.most} points to {out_of:g}.")
+    return _saved(replace(table, rows=rows))
+
+
+def _is_participant(row: list[str]) -> bool:
+    return len(row) > 3 and any(row[1:]) and bool(_PARTICIPANT.fullmatch(row[0]))
+
+
+def _grade_column(path: Path, header: list[str], people: list[list[str]], named: str | None) -> int:
+    """The grade stands just before the maximum grade, which is one number all the way down."""
+    columns = [{cell.strip() for cell in cells} for cells in zip(*people, strict=False)]
+    maxima = [
+        at
+        for at, cells in enumerate(columns)
+        if at > 2 and len(cells) == 1 and _NUMBER.fullmatch(min(cells)) and _number(min(cells))
+        if all(cell in ("", "-") or _NUMBER.fullmatch(cell) for cell in columns[at - 1])
+    ]
+    fits = [at - 1 for at in maxima if at + 1 not in maxima]
+    by_name = [at for at, cell in enumerate(header) if folded(cell) == folded(named or "grade")]
+    if named or by_name:
+        fits = [at for at in by_name if at + 1 in maxima]
+    if len(fits) != 1:
+        raise UsageError(
+            f"cannot tell which column of {path} takes the grade: it must stand just before the "
+            "maximum grade. Grade the assignment by points, and name the column with --column."
+        )
+    return fits[0]
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
+def _saved(table: Table) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=table.delimiter).writerows(table.rows)
+    return text.getvalue().encode("utf-8-sig" if table.has_bom else "utf-8")

@@ -1,0 +1,164 @@
+"""The class: those who sent something, joined with the roster."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from handrail import __version__
+from handrail.course.errors import UsageError
+from handrail.grading.store import Store
+from handrail.grading.tables import folded, read_records
+
+_HEADINGS = {
+    "name": ("fullname", "name", "student", "studentname", "learner", "learnername"),
+    "first": ("firstname", "givenname", "first", "forename"),
+    "last": ("lastname", "surname", "familyname", "last"),
+    "id": ("identifier", "id", "userid", "studentid", "learnerid", "idnumber", "sid"),
+    "login": ("sisloginid", "login", "loginid", "username"),
+    "email": ("email", "emailaddress"),
+}
+_NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"])
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """A row of a roster. `aliases` are other things that their folder may be named."""
+
+    name: str
+    id: str | None
+    aliases: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """`key` is unique and lasting. `id` is the platform's or the roster's own, if there is one."""
+
+    key: str
+    name: str
+    id: str | None = None
+    submitted: bool = True
+    version: str = ""
+    notes: tuple[str, ...] = ()
+    unreadable: str = ""
+
+    def __str__(self) -> str:
+        detail = self.id or (self.key if self.submitted and self.name not in self.key else "")
+        return f"{self.name} ({detail})" if detail else self.key.removeprefix("roster:")
+
+
+def read_roster(path: Path) -> list[Enrolled]:
+    def enough(columns: set[str]) -> bool:
+        return "name" in columns or {"first", "last"} <= columns
+
+    rows: list[Enrolled] = []
+    names_by_id: dict[str, str] = {}
+    for row in read_records(path, _HEADINGS, enough, "the columns `name` and, if you like, `id`"):
+        parts = f"{row['first']} {row['last'] or row['name']}"
+        name = " ".join((row["name"] if row["name"] and row["last"] else parts).split())
+        number = re.sub(r"(?i)^participant\s*", "", row["id"])
+        if folded(name) in _NOT_PEOPLE or not (name or number):
+            continue
+        if re.fullmatch(r"(?i)[0-9][.,][0-9]+e\+[0-9]+", number):
+            raise UsageError(
+                f"{row.where}: a spreadsheet has rounded the id to {number}. Format that column "
+                "as text, and paste the ids in again."
+            )
+        number = re.sub(r"^([0-9]+)[.,]0+$", r"\1", number)
+        if number in names_by_id:
+            if folded(names_by_id[number]) == folded(name):
+                continue
+            raise UsageError(
+                f"{row.where}: {names_by_id[number]} has the id {number} too. Mend one."
+            )
+        if number:
+            names_by_id[number] = name
+        aliases = [number, row["login"], row["email"], row["email"].partition("@")[0]]
+        rows.append(Enrolled(name or number, number or None, list(filter(None, aliases))))
+    if not rows:
+        raise UsageError(f"{path} names nobody. Add a row for each learner.")
+    return rows
+
+
+def spellings(name: str) -> set[str]:
+    """Canvas writes Ada King Lovelace as lovelaceadaking, and a roster as Lovelace, Ada King."""
+    words = folded(name)
+    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+
+
+def everyone(store: Store) -> list[Learner]:
+    roster = [Enrolled(**row) for row in store.setting("roster", [])]
+    senders = dict(_senders(store))
+    learners = list(_joined(senders, roster) if roster else senders)
+    namesakes = defaultdict(list)
+    for learner in learners:
+        namesakes["".join(folded(learner.name)) or learner.name].append(learner)
+    twin = "Another row has the same name. If both are one person, use the newer."
+    return [
+        _noted(learner, twin) if len(group) > 1 and learner.id is None else learner
+        for _, group in sorted(namesakes.items())
+        for learner in group
+    ]
+
+
+def _senders(store: Store) -> Iterator[tuple[Learner, str]]:
+    for row in store.run("SELECT * FROM senders ORDER BY key"):
+        notes = json.loads(row["notes"])
+        if row["version"] not in ("", __version__):
+            notes.append(f"Written for course version {row['version']}, graded by {__version__}.")
+        fields = (row["key"], row["name"], row["id"], True, row["version"], tuple(notes))
+        yield Learner(*fields, row["unreadable"]), row["signed"]
+
+
+def _joined(senders: dict[Learner, str], roster: list[Enrolled]) -> Iterator[Learner]:
+    """A sender takes a roster row only if each is the other's one match."""
+    rows_by_id = {plain_id(row.id): at for at, row in enumerate(roster) if row.id}
+    taken = {rows_by_id.get(plain_id(each.id)) for each in senders if each.id} - {None}
+    rows_by_name: dict[str, set[int]] = defaultdict(set)
+    for at, row in enumerate(roster):
+        for spelling in spellings(row.name) | {"".join(folded(each)) for each in row.aliases}:
+            rows_by_name[spelling] |= {at} - taken
+    matches: dict[Learner, set[int]] = {}
+    claimants = defaultdict(list)
+    for sender, signed in senders.items():
+        by_name, by_signature = (rows_by_name["".join(folded(n))] for n in (sender.name, signed))
+        matches[sender] = by_name or by_signature
+        if sender.id and plain_id(sender.id) in rows_by_id:
+            matches[sender] = {rows_by_id[plain_id(sender.id)]}
+        elif sender.id and taken:
+            # The roster's ids are the platform's, so a namesake with another id is another person.
+            matches[sender] = {at for at in matches[sender] if not roster[at].id}
+        for at in matches[sender]:
+            claimants[at].append(sender)
+    joined = set()
+    for sender, rows in matches.items():
+        if len(rows) == 1 and len(claimants[at := min(rows)]) == 1:
+            joined.add(at)
+            yield replace(sender, name=roster[at].name, id=sender.id or roster[at].id)
+        elif rows:
+            yield _noted(
+                sender, "Cannot be told from a namesake. Name the folder or zip by the id."
+            )
+        else:
+            yield _noted(sender, "Not on the roster.")
+    keys = set()
+    for at, row in enumerate(roster):
+        if at not in joined:
+            key = f"roster:{row.id or row.name}"
+            keys.add(key := f"{key} (row {at + 1})" if key in keys else key)
+            maybe = " or ".join(sender.key for sender in claimants[at])
+            note = (
+                f"No submission is surely theirs. It may be {maybe}." if maybe else "Sent nothing."
+            )
+            yield Learner(key, row.name, row.id, submitted=False, notes=(note,))
+
+
+def plain_id(typed: str) -> str:
+    """A spreadsheet drops the zeros in front of a number."""
+    return typed.strip().casefold().lstrip("0")
+
+
+def _noted(learner: Learner, note: str) -> Learner:
+    return replace(learner, notes=(*learner.notes, note))

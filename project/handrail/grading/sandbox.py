@@ -1,0 +1,134 @@
+"""The bubblewrap command that learners' code runs under.
+
+The sandbox starts empty. It is shown the system's programs, the interpreters with their packages,
+and the staged runtime and checks, all read-only. Anything private that happens to lie inside one
+of those is covered up again.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from handrail.course.locations import ROOT
+from handrail.runner.interpreter import PACKAGE, REFERENCE, clean_environment
+from handrail.runner.runner import Runner
+from handrail.runner.tasks import Check
+
+SCRATCH_BYTES = 512 << 20
+
+_COURSE = "/course"
+_SYSTEM = ("/usr", "/bin", "/lib", "/lib32", "/lib64", "/nix/store", "/etc/alternatives")
+_SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/passwd", "/etc/localtime")
+_ISOLATION = ("--unshare-all", "--as-pid-1", "--new-session", "--die-with-parent")
+_ASK = """
+import json, site, sys
+print(json.dumps([sys.prefix, sys.base_prefix, site.getsitepackages([sys.prefix, sys.base_prefix]),
+                  sys.path]))
+"""
+
+
+class NoSandbox(Exception):
+    """The message says why there is none, and how to get one."""
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    command: tuple[str, ...]
+
+    def runner(self) -> Runner:
+        return Runner(prefix=self.command, warden=True)
+
+    def locate(self, check: Check) -> Check:
+        """The same check, with the path that its file has inside."""
+        return replace(check, checks="/".join([_COURSE, *Path(check.checks).parts[-3:]]))
+
+
+def open_sandbox(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -> Sandbox:
+    """A sandbox that was seen to start each Python. `stage` is filled by staging.stage."""
+    if sys.platform != "linux":
+        raise NoSandbox("bubblewrap runs only on Linux. Grade there, or in a virtual machine.")
+    bwrap = shutil.which("bwrap")
+    if bwrap is None:
+        raise NoSandbox("bubblewrap is not installed. Install it, as in: apt install bubblewrap")
+    command = [bwrap, *_ISOLATION, "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    usage = subprocess.run([bwrap, "--help"], capture_output=True, check=False).stdout
+    for folder in ("/tmp", "/dev/shm"):
+        command += ["--size", str(SCRATCH_BYTES)] if b"--size" in usage else []
+        command += ["--tmpfs", folder]
+    command += _mounts(stage, pythons, private)
+    command += ["--setenv", "TMPDIR", "/tmp", "--chdir", "/", "--"]
+    for python in dict.fromkeys(pythons):
+        trial = [*command, python, "-I", "-S", "-c", "import ctypes, sqlite3"]
+        ran = subprocess.run(trial, capture_output=True, env=clean_environment(), check=False)
+        if ran.returncode:
+            said = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise NoSandbox(
+                f"bubblewrap does not work here ({said}). Allow unprivileged user namespaces, "
+                "or grade in a virtual machine."
+            )
+    return Sandbox(tuple(command))
+
+
+def _mounts(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -> list[str]:
+    shown = {Path(path) for path in (*_SYSTEM, *_SYSTEM_FILES)}
+    hidden = {ROOT, *(path.resolve() for path in private)}
+    links: dict[Path, str] = {}
+    for python in dict.fromkeys(pythons):
+        needed, sites = _ask(python)
+        shown |= needed
+        links |= dict(_links(Path(python)))
+        for site in sites:
+            hidden |= {site / PACKAGE.name, site / REFERENCE.name, site / "__pycache__"}
+    shown |= {path.resolve() for path in (*shown, *map(Path, pythons))}
+    shown = {path for path in shown if path.exists()}
+    # A folder that is shown under a link's name must be covered under that name too.
+    covered = {
+        root / secret.relative_to(real)
+        for root, real in [(root, root.resolve()) for root in shown]
+        for secret in {path.resolve() for path in hidden if path.exists()}
+        if real in secret.parents
+    }
+    covered = {path for path in covered if PACKAGE not in (path, *path.parents)}
+    mounts = {path: ["--ro-bind", path, path] for path in shown if _unseen(path, shown, covered)}
+    for path, target in links.items():
+        if _unseen(path, shown, covered):
+            mounts[path] = ["--symlink", target, path]
+    for path in covered:
+        mounts[path] = ["--tmpfs", path] if path.is_dir() else ["--ro-bind", os.devnull, path]
+    mounts[PACKAGE] = ["--ro-bind", stage / "handrail", PACKAGE]
+    mounts[Path(_COURSE)] = ["--ro-bind", stage / "course", _COURSE]
+    words = [str(word) for path in sorted(mounts) for word in mounts[path]]
+    for path in [*filter(Path.is_dir, covered), Path("/dev"), Path("/proc"), Path("/")]:
+        words += ["--remount-ro", str(path)]
+    return words
+
+
+def _unseen(path: Path, shown: set[Path], covered: set[Path]) -> bool:
+    """True unless the nearest mount above this path already shows it."""
+    nearest = next((above for above in path.parents if above in shown or above in covered), None)
+    return nearest is None or nearest in covered
+
+
+def _ask(python: str) -> tuple[set[Path], list[Path]]:
+    """What this Python needs in order to run, and the folders that it installs packages in."""
+    answer = subprocess.run([python, "-I", "-c", _ASK], capture_output=True, check=True).stdout
+    prefix, base, sites, search = json.loads(answer.splitlines()[-1])
+    # An editable install puts a checkout on the path, and a checkout holds solutions.
+    libraries = [path for path in search if path in sites or not Path(path, PACKAGE.name).exists()]
+    needed = {Path(prefix, "pyvenv.cfg"), Path(base, "lib"), Path(base, "lib64")}
+    return needed | set(map(Path, libraries)), [Path(site) for site in sites]
+
+
+def _links(path: Path) -> Iterator[tuple[Path, str]]:
+    """The chain of links from a virtual environment's python to the real program."""
+    while path.is_symlink():
+        target = os.path.normpath(path.parent.resolve() / os.readlink(path))
+        yield path, target
+        path = Path(target)
+    if path != path.resolve():
+        yield path, str(path.resolve())

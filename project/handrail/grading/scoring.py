@@ -1,0 +1,112 @@
+"""Turns stored files, verdicts and marks into scores. It runs no learner's code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handrail.course import practice
+from handrail.course.catalogue import Exercise, Work
+from handrail.course.practice import Kind, Practice, QuestionResult
+from handrail.course.standing import is_untouched
+from handrail.grading import marks
+from handrail.grading.adjustments import Adjustment
+from handrail.grading.credit import credit, only_comments_differ
+from handrail.grading.learners import Learner
+from handrail.grading.receiving import File
+from handrail.grading.results import Answer, Result
+from handrail.grading.store import Store
+from handrail.grading.tables import to_cell
+from handrail.runner.verdict import Status
+
+# Evidence is the learner's own report of a run, so no machine gives points for it.
+MARKED_BY_HAND = (Kind.WRITTEN, Kind.EVIDENCE)
+
+
+class Scorer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._checks: dict[str, str] = store.setting("checks", {})
+        self._blocked: dict[str, str] = store.setting("blocked", {})
+
+    def result(self, learner: Learner, work: Work, files: Sequence[File]) -> Result:
+        if not files and learner.unreadable:
+            return Result(work, Status.ERROR, 0, learner.unreadable)
+        if not files:
+            return Result(work, Status.MISSING, 0, "no file for this was sent")
+        results = [self._of_file(learner, work, file) for file in files]
+        if len({(result.cell, result.so_far) for result in results}) == 1:
+            return results[0]
+        each = " and ".join(f"{result.filename} ({result.cell})" for result in results)
+        message = f"more than one file was sent, and they score differently: {each}"
+        note = f"{message}. Remove all but one, or give a score in adjustments.csv."
+        late = any(file.late for file in files)
+        return Result(work, Status.PENDING, None, message, late=late, notes=(note,))
+
+    def _of_file(self, learner: Learner, work: Work, file: File) -> Result:
+        if file.problem:
+            result = Result(work, Status.ERROR, 0, file.problem, notes=(file.problem,))
+        elif isinstance(work, Practice):
+            result = self._of_sheet(learner, work, self._store.content(file.digest))
+        else:
+            result = self._of_code(work, file.digest)
+        return replace(result, filename=file.filename, digest=file.digest, late=file.late)
+
+    def _of_code(self, exercise: Exercise, digest: str) -> Result:
+        verdict = self._store.verdict(self._checks.get(exercise.name, ""), digest)
+        if verdict is None:
+            if is_untouched(exercise, self._store.content(digest)):
+                return Result(exercise, Status.UNTOUCHED, 0, "the file is still the starter")
+            if why := self._blocked.get(exercise.name):
+                return Result(exercise, Status.BLOCKED, None, f"not checked yet, because {why}")
+            return Result(exercise, Status.PENDING, None, "not checked yet: grading was cut short")
+        score, message = credit(exercise.points, verdict), verdict.message
+        if 0 < score < exercise.points and only_comments_differ(
+            exercise, self._store.content(digest)
+        ):
+            score, message = 0, "the code is still the starter's"
+        return Result(exercise, verdict.status, score, message, verdict=verdict)
+
+    def _of_sheet(self, learner: Learner, sheet: Practice, content: bytes) -> Result:
+        graded = practice.grade(sheet, content)
+        answers = tuple(self._answer(learner, sheet, each) for each in graded.questions)
+        notes = [*graded.notes, *([graded.message] if graded.status is Status.ERROR else [])]
+        notes += [f"{a.question.id}: {a.mark.flag}." for a in answers if a.mark and a.mark.flag]
+        earned = round(sum(answer.score or 0 for answer in answers), 2)
+        message = f"{to_cell(earned)} of {sheet.points} points"
+        result = Result(sheet, Status.FAILED, earned, message, answers=answers, notes=tuple(notes))
+        if any(answer.score is None for answer in answers):
+            message += " so far; the rest awaits marking"
+            return replace(result, status=Status.PENDING, score=None, message=message)
+        if graded.status in (Status.ERROR, Status.UNTOUCHED):
+            return replace(result, status=graded.status, message=graded.message)
+        return replace(result, status=_by_score(earned, sheet.points))
+
+    def _answer(self, learner: Learner, sheet: Practice, graded: QuestionResult) -> Answer:
+        question = graded.question
+        name = f"{sheet.name}/{question.id}"
+        answer = Answer(name, question, graded.answer, graded.status, graded.score, graded.message)
+        if question.kind not in MARKED_BY_HAND:
+            return answer
+        log = marks.entries(self._store, learner.key, name)
+        mark = marks.mark_of(log, marks.answer_digest(graded.answer))
+        if mark.points is not None:
+            score = min(mark.points, question.points)
+            status = _by_score(score, question.points)
+            return replace(answer, status=status, score=score, message="marked", mark=mark)
+        if graded.answer:
+            message = "awaits marking"
+            return replace(answer, status=Status.PENDING, score=None, message=message, mark=mark)
+        return answer
+
+
+def adjusted(result: Result, adjustment: Adjustment | None) -> Result:
+    if adjustment is None:
+        return result
+    status = result.status
+    if result.is_open and adjustment.score is not None:
+        status = _by_score(adjustment.score, result.work.points)
+    # The instructor has ruled on this work, so nothing about it is left to look at.
+    return replace(result, status=status, score=adjustment.score, adjustment=adjustment, notes=())
+
+
+def _by_score(score: float, most: int) -> Status:
+    return Status.PASSED if score >= most else Status.FAILED

@@ -1,0 +1,76 @@
+"""The files that a check needs, and no others: they are all that a sandbox is shown."""
+
+import compileall
+import hashlib
+import importlib.util
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from handrail.course.catalogue import Exercise
+from handrail.runner.interpreter import PACKAGE
+
+ANSWERS = ("solution.py", "alternatives", "mistakes")
+
+_NOT_FOR_CHECKS = (*ANSWERS, "exercise.toml", "README.md")
+_NOT_RUNTIME = ("_bundled", "cli", "course", "grading", "web")
+
+
+def files_in(folder: Path, leaving_out: Collection[str] = ()) -> Iterator[Path]:
+    """Every file below a folder, in order. `leaving_out` names entries of the folder itself."""
+    for path in sorted(folder.iterdir()):
+        if path.name in (*leaving_out, "__pycache__") or path.name.startswith("."):
+            continue
+        if path.is_dir():
+            yield from files_in(path)
+        elif path.is_file():
+            yield path
+
+
+def check_files(exercise: Exercise) -> list[Path]:
+    """An exercise's checks with all that lies beside them, and the code that its module shares."""
+    shared = [path for path in exercise.module.folder.glob("*.py") if path.name != "diagrams.py"]
+    return [*sorted(shared), *files_in(exercise.folder, _NOT_FOR_CHECKS)]
+
+
+def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:
+    """For each exercise, a digest of everything but the learner's file that decides a verdict."""
+    runtime = _digest(PACKAGE, files_in(PACKAGE, _NOT_RUNTIME), "")
+    return {
+        each.name: _digest(
+            each.module.folder, check_files(each), f"{runtime} {each.path} {each.needs}"
+        )
+        for each in exercises
+    }
+
+
+def stage(folder: Path, exercises: Iterable[Exercise]) -> None:
+    """Copy the runtime to `folder/handrail`, and the checks to `folder/course`."""
+    (folder / "course").mkdir(parents=True)
+    for path in files_in(PACKAGE, _NOT_RUNTIME):
+        _copy(path, folder / "handrail" / path.relative_to(PACKAGE))
+    for exercise in exercises:
+        for path in check_files(exercise):
+            _copy(path, folder / "course" / path.relative_to(exercise.module.folder.parent))
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(source, target)
+    if source.suffix == ".py":
+        # The copy is read-only in the sandbox, where every check would compile it anew.
+        compiled = [importlib.util.cache_from_source(str(path)) for path in (source, target)]
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(compiled[1]), exist_ok=True)
+            shutil.copyfile(*compiled)
+        compileall.compile_file(target, quiet=2)
+
+
+def _digest(root: Path, files: Iterable[Path], salt: str) -> str:
+    digest = hashlib.sha256(salt.encode())
+    for path in files:
+        digest.update(os.fsencode(path.relative_to(root).as_posix()))
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
