@@ -89,6 +89,12 @@ class Replies(unittest.TestCase):
 
 
 class Pairing(unittest.TestCase):
+    def test_a_refused_request_is_seen_first(self):
+        seen = []
+        model = ScriptedModel(script=[], on_request=seen.append)
+        self.assertRaises(BadRequest, model.invoke, [ToolMessage("", tool_call_id="stray")])
+        self.assertEqual([each.messages[0].tool_call_id for each in seen], ["stray"])
+
     def test_each_call_needs_one_answer_before_anything_else(self):
         calls = ScriptedModel(script=[at_once(asks("a"), broken_json("b"))]).invoke("hi")
         a, b = (ToolMessage("", tool_call_id=f"call_1_{number}") for number in (1, 2))

@@ -8,7 +8,7 @@ also be a function from the messages to a reply. No model runs, and no socket is
 
 import json
 import re
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,9 +100,11 @@ class ScriptedModel(BaseChatModel):
     """Like a hosted model, it refuses a conversation that has a `pairing_fault`.
 
     A list may be shared by models: each keeps its own place, which is the length of `requests`.
+    `on_request` sees each request first, even one that is then refused.
     """
 
     script: Any
+    on_request: Callable[[Request], object] | None = None
     requests: list[Request] = Field(default_factory=list)
 
     @property
@@ -128,7 +130,7 @@ class ScriptedModel(BaseChatModel):
     ) -> Iterator[ChatGenerationChunk]:
         reply = self._reply_to(messages, options)
         for word in re.findall(r"\s*\S+|\s+", reply.text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         if isinstance(reply, Stalls):
             raise TimeoutError("the reply stalled")
         yield ChatGenerationChunk(message=_last_chunk(reply))
@@ -145,6 +147,8 @@ class ScriptedModel(BaseChatModel):
 
     def _reply_to(self, messages: list[BaseMessage], options: dict[str, Any]) -> AIMessage | Stalls:
         self.requests.append(Request(tuple(messages), tuple(options.get("tools", ()))))
+        if self.on_request is not None:
+            self.on_request(self.requests[-1])
         if fault := pairing_fault(messages):
             raise BadRequest(fault)
         reply = self._from_script(messages)
@@ -159,7 +163,7 @@ class ScriptedModel(BaseChatModel):
         for position, call in enumerate(_calls_of(message), start=1):
             call["id"] = call["id"] or f"call_{len(self.requests)}_{position}"
         finish = "tool_calls" if _calls_of(message) else "stop"
-        message.response_metadata = {"finish_reason": finish} | message.response_metadata
+        message.response_metadata = dict(message.response_metadata) or {"finish_reason": finish}
         return message
 
     def _from_script(self, messages: list[BaseMessage]) -> Reply:
@@ -185,5 +189,8 @@ def _last_chunk(reply: AIMessage) -> AIMessageChunk:
         for index, call in enumerate(_calls_of(reply))
     ]
     return AIMessageChunk(
-        "", tool_call_chunks=calls, response_metadata=reply.response_metadata, chunk_position="last"
+        content="",
+        tool_call_chunks=calls,
+        response_metadata=reply.response_metadata,
+        chunk_position="last",
     )
