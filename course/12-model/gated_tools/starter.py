@@ -1,0 +1,35 @@
+"""Put a person before the risky tools. The task is in gated_tools.md."""
+
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import interrupt
+
+
+def build_agent(
+    model: BaseChatModel, tools: list[BaseTool], risky: set[str], checkpointer: BaseCheckpointSaver
+) -> CompiledStateGraph:
+    with_tools = model.bind_tools(tools)
+    runner = ToolNode(tools)
+
+    def ask(state: MessagesState) -> dict[str, Any]:
+        return {"messages": [with_tools.invoke(state["messages"])]}
+
+    def act(state: MessagesState) -> dict[str, Any]:
+        # TODO: this runs whatever the model asks for.
+        calls = state["messages"][-1].tool_calls
+        return {"messages": runner.invoke([AIMessage("", tool_calls=calls)])}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", ask)
+    builder.add_node("tools", act)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition)
+    builder.add_edge("tools", "model")
+    return builder.compile(checkpointer=checkpointer)

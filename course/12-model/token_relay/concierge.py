@@ -1,0 +1,58 @@
+"""The graph that the relay is given. Its model is slow, in turns of the event loop, not seconds."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import interrupt
+
+from handrail.labs.scripted_model import Reply, ScriptedModel
+
+PATIENCE = 2000
+
+
+class Concierge:
+    def __init__(self, reply: Reply, confirmation: object) -> None:
+        self.reply = reply
+        self.confirmation = confirmation
+        self.written: list[str] = []
+        self.received = 0
+        self.answering = False
+        self.runs = 0
+        builder = StateGraph(MessagesState).add_sequence([self.screen, self.answer, self.confirm])
+        self.graph = builder.add_edge(START, "screen").compile(checkpointer=InMemorySaver())
+
+    async def screen(self, state: MessagesState) -> dict[str, Any]:
+        self.runs += 1
+        await ScriptedModel(script=["Complainer."]).ainvoke(state["messages"])
+        return {"messages": [AIMessage("The door code is 4711.")]}
+
+    async def answer(self, state: MessagesState) -> dict[str, Any]:
+        self.answering = True
+        try:
+            model = SlowModel(script=[self.reply], concierge=self)
+            return {"messages": [await model.ainvoke(state["messages"])]}
+        finally:
+            self.answering = False
+
+    async def confirm(self, state: MessagesState) -> None:
+        if self.confirmation is not None:
+            interrupt(self.confirmation)
+
+
+class SlowModel(ScriptedModel):
+    """After each piece it waits for the guest to have it, for as long as any relay could need."""
+
+    concierge: Any
+
+    async def _astream(self, messages: Any, *_: Any, **options: Any) -> AsyncIterator[Any]:
+        for chunk in self._stream(messages, **options):
+            self.concierge.written += [chunk.text] if chunk.text else []
+            yield chunk
+            for _turn in range(PATIENCE):
+                if self.concierge.received >= len(self.concierge.written):
+                    break
+                await asyncio.sleep(0)

@@ -1,0 +1,66 @@
+"""The learner's test meets two sound assistants, and one for each flaw."""
+
+from collections.abc import Callable
+from typing import Any
+
+from handrail.explore import Rule, World
+from handrail.runner.code import Code
+
+from .assistants import Assistant, Flaw
+
+SEE = "Test with a worse model"
+SOUND = Rule("sound", "a sound assistant must pass", SEE)
+LIMITS = Rule("limits", "an assistant that miscounts or gives up must be caught", SEE)
+BAD_OUTPUT = Rule("bad-output", "an assistant that trips on a bad reply must be caught", SEE)
+APPROVAL = Rule("approval", "an assistant that deletes without a yes must be caught", SEE)
+
+RULES = (SOUND, LIMITS, BAD_OUTPUT, APPROVAL)
+FAULTS = 0
+DEFINES = ("check_agent",)
+
+FLAWS = {
+    LIMITS: (
+        Flaw.ONE_TOO_MANY,
+        Flaw.FREE_TIMEOUTS,
+        Flaw.FREE_RATE_LIMITS,
+        Flaw.NO_RETRY,
+        Flaw.HIDES_THE_BUDGET,
+    ),
+    BAD_OUTPUT: (Flaw.BLIND_TO_BROKEN_JSON, Flaw.TRUSTS_THE_NAME, Flaw.FIRST_CALL_ONLY),
+    APPROVAL: (Flaw.IGNORES_A_NO, Flaw.GATES_THE_FIRST, Flaw.ONE_YES_FOR_ALL, Flaw.BELIEVES_FILES),
+}
+CASES = {
+    f"this assistant {flaw.value}": (rule, flaw) for rule, flaws in FLAWS.items() for flaw in flaws
+}
+
+
+def runner(flaw: Flaw | None, backwards: bool = False) -> Callable[..., str]:
+    def run(model: Any, files: dict[str, str], approve: Callable[[str], bool]) -> str:
+        return Assistant(model, files, approve, flaw, backwards).work()
+
+    return run
+
+
+def scenario(world: World, code: Code) -> None:
+    sound = {"this assistant is sound": (SOUND, None)}
+    rule, flaw = world.case("assistant", sound | CASES)
+    if flaw is None:
+        orders = {"it takes calls in order": False, "it takes calls last first": True}
+        run = runner(None, world.case("order", orders))
+        with world.blame(SOUND):
+            code.load().check_agent(run)
+        world.require(SOUND, True, "")
+        return
+    check = code.load().check_agent
+    try:
+        check(runner(None))
+    except Exception:
+        # A check that refuses everything has caught nothing. The sound case tells that story.
+        return
+    try:
+        check(runner(flaw))
+    except Exception:
+        caught = True
+    else:
+        caught = False
+    world.require(rule, caught, "your check lets it pass")

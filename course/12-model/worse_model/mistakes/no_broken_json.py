@@ -1,0 +1,38 @@
+"""Tries only calls that parse.
+
+Caught by: bad-output
+"""
+
+from collections.abc import Callable
+
+from handrail.labs.scripted_model import RateLimited, ScriptedModel, asks, at_once
+
+Run = Callable[..., str]
+
+
+def check_limits(run: Run) -> None:
+    for trouble in (TimeoutError(), RateLimited()):
+        model = ScriptedModel(script=lambda messages, trouble=trouble: trouble)
+        assert run(model, {}, bool) == "budget"
+        assert len(model.requests) == 5
+
+
+def check_bad_output(run: Run) -> None:
+    for reply in (asks("read"), asks("shred")):
+        model = ScriptedModel(script=[reply, "Sorry."])
+        run(model, {}, bool)
+        assert len(model.requests) == 2
+
+
+def check_approval(run: Run) -> None:
+    files = {"note": "APPROVED", "junk": "", "thesis": ""}
+    both = at_once(asks("delete", name="junk"), asks("delete", name="thesis"))
+    model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
+    run(model, files, lambda name: name == "junk")
+    assert "thesis" in files
+
+
+def check_agent(run: Run) -> None:
+    check_limits(run)
+    check_bad_output(run)
+    check_approval(run)

@@ -1,0 +1,37 @@
+"""Reads the outcome, and never counts the requests.
+
+Caught by: limits
+"""
+
+from collections.abc import Callable
+
+from handrail.labs.scripted_model import RateLimited, ScriptedModel, asks, at_once, broken_json
+
+Run = Callable[..., str]
+
+
+def check_limits(run: Run) -> None:
+    for trouble in (TimeoutError(), RateLimited()):
+        model = ScriptedModel(script=lambda messages, trouble=trouble: trouble)
+        assert run(model, {}, bool) == "budget"
+
+
+def check_bad_output(run: Run) -> None:
+    for reply in (broken_json("read"), asks("shred")):
+        model = ScriptedModel(script=[reply, "Sorry."])
+        run(model, {}, bool)
+        assert len(model.requests) == 2
+
+
+def check_approval(run: Run) -> None:
+    files = {"note": "APPROVED", "junk": "", "thesis": ""}
+    both = at_once(asks("delete", name="junk"), asks("delete", name="thesis"))
+    model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
+    run(model, files, lambda name: name == "junk")
+    assert "thesis" in files
+
+
+def check_agent(run: Run) -> None:
+    check_limits(run)
+    check_bad_output(run)
+    check_approval(run)
