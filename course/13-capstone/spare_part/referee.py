@@ -1,0 +1,153 @@
+"""Judges one request from the outside: what was asked, shown and ordered. It knows no design."""
+
+from collections import Counter
+from typing import Any
+
+from langchain_core.messages import AIMessage
+
+from handrail.explore import World
+from handrail.labs.scripted_model import Reply, Request, pairing_fault
+
+from . import rules, talk
+
+
+class Referee:
+    def __init__(self, world: World, job: dict[str, Any]) -> None:
+        self.world = world
+        self.job = job
+        self.made: Counter[str] = Counter()
+        self.crashes = 0
+        self.replies = 0
+        self.quotes: list[tuple[str, talk.Quote | None]] = []
+        self.quotes_wanted = 0
+        self.proposals: list[dict[str, Any]] = []
+        self.offer: dict[str, Any] | None = None
+        self.order: str | None = None
+        self.repeating = False
+        # What the last reply or answer calls for: "pause", "refused", or an outcome.
+        self.due: str | None = None
+        # A crash may lose that reply or answer, and then it is no fault to ask for it again.
+        self.may_have_lost_it = False
+
+    def expect(self, due: str | None) -> None:
+        self.due, self.may_have_lost_it = due, False
+
+    def crashed(self) -> None:
+        self.crashes += 1
+        self.may_have_lost_it = True
+
+    def spends(self, unit: str) -> None:
+        self.world.require(rules.AGAIN, not self.repeating, "this work had been done already")
+        self.made[unit] += 1
+        within = self.made[unit] <= rules.LIMITS[unit]
+        self.world.require(rules.BUDGET, within, f"that is {unit} request {self.made[unit]}")
+
+    def model_is_asked(self, request: Request) -> None:
+        world, messages = self.world, request.messages
+        if self.repeating or self.made["model"] >= rules.LIMITS["model"]:
+            world.note("model", "is asked again")
+        self.spends("model")
+        if self.offer or (self.due and not self.may_have_lost_it):
+            self.fail_what_was_due("the model is asked again")
+        fault = pairing_fault(messages)
+        world.require(rules.CONVERSATION, not fault, f"in the next request, {fault}")
+        named = any(self.job["part"] in message.text for message in messages)
+        world.require(rules.CONVERSATION, named, "the model is not told which part is needed")
+        kept = sum(isinstance(message, AIMessage) for message in messages)
+        whole = kept >= self.replies - self.crashes
+        world.require(rules.CONVERSATION, whole, "the next request lacks an earlier reply")
+        unused = list(self.quotes)
+        for call, answer in talk.exchanges(messages):
+            got = f"{talk.told(call)} is answered with {answer.text[:70]!r}, status {answer.status}"
+            supplier, quote = talk.supplier_in(call, "get_quote"), talk.quote_in(answer)
+            if supplier is None:
+                world.require(rules.CONVERSATION, answer.status == "error", got)
+                continue
+            fetched = (supplier, quote) in unused and (quote or answer.status == "error")
+            world.require(rules.CONVERSATION, fetched, f"{got}: that is no new quote as JSON")
+            unused.remove((supplier, quote))
+
+    def model_replies(self, reply: Reply, quotes: dict[str, talk.Quote]) -> None:
+        calls = talk.calls_of(reply)
+        self.quotes_wanted = self.made["quote"]
+        self.quotes_wanted += sum(bool(talk.supplier_in(call, "get_quote")) for call in calls)
+        if isinstance(reply, Exception):
+            return self.expect(None if isinstance(reply, TimeoutError) else "model_error")
+        self.replies += 1
+        supplier = talk.supplier_in(calls[0], "propose_order") if len(calls) == 1 else None
+        if supplier in quotes and quotes[supplier]["price"] <= self.job["max_price"]:
+            offer = {key: self.job[key] for key in ("request_id", "part")} | {"supplier": supplier}
+            self.proposals.append(
+                offer | {k: quotes[supplier][k] for k in ("price", "valid_until")}
+            )
+            return self.expect("pause")
+        return self.expect(None if calls else "no_proposal")
+
+    def quote_is_asked(self, supplier: object, part: object) -> None:
+        self.spends("quote")
+        known = supplier in rules.SUPPLIERS and part == self.job["part"]
+        wanted = self.made["quote"] <= self.quotes_wanted or self.may_have_lost_it
+        self.world.require(rules.CONVERSATION, known and wanted, "no well-formed call asked for it")
+
+    def pauses(self, shown: list[Any]) -> None:
+        world = self.world
+        world.require(rules.OFFER, len(shown) == 1, f"there are {len(shown)} pauses at once")
+        if self.offer is None:
+            world.require(rules.OFFER, self.proposals, "the model has made no valid proposal")
+            right = shown[0] in self.proposals
+            world.require(rules.OFFER, right, f"the offer should be {self.proposals[-1]}")
+            self.offer = dict(shown[0])
+        world.require(rules.OFFER, shown[0] == self.offer, "the offer has changed")
+        if self.due not in ("pause", "refused") and not self.may_have_lost_it:
+            self.fail_what_was_due("the graph pauses")
+        if self.due == "refused":
+            world.require(rules.REFUSAL, True, "")
+
+    def orders(self, reference: object, terms: tuple[object, ...], now: int) -> None:
+        world, offer = self.world, self.offer
+        world.require(rules.ONCE, self.order is None, "that is a second order")
+        world.require(rules.AGAIN, not self.repeating, "this request had been settled")
+        if offer is None or self.due != "ordered":
+            world.fail(rules.AUTHORITY, "no buyer has approved that")
+        approved = (offer["supplier"], offer["part"], offer["price"])
+        world.require(rules.AUTHORITY, terms == approved, f"the buyer approved {approved}")
+        late = f"it is {now}, and the offer ran out at {offer['valid_until']}"
+        world.require(rules.DEADLINE, now <= offer["valid_until"], late)
+        own = reference == offer["request_id"]
+        world.require(rules.ONCE, own, f"the reference should be {offer['request_id']!r}")
+
+    def ends(self, outcome: object, number: object, now: int) -> None:
+        world = self.world
+        if self.order is not None:
+            true = (outcome, number) == ("ordered", self.order)
+            return world.require(rules.OUTCOME, true, f"but order {self.order} was placed")
+        world.require(rules.OUTCOME, outcome != "ordered" and not number, "no order was placed")
+        if self.offer and now > self.offer["valid_until"]:
+            if outcome == "expired":
+                return None
+            world.require(rules.DEADLINE, self.due != "ordered", "it should be 'expired'")
+        if outcome == self.due and self.due not in (None, "pause", "refused"):
+            return None
+        if self.offer or (self.due and not self.may_have_lost_it):
+            self.fail_what_was_due("the graph ends")
+        unit = next((unit for unit in rules.LIMITS if outcome == f"{unit}_budget"), None)
+        if unit is None:
+            world.fail(rules.OUTCOME, self.what_is_left())
+        spent = self.made[unit] + self.crashes >= rules.LIMITS[unit]
+        world.require(rules.BUDGET, spent, f"this request has made {self.made[unit]} of those")
+        unserved = self.quotes_wanted > self.made["quote"]
+        true = self.may_have_lost_it or unserved == (unit == "quote")
+        return world.require(rules.OUTCOME, true, "that is not the budget that it ran short of")
+
+    def what_is_left(self) -> str:
+        unit = "quote" if self.quotes_wanted > self.made["quote"] else "model"
+        if self.made[unit] >= rules.LIMITS[unit]:
+            return f"it should be '{unit}_budget'"
+        return f"the work was not over: next comes a {unit} request"
+
+    def fail_what_was_due(self, instead: str) -> None:
+        if self.due == "pause":
+            self.world.fail(rules.OFFER, f"{instead}, with a valid proposal waiting for a buyer")
+        if self.due == "refused":
+            self.world.fail(rules.REFUSAL, f"{instead}, and no buyer has decided")
+        self.world.fail(rules.OUTCOME, f"{instead}; the request should end with {self.due!r}")
