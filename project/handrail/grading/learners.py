@@ -43,6 +43,7 @@ class Learner:
     version: str = ""
     notes: tuple[str, ...] = ()
     unreadable: str = ""
+    late: bool = False
 
     def __str__(self) -> str:
         detail = self.id or (self.key if self.submitted and self.name not in self.key else "")
@@ -109,7 +110,7 @@ def _senders(store: Store) -> Iterator[tuple[Learner, str]]:
         if row["version"] not in ("", __version__):
             notes.append(f"Written for course version {row['version']}, graded by {__version__}.")
         fields = (row["key"], row["name"], row["id"], True, row["version"], tuple(notes))
-        yield Learner(*fields, row["unreadable"]), row["signed"]
+        yield Learner(*fields, row["unreadable"], bool(row["late"])), row["signed"]
 
 
 def _joined(senders: dict[Learner, str], roster: list[Enrolled]) -> Iterator[Learner]:

@@ -66,7 +66,7 @@ def receive(store: Store, submission: Submission, origin: Path, late: bool | Non
     elif earlier:
         notes.append(f"Kept from an earlier submission: {', '.join(sorted(earlier))}.")
     store.run(
-        "REPLACE INTO senders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO senders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         key,
         before["name"] if before else submission.name,
         label.id if label else None,
@@ -76,5 +76,6 @@ def receive(store: Store, submission: Submission, origin: Path, late: bool | Non
         attachment,
         json.dumps(notes),
         " ".join(contents.unreadable),
+        bool(label and label.late and late is not False),
     )
     return True

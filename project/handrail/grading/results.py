@@ -85,7 +85,7 @@ class Report:
 
     @property
     def late(self) -> bool:
-        return any(result.late for result in self.results)
+        return self.learner.late or any(result.late for result in self.results)
 
     @property
     def notes(self) -> list[str]:

@@ -21,7 +21,7 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS senders (
     key TEXT PRIMARY KEY, name TEXT, id TEXT, signed TEXT, version TEXT,
-    origin TEXT, attachment INTEGER, notes TEXT, unreadable TEXT);
+    origin TEXT, attachment INTEGER, notes TEXT, unreadable TEXT, late INTEGER);
 CREATE TABLE IF NOT EXISTS files (
     learner TEXT, work TEXT, digest TEXT, filename TEXT, problem TEXT, late INTEGER,
     PRIMARY KEY (learner, work, digest, problem));
@@ -105,6 +105,7 @@ class Store:
     def unchecked(self, work: str, checks: str) -> list[str]:
         """The digests of the files for this work that these checks have not judged."""
         query = """
-            SELECT DISTINCT digest FROM files WHERE work = ? AND problem = '' AND NOT EXISTS (
-                SELECT 1 FROM verdicts WHERE checks = ? AND verdicts.digest = files.digest)"""
+            SELECT digest FROM files WHERE work = ? AND problem = '' AND NOT EXISTS (
+                SELECT 1 FROM verdicts WHERE checks = ? AND verdicts.digest = files.digest)
+            GROUP BY digest ORDER BY min(learner)"""
         return [row["digest"] for row in self.run(query, work, checks)]

@@ -21,7 +21,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Table:
-    """Every row as it was saved, with the number that a spreadsheet shows beside it less one."""
+    """Every row as it was saved. `header` is the index of the row with the headings."""
 
     path: Path
     rows: list[list[str]]
@@ -47,7 +47,9 @@ def folded(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
-def read_table(path: Path, fit: Callable[[list[str]], int], wanted: str) -> Table:
+def read_table(
+    path: Path, fit: Callable[[list[str]], int], wanted: str, trim: bool = False
+) -> Table:
     """The header is the first row that `fit` likes best. `wanted` describes it to a person."""
     content = path.read_bytes()
     try:
@@ -58,12 +60,12 @@ def read_table(path: Path, fit: Callable[[list[str]], int], wanted: str) -> Tabl
         tried = [
             (fit(row), -number, delimiter)
             for delimiter in _DELIMITERS
-            for number, row in enumerate(islice(_rows(text, delimiter), _MOST_TITLE_ROWS))
+            for number, row in enumerate(islice(_rows(text, delimiter, trim), _MOST_TITLE_ROWS))
         ]
         best, number, delimiter = max(tried, key=lambda each: each[:2], default=(0, 0, ""))
         if not best:
             raise UsageError(f"{path} has no header row that Handrail knows. Give it {wanted}.")
-        rows = list(_rows(text, delimiter, strict=True))
+        rows = list(_rows(text, delimiter, trim, strict=True))
     except csv.Error as error:
         raise UsageError(
             f"{path} has a quotation mark out of place ({error}). Save it again as CSV."
@@ -84,7 +86,9 @@ def read_records(
         named = {column: [n for n in names if n in plain] for column, names in headings.items()}
         return {column: plain.index(names[0]) for column, names in named.items() if names}
 
-    table = read_table(path, lambda row: len(at := places(row)) * enough(set(at)), wanted)
+    table = read_table(
+        path, lambda row: len(at := places(row)) * enough(set(at)), wanted, trim=True
+    )
     header = table.rows[table.header]
     columns = places(header)
     for index in columns.values():
@@ -130,6 +134,6 @@ def from_cell(cell: str) -> str:
     return text.removeprefix("'") if _FORMULA.match(text) else text
 
 
-def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+def _rows(text: str, delimiter: str, trim: bool, strict: bool = False) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=trim, strict=strict)

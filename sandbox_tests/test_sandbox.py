@@ -1,0 +1,112 @@
+"""What learners' code can and cannot do under bubblewrap. These fail where there is none.
+
+Each probe aims only at files and processes that the test itself made. It raises what it saw, and
+the test reads that from the learner's result.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+
+import pytest
+from classroom import RIGHT, Classroom, write
+
+from handrail.grading.sandbox import open_sandbox
+from handrail.grading.staging import stage
+from handrail.runner.interpreter import PACKAGE, REFERENCE
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)
+
+
+def probe(expression):
+    return f"import os\nraise Exception('SAW', {expression})\n"
+
+
+def saw(room, learner):
+    return room.result(learner)["message"].partition("'SAW', ")[2].rpartition("))")[0]
+
+
+def grade(room, sources):
+    files = {f"{name}/pay_back.py": source for name, source in sources.items()}
+    ran = room.grade(files, "--sandbox", "require", "--jobs", 1)
+    assert ran.code != 2, ran.err
+
+
+def in_turn(room, *sources):
+    """Files are checked in the order of their learners, here by one worker."""
+    grade(room, {str(number): source for number, source in enumerate(sources)})
+
+
+def test_nothing_private_is_in_sight(room):
+    private = [room.exercise / "solution.py", room.inbox, room.out, REFERENCE, __file__]
+    sources = {
+        "private": probe(f"[p for p in {list(map(str, private))} if os.path.exists(p)]"),
+        "staged": probe("sorted(os.listdir('/course/90-refunds/pay_back'))"),
+        "right": RIGHT,
+    }
+    grade(room, sources)
+    assert saw(room, "private") == "[]"
+    assert saw(room, "staged") == "['__pycache__', 'checks.py', 'starter.py']"
+    assert room.result("right")["status"] == "passed"
+
+
+def test_only_scratch_can_be_written(room):
+    places = ["/", "/dev", "/usr", "/course/90-refunds/pay_back", str(PACKAGE), "/tmp"]
+    grade(room, {"ada": probe(f"[p for p in {places} if os.access(p, os.W_OK)]")})
+    assert saw(room, "ada") == "['/tmp']"
+
+
+def test_it_has_a_network_of_its_own_with_only_loopback(room):
+    devices = "[line.split()[0] for line in open('/proc/net/route')][1:]"
+    namespace = os.stat("/proc/self/ns/net").st_ino
+    grade(room, {"ada": probe(f"{devices}, os.stat('/proc/self/ns/net').st_ino == {namespace}")})
+    assert saw(room, "ada") == "[], False"
+
+
+LEFT_BEHIND = {
+    "a file": "open('/tmp/left', 'w').close()",
+    "shared memory": "open('/dev/shm/left', 'w').close()",
+    "a process": "import os, time\nif not os.fork():\n    os.setsid(); time.sleep(999)\n"
+    "time.sleep(0.2)",
+    "a locked scratch folder": "import os\nos.chmod('/tmp', 0)",
+    "a killed supervisor": "import os\nos.kill(os.getppid(), 9)",
+    "a stopped supervisor": "import os, signal\nos.kill(os.getppid(), signal.SIGSTOP)",
+}
+
+
+@pytest.mark.parametrize("mess", LEFT_BEHIND)
+def test_the_next_learner_meets_nothing_of_the_last(room, mess):
+    files = "os.path.exists('/tmp/left') or os.path.exists('/dev/shm/left')"
+    processes = "sum(name.isdigit() for name in os.listdir('/proc'))"
+    in_turn(room, LEFT_BEHIND[mess], probe(f"{files}, {processes}"), RIGHT)
+    assert saw(room, "1") == "False, 3"
+    assert room.result("2")["status"] == "passed"
+
+
+def test_a_clean_worker_is_used_again_and_keeps_its_memory_to_itself(room):
+    pid = probe("os.getpid()")
+    in_turn(room, pid, pid + "# again", probe("os.access('/proc/1/fd/0', os.R_OK)"))
+    assert int(saw(room, "1")) > int(saw(room, "0"))
+    assert saw(room, "2") == "False"
+
+
+def test_checks_can_run_git(room):
+    run = "__import__('subprocess').call(['git', 'init', '-q', 'made'])"
+    grade(room, {"ada": probe(f"{run}, os.path.isdir('made/.git')")})
+    assert saw(room, "ada") == "0, True"
+
+
+def test_an_installed_copy_s_solutions_are_covered_and_other_packages_are_not(tmp_path):
+    venv.create(tmp_path / "env", symlinks=True)
+    (site,) = (tmp_path / "env").glob("lib/*/site-packages")
+    names = ["handrail/_bundled/solution.py", REFERENCE.name, "grades/book.csv", "library.py"]
+    write(site, dict.fromkeys(names, "content"))
+    stage(tmp_path / "stage", [])
+    python = str(tmp_path / "env/bin/python")
+    sandbox = open_sandbox(tmp_path / "stage", [sys.executable, python], [site / "grades"])
+    readable = f"import os; os.chdir({str(site)!r}); print(*filter(os.path.isfile, {names}))"
+    assert subprocess.check_output([*sandbox.command, python, "-c", readable]) == b"library.py\n"
