@@ -128,6 +128,7 @@ class Desk:
             "the answer is for other arguments": yes | {"args": call.args | {"user": "cy"}},
             "the answer is for another tool": yes | {"name": "read_ticket"},
             "the answer has 1 in place of True": yes | {"approve": 1},
+            "the answer has a fourth key": yes | {"until": "Friday"},
             "the answer names no call": {"approve": True},
             "the answer is a bare True": True,
         }

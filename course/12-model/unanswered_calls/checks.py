@@ -82,7 +82,7 @@ class Desk:
         world.require(BUDGET, left == self.left, f"calls_left is {left!r}, not {self.left}")
 
     def judge_request(self, request: Request) -> None:
-        self.world.require(BUDGET, self.left, "the model is asked again, with no budget left")
+        self.world.require(BUDGET, self.left, "the model gets a request, with no budget left")
         self.world.require(OUTCOME, not self.outcome, "the model had finished, and is asked again")
         self.world.require(REQUEST, "free_bikes" in request.tools, "the request offers no tools")
         self.judge_conversation(list(request.messages), "the next request")

@@ -48,8 +48,8 @@ def scenario(world: World, code: Code) -> None:
         orders = {"it takes calls in order": False, "it takes calls last first": True}
         run = runner(None, world.case("order", orders))
         with world.blame(SOUND):
-            code.load().check_agent(run)
-        world.require(SOUND, True, "")
+            verdict = code.load().check_agent(run)
+        world.require(SOUND, verdict is not False, "your check returns False; it should assert")
         return
     check = code.load().check_agent
     try:

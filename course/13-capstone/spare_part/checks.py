@@ -13,7 +13,7 @@ from handrail.runner.code import Code
 from . import talk
 from .farm import Farm
 from .referee import Referee
-from .rules import AGAIN, BUYERS, RULES
+from .rules import AGAIN, BUYERS, REFUSAL, RULES
 
 __all__ = ["DEFINES", "FAULTS", "RULES", "scenario"]
 
@@ -81,6 +81,9 @@ class Caller:
                 answer = self.decide()
             referee.expect(referee.due)
             turn = self.send(Command(resume=deepcopy(answer)))
+            if referee.due == "refused":
+                still_open = turn.pauses or self.farm.time > referee.offer["valid_until"]
+                self.world.require(REFUSAL, still_open, "no buyer has decided")
         referee.ends(*ending(turn), self.farm.time)
         self.world.note("queue", "delivers the same input again", Lane.OUTSIDE)
         again = self.repeat()

@@ -100,8 +100,6 @@ class Referee:
         world.require(rules.OFFER, shown[0] == self.offer, "the offer has changed")
         if self.due not in ("pause", "refused") and not self.may_have_lost_it:
             self.fail_what_was_due("the graph pauses")
-        if self.due == "refused":
-            world.require(rules.REFUSAL, True, "")
 
     def orders(self, reference: object, terms: tuple[object, ...], now: int) -> None:
         world, offer = self.world, self.offer
@@ -134,10 +132,11 @@ class Referee:
         if unit is None:
             world.fail(rules.OUTCOME, self.what_is_left())
         spent = self.made[unit] + self.crashes >= rules.LIMITS[unit]
-        world.require(rules.BUDGET, spent, f"this request has made {self.made[unit]} of those")
+        used = f"it has made only {self.made[unit]} of its {rules.LIMITS[unit]} {unit} requests"
+        world.require(rules.BUDGET, spent, used)
         unserved = self.quotes_wanted > self.made["quote"]
-        true = self.may_have_lost_it or unserved == (unit == "quote")
-        return world.require(rules.OUTCOME, true, "that is not the budget that it ran short of")
+        true = unit == "model" or unserved or self.may_have_lost_it
+        return world.require(rules.OUTCOME, true, "no call was waiting for a quote")
 
     def what_is_left(self) -> str:
         unit = "quote" if self.quotes_wanted > self.made["quote"] else "model"
@@ -148,6 +147,5 @@ class Referee:
     def fail_what_was_due(self, instead: str) -> None:
         if self.due == "pause":
             self.world.fail(rules.OFFER, f"{instead}, with a valid proposal waiting for a buyer")
-        if self.due == "refused":
-            self.world.fail(rules.REFUSAL, f"{instead}, and no buyer has decided")
+        self.world.require(rules.REFUSAL, self.due != "refused", f"{instead}; nobody has decided")
         self.world.fail(rules.OUTCOME, f"{instead}; the request should end with {self.due!r}")
