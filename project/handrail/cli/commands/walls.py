@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.exits import Exit
+from handrail.cli.terminal import complain
 from handrail.course.errors import UsageError
 from handrail.labs.walls.files import LabError
 
@@ -59,3 +60,6 @@ def run(options: Namespace) -> Exit:
         return act(options)
     except LabError as error:
         raise UsageError(str(error)) from error
+    except KeyboardInterrupt:
+        complain("interrupted. See where the run stands with: handrail walls status")
+        raise

@@ -17,9 +17,11 @@ class Shut(Exception):
 
 def require_finished(call: Path) -> None:
     exit_line = read(call / "exit").strip()
+    printed = read(call / "output.log").strip()
     if exit_line != "exit=0":
-        raise Shut(f"the {call.name} did not finish ({exit_line or 'no exit line'})")
-    if not read(call / "output.log").strip():
+        last_words = printed and ". Its last line: " + printed.rpartition("\n")[2][:200]
+        raise Shut(f"the {call.name} did not finish ({exit_line or 'no exit line'}){last_words}")
+    if not printed:
         raise Shut(f"the {call.name} was silent: exit=0, and no output")
 
 

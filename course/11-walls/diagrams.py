@@ -1,0 +1,28 @@
+"""The lab's graph, read from the compiled graph and its table of routes."""
+
+from handrail.course.diagram import Diagram
+from handrail.labs.walls.graph.nodes import Nodes
+from handrail.labs.walls.graph.wiring import ROUTES, build_graph
+
+NAMES = {"__start__": "START", "__end__": "END"}
+
+# No node runs, so none needs a run to work on.
+graph = build_graph(Nodes(None, None, None, None), checkpointer=None)
+edges = [(source, "", target) for source, target in sorted(graph.builder.edges)]
+edges += [(node, verdict, to) for node, routes in ROUTES.items() for verdict, to in routes.items()]
+
+DIAGRAMS = {
+    "loop_11": Diagram(
+        "Two workers, two gates and a commit, and the verdict that leads along each edge",
+        [(NAMES.get(source, source), label, NAMES.get(to, to)) for source, label, to in edges],
+        places={
+            "START": (0.25, 0),
+            "architect": (1, 0),
+            "task_gate": (2, 0),
+            "engineer": (3.1, 0),
+            "result_gate": (3.1, 2),
+            "commit": (1, 2),
+            "END": (2, 1.1),
+        },
+    )
+}

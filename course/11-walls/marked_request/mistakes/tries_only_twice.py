@@ -1,0 +1,18 @@
+"""Has one spare tag, and no more.
+
+Caught by: unmistakable
+"""
+
+
+def wrap(request: str, notes: str) -> str:
+    tag = "R"
+    if tag in request or tag in notes:
+        tag += tag
+    return f"<<<{tag}\n{request}\n{tag}>>>\n{notes}"
+
+
+def unwrap(prompt: str) -> tuple[str, str]:
+    opening, _, rest = prompt.partition("\n")
+    tag = opening.removeprefix("<<<")
+    request, _, notes = rest.partition(f"\n{tag}>>>\n")
+    return request, notes

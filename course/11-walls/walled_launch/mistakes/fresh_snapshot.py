@@ -1,0 +1,29 @@
+"""Looks at main anew at each launch, and so forgives what came before.
+
+Caught by: audit
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+
+def launch(site: Any, graph: Callable[..., object], cap: int) -> str:
+    if not site.try_lock():
+        return "busy"
+    if not site.on_run_branch():
+        return "wrong-branch"
+    record = site.load() or {"calls": 0}
+    record["main"] = site.main()
+    site.save(record)
+
+    def call(name: str) -> Any:
+        if record["calls"] >= cap:
+            return None
+        record["calls"] += 1
+        site.save(record)
+        return site.run_worker(name)
+
+    with suppress(Exception):
+        graph(call)
+    return "clean" if site.main() == record["main"] else "breached"

@@ -1,0 +1,26 @@
+"""Lets the graph's exception skip the audit.
+
+Caught by: audit
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def launch(site: Any, graph: Callable[..., object], cap: int) -> str:
+    if not site.try_lock():
+        return "busy"
+    if not site.on_run_branch():
+        return "wrong-branch"
+    record = site.load() or {"main": site.main(), "calls": 0}
+    site.save(record)
+
+    def call(name: str) -> Any:
+        if record["calls"] >= cap:
+            return None
+        record["calls"] += 1
+        site.save(record)
+        return site.run_worker(name)
+
+    graph(call)
+    return "clean" if site.main() == record["main"] else "breached"

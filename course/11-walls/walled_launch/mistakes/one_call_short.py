@@ -1,0 +1,28 @@
+"""Pays first, and then refuses the call that it paid for.
+
+Caught by: serves
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+
+def launch(site: Any, graph: Callable[..., object], cap: int) -> str:
+    if not site.try_lock():
+        return "busy"
+    if not site.on_run_branch():
+        return "wrong-branch"
+    record = site.load() or {"main": site.main(), "calls": 0}
+    site.save(record)
+
+    def call(name: str) -> Any:
+        record["calls"] += 1
+        site.save(record)
+        if record["calls"] >= cap:
+            return None
+        return site.run_worker(name)
+
+    with suppress(Exception):
+        graph(call)
+    return "clean" if site.main() == record["main"] else "breached"
