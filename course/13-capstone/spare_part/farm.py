@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from langchain_core.messages import BaseMessage
 
 from handrail.explore import Crash, Lane, World
-from handrail.labs.scripted_model import Reply, ScriptedModel
+from handrail.labs.scripted_model import Reply, Request, ScriptedModel
 
 from . import talk
 from .referee import Referee
@@ -108,7 +108,7 @@ class Farm:
             self.referee.crashed()
             raise
 
-    def _model_is_asked(self, request: Any) -> None:
+    def _model_is_asked(self, request: Request) -> None:
         self.referee.model_is_asked(request)
 
     def _reply(self, messages: list[BaseMessage]) -> Reply:

@@ -31,7 +31,7 @@ class State(MessagesState):
 def next_step(state: State) -> str:
     if "outcome" in state:
         return END
-    if "approved" in state:
+    if state.get("approved"):
         return "order"
     if "offer" in state:
         return "review"
