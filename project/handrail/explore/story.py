@@ -34,7 +34,10 @@ class Lane(StrEnum):
 
 @dataclass(frozen=True)
 class Step:
-    """One line of a story. `where` is a file and line; `state` is what was saved by then."""
+    """One line of a story. `where` is a file and line; `state` is what was saved by then.
+
+    `line` is the line of the code under test that was running, or 0 if none was.
+    """
 
     actor: str
     text: str
@@ -42,6 +45,7 @@ class Step:
     fault: bool = False
     where: str = ""
     state: str = ""
+    line: int = 0
 
 
 @dataclass(frozen=True)

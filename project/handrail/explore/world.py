@@ -1,8 +1,11 @@
 """What a scenario talks to: it makes the choices, keeps the story and judges the rules."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from traceback import walk_stack
 from typing import NoReturn, TypeVar
 
 from handrail.explore.errors import describe, locate
@@ -140,10 +143,12 @@ class World:
         self.steps.append(self._stamped(step))
 
     def _stamped(self, step: Step) -> Step:
-        if self._saved_state is None:
+        if not self._with_state:
             return step
-        state = str(self._saved_state())
-        return Step(step.actor, step.text, step.lane, step.fault, step.where, state)
+        state = "" if self._saved_state is None else str(self._saved_state())
+        stack = walk_stack(sys._getframe())
+        lines = (line for frame, line in stack if frame.f_code.co_filename == self.source)
+        return replace(step, state=state, line=next(lines, 0))
 
     def _ensure_room(self) -> None:
         self.ensure_alive()
