@@ -10,10 +10,11 @@ import sys
 import venv
 
 import pytest
-from classroom import RIGHT, Classroom, write
+from classroom import RIGHT, Classroom, command, write
 
+from handrail.course.catalogue import load_course
 from handrail.grading.sandbox import open_sandbox
-from handrail.grading.staging import stage
+from handrail.grading.staging import uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 
@@ -52,6 +53,26 @@ def test_nothing_private_is_in_sight(room):
     assert saw(room, "private") == "[]"
     assert saw(room, "staged") == "['__pycache__', 'checks.py', 'starter.py']"
     assert room.result("right")["status"] == "passed"
+
+
+def test_only_checks_that_import_the_reference_graph_are_shown_it(room):
+    command("new", "exercise", room.module / "caller")
+    write(room.module, {"caller/rig.py": "import langgraph_migration\n"})
+    sees = probe(f"os.path.exists({str(REFERENCE)!r})")
+    room.grade({"ada/caller.py": sees, "ada/pay_back.py": sees}, "--sandbox", "require")
+    assert "True" in room.result("ada", "caller")["message"]
+    assert saw(room, "ada") == "False"
+
+
+def test_the_course_s_graph_exercises_pass_in_the_sandbox(room):
+    """One whose checks import the reference graph, and one whose checks do not."""
+    exercises = [load_course().exercise(name) for name in ("first_graph", "signed_in_reviewer")]
+    write(room.inbox, {f"ada/{each.path}": each.solution.read_bytes() for each in exercises})
+    names = [each.name for each in exercises]
+    ran = command("grade", room.inbox, "--out", room.out, "--sandbox", "require", "--only", *names)
+    assert ran.code == 0, ran.err
+    assert [uses_reference(each) for each in exercises] == [False, True]
+    assert not uses_reference(load_course().exercise("migrate"))
 
 
 def test_only_scratch_can_be_written(room):
@@ -105,8 +126,7 @@ def test_an_installed_copy_s_solutions_are_covered_and_other_packages_are_not(tm
     (site,) = (tmp_path / "env").glob("lib/*/site-packages")
     names = ["handrail/_bundled/solution.py", REFERENCE.name, "grades/book.csv", "library.py"]
     write(site, dict.fromkeys(names, "content"))
-    stage(tmp_path / "stage", [])
     python = str(tmp_path / "env/bin/python")
-    sandbox = open_sandbox(tmp_path / "stage", [sys.executable, python], [site / "grades"])
+    sandbox = open_sandbox(tmp_path / "stage", [], [sys.executable, python], [site / "grades"])
     readable = f"import os; os.chdir({str(site)!r}); print(*filter(os.path.isfile, {names}))"
     assert subprocess.check_output([*sandbox.command, python, "-c", readable]) == b"library.py\n"

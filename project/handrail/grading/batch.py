@@ -44,10 +44,14 @@ class Batch:
     def __init__(self, sandbox: Sandbox | None, jobs: int, deadline: float | None = None) -> None:
         self._sandbox = sandbox
         self._deadline = deadline
-        self._runners = [sandbox.runner() if sandbox else Runner() for _ in range(jobs)]
-        self._idle: queue.LifoQueue[Runner] = queue.LifoQueue()
-        for runner in self._runners:
-            self._idle.put(runner)
+        self._jobs = jobs
+        prefixes = [sandbox.command, sandbox.command_with_reference] if sandbox else [()]
+        # A runner starts no process until it has a check, and the last one used is the warmest.
+        self._runners: list[Runner] = []
+        self._idle = {prefix: queue.LifoQueue[Runner]() for prefix in prefixes}
+        for prefix in prefixes * jobs:
+            self._runners.append(Runner(prefix=prefix, warden=bool(sandbox)))
+            self._idle[prefix].put(self._runners[-1])
         self._pool = ThreadPoolExecutor(jobs)
 
     def __enter__(self) -> Self:
@@ -63,7 +67,7 @@ class Batch:
         waiting = iter(checks)
         running: dict[Future[Verdict], T] = {}
         while (left := self._time_left()) is None or left > 0:
-            for label, check in islice(waiting, 2 * len(self._runners) - len(running)):
+            for label, check in islice(waiting, 2 * self._jobs - len(running)):
                 running[self._pool.submit(self._one, check)] = label
             if not running:
                 return
@@ -74,8 +78,9 @@ class Batch:
         return None if self._deadline is None else self._deadline - time.monotonic()
 
     def _one(self, check: Check) -> Verdict:
-        runner = self._idle.get()
+        idle = self._idle[self._sandbox.prefix(check) if self._sandbox else ()]
+        runner = idle.get()
         try:
             return runner.run(self._sandbox.locate(check) if self._sandbox else check)
         finally:
-            self._idle.put(runner)
+            idle.put(runner)

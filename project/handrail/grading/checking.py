@@ -13,7 +13,7 @@ from handrail.course.standing import is_untouched
 from handrail.grading.batch import Batch, cores, may_be_the_machine, with_patience
 from handrail.grading.folder import GradingFolder
 from handrail.grading.sandbox import NoSandbox, Sandbox, open_sandbox
-from handrail.grading.staging import fingerprints, stage
+from handrail.grading.staging import fingerprints
 from handrail.runner.interpreter import Blocked, require_langgraph
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict
@@ -100,11 +100,10 @@ class Checking:
         why = "--sandbox is off."
         if self._options.isolation is not Isolation.OFF:
             shutil.rmtree(self._stage, ignore_errors=True)
-            stage(self._stage, self._exercises)
             modules = [module.folder for module in self._folder.course.modules]
             private = [self._folder.path, *modules, *self._options.private]
             try:
-                return open_sandbox(self._stage, pythons, private)
+                return open_sandbox(self._stage, self._exercises, pythons, private)
             except NoSandbox as reason:
                 if self._options.isolation is Isolation.REQUIRE:
                     raise UsageError(f"there is no sandbox: {reason}") from reason

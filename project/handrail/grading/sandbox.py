@@ -14,9 +14,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from handrail.course.catalogue import Exercise
 from handrail.course.locations import ROOT
+from handrail.grading.staging import stage, uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE, clean_environment
-from handrail.runner.runner import Runner
 from handrail.runner.tasks import Check
 
 SCRATCH_BYTES = 512 << 20
@@ -38,18 +39,25 @@ class NoSandbox(Exception):
 
 @dataclass(frozen=True)
 class Sandbox:
-    command: tuple[str, ...]
+    """The reference graph solves an exercise, so checks that import it get a sandbox apart."""
 
-    def runner(self) -> Runner:
-        return Runner(prefix=self.command, warden=True)
+    command: tuple[str, ...]
+    command_with_reference: tuple[str, ...]
+    checks_with_reference: frozenset[str]
+
+    def prefix(self, check: Check) -> tuple[str, ...]:
+        apart = check.checks in self.checks_with_reference
+        return self.command_with_reference if apart else self.command
 
     def locate(self, check: Check) -> Check:
         """The same check, with the path that its file has inside."""
         return replace(check, checks="/".join([_COURSE, *Path(check.checks).parts[-3:]]))
 
 
-def open_sandbox(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -> Sandbox:
-    """A sandbox that was seen to start each Python. `stage` is filled by staging.stage."""
+def open_sandbox(
+    staged: Path, exercises: Sequence[Exercise], pythons: Sequence[str], private: Iterable[Path]
+) -> Sandbox:
+    """A sandbox that was seen to start each Python. It needs the new folder `staged` to last."""
     if sys.platform != "linux":
         raise NoSandbox("bubblewrap runs only on Linux. Grade there, or in a virtual machine.")
     bwrap = shutil.which("bwrap")
@@ -60,8 +68,14 @@ def open_sandbox(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -
     for folder in ("/tmp", "/dev/shm"):
         command += ["--size", str(SCRATCH_BYTES)] if b"--size" in usage else []
         command += ["--tmpfs", folder]
-    command += _mounts(stage, pythons, private)
-    command += ["--setenv", "TMPDIR", "/tmp", "--chdir", "/", "--"]
+    stage(staged, exercises)
+    mounts, covered = _mounts(staged, pythons, private)
+    command += mounts
+    end = ["--setenv", "TMPDIR", "/tmp", "--chdir", "/"]
+    for path in (*covered, "/dev", "/proc", "/"):
+        end += ["--remount-ro", path]
+    with_reference = (*command, "--ro-bind", str(REFERENCE), str(REFERENCE), *end, "--")
+    command += [*end, "--"]
     for python in dict.fromkeys(pythons):
         trial = [*command, python, "-I", "-S", "-c", "import ctypes, sqlite3"]
         ran = subprocess.run(trial, capture_output=True, env=clean_environment(), check=False)
@@ -71,10 +85,14 @@ def open_sandbox(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -
                 f"bubblewrap does not work here ({said}). Allow unprivileged user namespaces, "
                 "or grade in a virtual machine."
             )
-    return Sandbox(tuple(command))
+    apart = frozenset(each.check(b"").checks for each in exercises if uses_reference(each))
+    return Sandbox(tuple(command), with_reference, apart)
 
 
-def _mounts(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -> list[str]:
+def _mounts(
+    staged: Path, pythons: Sequence[str], private: Iterable[Path]
+) -> tuple[list[str], list[str]]:
+    """The arguments that mount everything, and the folders that they cover with an empty one."""
     shown = {Path(path) for path in (*_SYSTEM, *_SYSTEM_FILES)}
     hidden = {ROOT, *(path.resolve() for path in private)}
     links: dict[Path, str] = {}
@@ -100,12 +118,10 @@ def _mounts(stage: Path, pythons: Sequence[str], private: Iterable[Path]) -> lis
             mounts[path] = ["--symlink", target, path]
     for path in covered:
         mounts[path] = ["--tmpfs", path] if path.is_dir() else ["--ro-bind", os.devnull, path]
-    mounts[PACKAGE] = ["--ro-bind", stage / "handrail", PACKAGE]
-    mounts[Path(_COURSE)] = ["--ro-bind", stage / "course", _COURSE]
+    mounts[PACKAGE] = ["--ro-bind", staged / "handrail", PACKAGE]
+    mounts[Path(_COURSE)] = ["--ro-bind", staged / "course", _COURSE]
     words = [str(word) for path in sorted(mounts) for word in mounts[path]]
-    for path in [*filter(Path.is_dir, covered), Path("/dev"), Path("/proc"), Path("/")]:
-        words += ["--remount-ro", str(path)]
-    return words
+    return words, [str(path) for path in covered if path.is_dir()]
 
 
 def _unseen(path: Path, shown: set[Path], covered: set[Path]) -> bool:

@@ -4,18 +4,20 @@ import compileall
 import hashlib
 import importlib.util
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from handrail.course.catalogue import Exercise
-from handrail.runner.interpreter import PACKAGE
+from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 ANSWERS = ("solution.py", "alternatives", "mistakes")
 
 _NOT_FOR_CHECKS = (*ANSWERS, "exercise.toml", "README.md")
 _NOT_RUNTIME = ("_bundled", "cli", "course", "grading", "web")
+_IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)(?: import (\w+))?", re.MULTILINE)
 
 
 def files_in(folder: Path, leaving_out: Collection[str] = ()) -> Iterator[Path]:
@@ -35,9 +37,25 @@ def check_files(exercise: Exercise) -> list[Path]:
     return [*sorted(shared), *files_in(exercise.folder, _NOT_FOR_CHECKS)]
 
 
+def uses_reference(exercise: Exercise) -> bool:
+    """Whether its checks import the reference graph, as those do that test a graph's caller."""
+    waiting, seen = check_files(exercise), set()
+    while waiting:
+        seen.add(path := waiting.pop())
+        for module, member in _IMPORT.findall(path.read_bytes()):
+            top, *rest = module.decode().split(".")
+            if top == REFERENCE.stem:
+                return True
+            base = PACKAGE.joinpath(*rest)
+            files = {base.with_suffix(".py"), base / "__init__.py", base / f"{member.decode()}.py"}
+            waiting += filter(Path.is_file, files - seen) if top == PACKAGE.name else ()
+    return False
+
+
 def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:
     """For each exercise, a digest of everything but the learner's file that decides a verdict."""
     runtime = _digest(PACKAGE, files_in(PACKAGE, _NOT_RUNTIME), "")
+    runtime = _digest(REFERENCE.parent, filter(Path.exists, [REFERENCE]), runtime)
     return {
         each.name: _digest(
             each.module.folder, check_files(each), f"{runtime} {each.path} {each.needs}"

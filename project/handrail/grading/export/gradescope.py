@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from handrail.course.catalogue import Course, Needs, Work
+from handrail.course.catalogue import Course, Exercise, Needs, Work
 from handrail.course.errors import CourseError, UsageError
 from handrail.course.files import read_text, write_atomically
 from handrail.course.locations import ROOT
@@ -20,6 +20,8 @@ from handrail.grading.export.student import below, module_files, program_files
 from handrail.grading.folder import GradingFolder
 from handrail.grading.results import Report, Result
 from handrail.grading.scoring import MARKED_BY_HAND
+from handrail.grading.staging import uses_reference
+from handrail.runner.interpreter import REFERENCE
 
 FORMAT = 1
 # Gradescope stops a run after ten minutes, and then gives 0 for everything.
@@ -30,7 +32,7 @@ _GRAPH_PACKAGES = "langgraph>=1.2.16,<2\nlanggraph-checkpoint-sqlite>=3.1.2\n"
 
 
 def bundle(course: Course, assignment: Sequence[Work]) -> bytes:
-    """Handrail, the checks and the practice keys. No solution goes in."""
+    """Handrail, the checks and the practice keys. No solution.py goes in."""
     settings = {"format": FORMAT, "assignment": [w.name for w in assignment], "seconds": SECONDS}
     files = {name: Path(__file__).with_name(name).read_bytes() for name in _SCRIPTS}
     files["autograder.json"] = json.dumps(settings, indent=2).encode()
@@ -38,6 +40,8 @@ def bundle(course: Course, assignment: Sequence[Work]) -> bytes:
     # Every module is there, so that a file for another assignment is not taken for a stray.
     for module in course.modules:
         files |= below("course", module_files([module], keys=module.practice in assignment))
+    if any(isinstance(work, Exercise) and uses_reference(work) for work in assignment):
+        files[f"project/{REFERENCE.name}"] = REFERENCE.read_bytes()
     if any(work.needs is Needs.GRAPH for work in assignment):
         pins = ROOT / "requirements-graph.txt"
         files[pins.name] = pins.read_bytes() if pins.exists() else _GRAPH_PACKAGES.encode()
