@@ -1,0 +1,55 @@
+"""What the learner's pages and the instructor's share: access, filters, and telling errors."""
+
+from flask import Flask, Response, render_template, request
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException, NotFound
+
+from handrail.course.errors import CourseError, UsageError
+from handrail.course.markdown import anchor
+from handrail.explore.report import counted
+from handrail.web import code, prose, timeline
+from handrail.web.access import Access
+
+
+class _Response(Response):
+    def set_data(self, value: bytes | str) -> None:
+        # A file's name or an error's text can hold half of a surrogate pair, which UTF-8 cannot.
+        super().set_data(value.encode(errors="backslashreplace") if type(value) is str else value)
+
+
+def base_app(access: Access) -> Flask:
+    app = Flask("handrail.web")
+    app.response_class = _Response
+    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 16 << 20
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    app.jinja_env.filters |= {
+        "anchor": anchor,
+        "counted": counted,
+        "code_lines": code.lines,
+        "note": prose.note,
+        "phrase": prose.phrase,
+        "timeline": timeline.draw,
+    }
+    app.before_request(access.admit)
+    app.after_request(access.seal)
+    for kind in (HTTPException, UsageError, CourseError, OSError):
+        app.register_error_handler(kind, _tell)
+    return app
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, NotFound):
+        return "There is no page at this address."
+    if isinstance(error, HTTPException):
+        return str(error.description)
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot use {error.filename}: {error.strerror}. Mend that, and try again."
+    return str(error)
+
+
+def _tell(error: Exception) -> Response:
+    status = (error.code or 500) if isinstance(error, HTTPException) else 409
+    # Whoever is refused is refused the style sheet too, and a script wants only the words.
+    if status == 403 or "X-Handrail" in request.headers:
+        return _Response(describe(error), status, mimetype="text/plain")
+    return _Response(render_template("problem.html", status=status, why=describe(error)), status)
