@@ -28,6 +28,8 @@ def first_difference(world: World, code: Loadable) -> Difference | None:
     rig = RecordingRig(world, code)
     with suppress(TapeEnds):
         play(rig)
+    # The store that the story was showing is closed by now.
+    world.show_state(str)
     shared: list[str] = []
     for tape in rig.referee.tapes:
         for graph, driver in zip_longest(
@@ -41,8 +43,6 @@ def first_difference(world: World, code: Loadable) -> Difference | None:
 
 def scenario(world: World, code: Loadable) -> None:
     if difference := first_difference(world, code):
-        # The store that the story was showing is closed by now.
-        world.show_state(str)
         for step in difference.shared:
             world.note("both", step)
         world.note("graph", difference.graph)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from handrail.conformance import rules
+from handrail.conformance.places import place_in_own_code
 from handrail.conformance.rules import NODE_FOR, NODES
 from handrail.engine import Engine, Event, Job, Phase, Refused
 from handrail.explore import NO_ERROR, Rule, World
+from handrail.explore.errors import describe, locate
 
 CRASH_POINTS = {
     "step_paid": "after paying for a planner step",
@@ -89,6 +91,8 @@ class Referee:
             rule = self._rule_for_route(visit)
         else:
             rule = rules.UNTOUCHED if call.must_deliver else NO_ERROR
+        if not locate(error, self.world.source) and (place := place_in_own_code(error)):
+            self.world.fail(rule, f"your code raised {describe(error)}", place)
         self.world.fail_with(rule, error)
 
     def before_call(self, method: str, *arguments: object) -> None:
