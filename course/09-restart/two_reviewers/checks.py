@@ -73,14 +73,17 @@ def scenario(world: World, code: Code) -> None:
         engine.plan(RUN), engine.invoke(RUN), engine.plan(RUN)
         stage.send(graph, RUN)
         stage.clock.advance(1)
-        approve, late = world.choose(
+        approve, late, lost = world.choose(
             "curator",
             {
-                "approves": (True, False),
-                "your reviewer's decision is a rejection": (False, False),
-                "the deadline will pass just after an approval is saved": (True, True),
+                "approves": (True, False, False),
+                "your reviewer's decision is a rejection": (False, False, False),
+                "the deadline will pass just after an approval is saved": (True, True, False),
+                "the checkpoints are lost": (True, False, True),
             },
         )
+        if lost:
+            stage.disk.delete_thread(RUN)
         mine = decision_for(engine.review_request(RUN), approve)
         rival = Rival(stage, graph)
         calls = iter(range(MOST_CALLS))

@@ -7,19 +7,22 @@ from typing import Any
 
 
 def check(lab: Any) -> None:
+    def approve(run_id: str) -> bool:
+        return lab.restart().decide(run_id, 1, True)
+
     desk = lab.restart()
     for run_id in ("plain", "revised", "late"):
         desk.ask(run_id)
     desk.revise("revised", "Please ask at the front desk.")
 
-    assert lab.restart().decide("plain", 1, True)
-    assert not lab.restart().decide("plain", 1, False)
-    assert not lab.restart().decide("revised", 1, True)
-    assert not lab.restart().decide("nobody asked", 1, True)
+    assert approve("plain")
+    assert not approve("plain")
+    assert not approve("revised")
+    assert not approve("nobody asked")
 
     lab.wait_past_deadline()
-    assert not lab.restart().decide("late", 1, True)
+    assert not approve("late")
 
     lab.restart().ask("lost")
     lab.lose_checkpoints()
-    assert lab.restart().decide("lost", 1, True)
+    assert approve("lost")
