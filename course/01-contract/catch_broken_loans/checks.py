@@ -55,7 +55,8 @@ def versions() -> Iterator[tuple[str, tuple[Rule, Advance]]]:
         if pair in TABLE:
             wrong = {each: LEGAL for each in (*PHASES, ValueError) if each != TABLE[pair]}
         else:
-            wrong = {pair[0]: ILLEGAL, "LENT": ILLEGAL, None: ILLEGAL, KeyError: ERROR}
+            wrong = dict.fromkeys((pair[0], *PHASES, None, False), ILLEGAL)
+            wrong |= dict.fromkeys((KeyError, TypeError, AssertionError), ERROR)
         for outcome, rule in wrong.items():
             does = (
                 f"raises {outcome.__name__}" if isinstance(outcome, type) else f"returns {outcome}"

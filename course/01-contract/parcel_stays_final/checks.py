@@ -33,6 +33,7 @@ STRAYS: dict[str, Message] = {
     "no stray message": (),
     "a stray scan arrives": ("scan", "Hull"),
     "a repeated scan arrives": ("scan", "Leeds"),
+    "a stray scan from the sender's own address arrives": ("scan", "sender"),
     "a stray report of delivery arrives": ("deliver",),
     "a stray report of loss arrives": ("lose",),
     "a stray cancellation arrives": ("cancel",),
@@ -46,12 +47,18 @@ class Carrier:
         self.world = world
         self.phase, self.place, self.refunds = "BOOKED", "sender", 0
         with world.blame(NO_ERROR):
-            self.parcel = code.load().Parcel(self.refund)
+            learner = code.load()
+            self.parcel = learner.Parcel(self.refund)
+            # A second parcel exposes whatever is kept on the class or in a global.
+            learner.Parcel(self.refund_a_stranger)
         self.judge(MOVES)
 
     def refund(self) -> None:
         self.refunds += 1
         self.world.note("bank", "pays a refund", Lane.OUTSIDE)
+
+    def refund_a_stranger(self) -> None:
+        self.world.fail(REFUND, "your code calls the refund of another parcel, booked after it")
 
     def send(self, name: str, *places: str) -> None:
         world, target = self.world, TABLE.get(self.phase, {}).get(name)

@@ -25,7 +25,9 @@ POLICY = {
 }
 PHASES = ("REQUESTED", "WAITING", "APPROVED", "PAID", "DECLINED", "ARCHIVED")
 EVENTS = ("pay", "approve", "decline", "query", "reply", "expire", "bounce", "shred")
-CALLS = {f"the desk calls advance{pair}": pair for pair in (*POLICY, *product(PHASES, EVENTS))}
+MISSPELT = (("approved", "pay"), ("APPROVED", "Pay"), ("APPROVED ", "pay"), ("APPROVED", " pay"))
+PAIRS = (*POLICY, *product(PHASES, EVENTS), *MISSPELT)
+CALLS = {f"the desk calls advance{pair}": pair for pair in PAIRS}
 
 
 def scenario(world: World, code: Code) -> None:
