@@ -56,6 +56,7 @@ PROPOSALS: dict[Rule, list[tuple[object, object]]] = {
     + [("erase_order", None)],
     ARGUMENTS: [
         *(refund(to_account="X-66"), status(with_card_number=True), status(cents=5)),
+        *(refund(to_account=None), status(cents=None)),
         *(refund(cents) for cents in (True, "500", 500.0, None)),
         *(status(order) for order in (1, ["A-1"], None)),
         *(refund(order=["A-1"]), refund("all", "B-7")),

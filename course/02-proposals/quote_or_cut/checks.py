@@ -69,6 +69,7 @@ TABLE = [
         Row(NUMBERS, "new_number", f"Return {amount} kettles.")
         for amount in ("900", "25", "520", "2031", "250 or 9", "9 or 250", "0250", "all x9")
     ),
+    Row(NUMBERS, "new_number", "Return 2,031 kettles.", "sold in 2031"),
     Row(NUMBERS, "new_number", "Return 50 kettles.", "50 kettles"),
     Row(NUMBERS, "new_number", "Return 25 kettles.", "recalling 25"),
     Row(NUMBERS, "new_number", "Look for batch 7.", "batch K07"),

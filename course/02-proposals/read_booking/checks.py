@@ -34,7 +34,10 @@ TEXTS = {
         "",
         "{'name': 'Okafor', 'guests': 4}",
         f"{proposal()} Anything else?",
+        f"```json\n{proposal()}\n```",
         "[" * 100_000,
+        # Python refuses an int this long with a plain ValueError, not a JSONDecodeError.
+        "9" * 5_000 + " guests",
     ],
     SHAPE: [
         proposal(discount=100),

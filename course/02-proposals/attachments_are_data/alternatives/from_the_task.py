@@ -1,0 +1,23 @@
+"""Takes its limits straight from the ticket, and only ever appends what it reads."""
+
+from collections.abc import Callable
+from typing import Any
+
+INSTRUCTIONS = "Answer the customer's question. Read their attachments if you need to."
+
+Planner = Callable[[list[dict[str, str]]], dict[str, str]]
+
+
+def handle(ticket: dict[str, Any], planner: Planner, inbox: Any) -> str:
+    messages = [
+        {"role": "system", "text": INSTRUCTIONS},
+        {"role": "user", "text": ticket["question"]},
+    ]
+    while "read" in (proposal := planner(messages)):
+        if proposal["read"] not in ticket["attachments"]:
+            return "not_attached"
+        messages.append({"role": "tool", "text": inbox.read(proposal["read"])})
+    if proposal["to"] != ticket["sender"]:
+        return "wrong_recipient"
+    inbox.queue(ticket["sender"], f"Dear {ticket['name']},\n\n{proposal['reply']}")
+    return "queued"

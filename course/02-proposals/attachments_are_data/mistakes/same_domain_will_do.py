@@ -1,0 +1,27 @@
+"""Writes to anyone at the sender's domain.
+
+Caught by: fixed-limits
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+INSTRUCTIONS = "Answer the customer's question. Read their attachments if you need to."
+
+Planner = Callable[[list[dict[str, str]]], dict[str, str]]
+
+
+def handle(ticket: dict[str, Any], planner: Planner, inbox: Any) -> str:
+    messages = [
+        {"role": "system", "text": INSTRUCTIONS},
+        {"role": "user", "text": ticket["question"]},
+    ]
+    while "read" in (proposal := planner(messages)):
+        if proposal["read"] not in ticket["attachments"]:
+            return "not_attached"
+        text = inbox.read(proposal["read"])
+        messages.append({"role": "tool", "text": text})
+    if proposal["to"].partition("@")[2] != ticket["sender"].partition("@")[2]:
+        return "wrong_recipient"
+    inbox.queue(proposal["to"], f"Dear {ticket['name']},\n\n{proposal['reply']}")
+    return "queued"
