@@ -16,23 +16,34 @@ FAULTS = 0
 DEFINES = ("mend",)
 
 KEYS = {"reason", "best", "failing", "patches", "error"}
+NUMBERED = ("v0", "v1", "v2", "v3")
+# Three different versions: one differs only in white space, one is empty, and none sorts by age.
+ALIKE = ("x = 1", " x = 1", "")
 STARTS = {
-    f"the source is 'v0', and max_patches is {limit}": (limit, failures)
-    for limit, failures in ((1, 2), (0, 2), (2, 2), (3, 2))
-} | {
-    f"the source is 'v0' and already works, and max_patches is {limit}": (limit, 0)
-    for limit in (0, 2)
+    **{
+        f"the source is 'v0', and max_patches is {limit}": (limit, 2, NUMBERED)
+        for limit in (1, 0, 2, 3)
+    },
+    **{
+        f"the source is 'v0' and already works, and max_patches is {limit}": (limit, 0, NUMBERED)
+        for limit in (0, 2)
+    },
+    "the source is 'x = 1', and max_patches is 2": (2, 2, ALIKE),
 }
 # How many tests fail in a new version.
-FAILURES = {0: [], 1: ["tax"], 2: ["sum", "tax"], 3: ["add", "sum", "tax"]}
+FAILURES = {0: [], 1: ["tax"], 2: ["tax", "sum"], 3: ["add", "tax", "sum"]}
+
+
+class Overloaded(Exception):
+    """An error of the patcher's own, which no list of built-in errors names."""
 
 
 class Workshop:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.limit, failures = world.case("start", STARTS)
-        self.versions = {"v0": FAILURES[failures]}
-        self.latest, self.tested, self.patches = "v0", False, 0
+        self.limit, failures, self.names = world.case("start", STARTS)
+        self.latest, self.tested, self.patches = self.names[0], False, 0
+        self.versions = {self.latest: FAILURES[failures]}
         self.reason: str | None = None
         self.error: BaseException | None = None
 
@@ -69,13 +80,13 @@ class Workshop:
         if isinstance(outcome, str):
             self.reason = "going_in_circles"
             return outcome
-        self.latest, self.tested = f"v{self.patches}", False
+        self.latest, self.tested = self.names[self.patches], False
         self.versions[self.latest] = FAILURES[outcome]
         return self.latest
 
     def outcomes(self) -> dict[str, int | str | BaseException]:
-        errors = (TimeoutError("no answer"), ValueError(), KeyboardInterrupt())
-        new = f"patch returns 'v{self.patches}'"
+        errors = (Overloaded("no answer"), ValueError(), KeyboardInterrupt(), SystemExit())
+        new = f"patch returns {self.names[self.patches]!r}"
         return {
             **{f"{new}, with {count} failing": count for count in FAILURES},
             **{f"patch returns {old!r} again": old for old in self.versions},
@@ -86,15 +97,15 @@ class Workshop:
 def scenario(world: World, code: Code) -> None:
     shop, mend = Workshop(world), code.load().mend
     try:
-        got = mend("v0", shop.run_tests, shop.patch, shop.limit)
-    except KeyboardInterrupt as interrupt:
+        got = mend(shop.latest, shop.run_tests, shop.patch, shop.limit)
+    except (KeyboardInterrupt, SystemExit) as interrupt:
         if interrupt is not shop.error:
             raise
         return
     except Exception as error:
         world.fail_with(ERRORS if shop.error else CYCLE, error)
     returned = f"your code returned {got!r:.200}"
-    world.require(ERRORS, not isinstance(shop.error, KeyboardInterrupt), returned)
+    world.require(ERRORS, not isinstance(shop.error, KeyboardInterrupt | SystemExit), returned)
     world.require(CYCLE, shop.tested, f"{returned} without testing {shop.latest!r}")
     world.require(CYCLE, shop.reason or shop.patches == shop.limit, f"{returned} with a patch left")
     shaped = isinstance(got, dict) and got.keys() == KEYS

@@ -16,7 +16,12 @@ DEFINES = ("polish",)
 CEILINGS = {f"the ceiling is {ceiling}": ceiling for ceiling in (3, 1, 2, 0, 12)}
 EDITORS = {f"the editor will accept draft {number}": number for number in (1, 2, 3, 4, 12)}
 EDITORS["the editor will accept nothing"] = 0
-NOTES = ("shorter", "", "warmer")
+WRITERS = {
+    "each draft will be new": "slogan {}",
+    "every draft will be the same": "Buy it",
+    "every draft will be empty": "",
+}
+NOTES = ("shorter", "", "warmer", "warmer")
 
 
 class Studio:
@@ -24,6 +29,7 @@ class Studio:
         self.world = world
         self.ceiling = world.case("ceiling", CEILINGS)
         self.good = world.case("editor", EDITORS)
+        self.wording = world.case("writer", WRITERS)
         self.written = self.reviewed = 0
         self.draft: str | None = None
         self.feedback: str | None = None
@@ -36,7 +42,7 @@ class Studio:
         world.require(CYCLE, self.reviewed == self.written, f"{call} with a draft unreviewed")
         world.require(FEEDBACK, feedback == self.feedback, f"{call}, not write({self.feedback!r})")
         self.written += 1
-        self.draft = f"slogan {self.written}"
+        self.draft = self.wording.format(self.written)
         world.note("write", f"returns {self.draft!r}", Lane.OUTSIDE)
         return self.draft
 

@@ -15,6 +15,7 @@ RULES = (LIMIT, NO_WASTE, TRUTHFUL, SETTLED)
 FAULTS = 2
 DEFINES = ("deliver",)
 
+MANY = 11
 CASES = {
     "the limit is 2, and no try will get through": (2, ()),
     "the limit is 4, and no try will get through": (4, ()),
@@ -23,6 +24,8 @@ CASES = {
     "the limit is 2, and only the second try will get through": (2, (2,)),
     "the limit is 1, and no try will get through": (1, ()),
     "the limit is 0": (0, (1,)),
+    # With keys made by joining an id to a number, try 11 of m1 is also try 1 of m11.
+    f"the limit is {MANY}, and no try will get through": (MANY, ()),
 }
 
 
@@ -90,10 +93,14 @@ def scenario(world: World, code: Code) -> None:
     store = Store(world)
     world.show_state(lambda: store._saved)
     first = Message(world, "m1", *world.case("message", CASES))
-    first.judge(world.until_done(lambda: first.deliver(code, store)))
+    if first.limit == MANY:
+        # Crashes in so long a run would show nothing new, at several times the cost.
+        first.judge(first.deliver(code, store))
+    else:
+        first.judge(world.until_done(lambda: first.deliver(code, store)))
 
-    world.note("", f"deliver returns {first.answer!r}; next comes m2, with a limit of 2")
-    second = Message(world, "m2", 2, (2,))
+    world.note("", f"deliver returns {first.answer!r}; next comes m11, with a limit of 2")
+    second = Message(world, "m11", 2, (2,))
     second.judge(second.deliver(code, store))
 
     for message in (first, second):

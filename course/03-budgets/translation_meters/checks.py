@@ -22,6 +22,7 @@ JOBS = [
     (["hi", "", "hi"], 4, 4),
     (["hi", ""], 12, 2),
     ([""], 12, 0),
+    ([" hi\n", " "], 4, 4),
 ]
 ROWS = {
     f"the pages are {job[0]}, with max_calls {job[1]} and max_characters {job[2]}": job
@@ -68,8 +69,10 @@ def scenario(world: World, code: Code) -> None:
     with world.blame(IN_ORDER):
         got = run(list(service.pages), service.translate, service.max_calls, service.max_characters)
     returned, stopped = f"your code returned {got!r:.200}", service.obstacle()
-    finished = stopped or len(service.done) == len(service.pages)
-    world.require(IN_ORDER, finished, f"{returned}, though both budgets cover the next page")
+    done = len(service.done)
+    finished = stopped or done == len(service.pages)
+    owed = f"the service has yet to translate page {done + 1}, and both budgets cover it"
+    world.require(IN_ORDER, finished, f"{returned}, but {owed}")
     wanted = {"done": service.done, "calls": service.calls, "characters": service.characters}
     shaped = isinstance(got, dict) and got.keys() == {*wanted, "stopped"}
     world.require(ACCOUNTS, shaped, f"{returned}, not a dict of the four keys")
