@@ -239,6 +239,32 @@ def test_a_second_writer_waits_for_a_transaction(begin):
     assert report.schedules > 1
 
 
+def test_certain_writers_get_in_one_to_a_statement_and_are_no_choice():
+    world = World()
+    with Database(world, TABLE) as database:
+        for sql in (ONE, TWO):
+            database.second_writer("a rival", lambda db, sql=sql: db.execute(sql), certain=True)
+        db = database.connect()
+        counts = [db.execute("SELECT count(*) FROM t").fetchone()[0] for _ in range(3)]
+    assert counts == [1, 2, 2]
+    assert world.choices == []
+    assert [step.fault for step in world.steps if step.text == "a rival"] == [False, False]
+
+
+@pytest.mark.parametrize("sql", ["BEGIN IMMEDIATE", "UPDATE t SET n = 1 WHERE n = 0"])
+def test_a_file_is_locked_until_the_transaction_or_its_process_ends(sql):
+    world = World()
+    with Database(world, TABLE) as database:
+        with world.process():
+            db = database.connect()
+            db.execute(sql)
+            assert database.is_locked()
+            db.rollback()
+            assert not database.is_locked()
+            db.execute(sql)
+        assert not database.is_locked()
+
+
 def test_a_guarded_write_survives_every_second_writer():
     tries = []
 

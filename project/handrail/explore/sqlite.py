@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from handrail.explore.sqlite_watch import WatchedConnection
+from handrail.explore.story import Lane
 from handrail.explore.world import World
 
 Writer = Callable[[sqlite3.Connection], object]
@@ -32,7 +33,7 @@ class Database:
         self._folder = tempfile.TemporaryDirectory(prefix="handrail-")
         self._path = Path(self._folder.name, "simulated.db")
         self._connections: list[WatchedConnection] = []
-        self._writers: deque[tuple[str, Writer]] = deque()
+        self._writers: deque[tuple[str, Writer, bool]] = deque()
         self._own: sqlite3.Connection = self._open(isolation_level=None)
         try:
             self._own.executescript(setup)
@@ -57,13 +58,25 @@ class Database:
         with closing(sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True)) as unlocked:
             return unlocked.execute(query, values).fetchall()
 
-    def second_writer(self, label: str, write: Writer) -> None:
+    def second_writer(self, label: str, write: Writer, *, certain: bool = False) -> None:
         """Offer a fault: `write` commits once, before any statement that finds the file unlocked.
 
         Several writers get in in the order given. One that meets a lock waits; it never makes
         the code under test wait, so "database is locked" is not among the faults.
+
+        A `certain` writer is no fault: it takes its first chance, and the next writer waits for
+        the next statement. So a long run of lost races costs one schedule.
         """
-        self._writers.append((label, write))
+        self._writers.append((label, write, certain))
+
+    def is_locked(self) -> bool:
+        """Whether a connection of a living process would keep another writer out."""
+        self._release_the_dead()
+        with _unless_locked():
+            self._own.execute("BEGIN EXCLUSIVE")
+            self._own.rollback()
+            return False
+        return True
 
     def close(self) -> None:
         """Delete the file. `rows` goes on working, since a story's last step may come later."""
@@ -100,21 +113,18 @@ class Database:
 
     def _before_statement(self) -> None:
         self._release_the_dead()
-        while self._writers and self._is_unlocked():
-            label, write = self._writers[0]
-            if not self._world.choose("a second writer", {"": False, label: True}):
+        while self._writers and not self.is_locked():
+            label, write, certain = self._writers[0]
+            if certain:
+                self._world.note("", label, Lane.OUTSIDE)
+            elif not self._world.choose("a second writer", {"": False, label: True}):
                 return
             self._writers.popleft()
             with self._own:
                 self._own.execute("BEGIN IMMEDIATE")
                 write(self._own)
-
-    def _is_unlocked(self) -> bool:
-        with _unless_locked():
-            self._own.execute("BEGIN EXCLUSIVE")
-            self._own.rollback()
-            return True
-        return False
+            if certain:
+                return
 
 
 @contextmanager
