@@ -24,8 +24,8 @@ def build_agent(
     def one_call(call: ToolCall) -> dict[str, Any]:
         if call["name"] in risky:
             match interrupt({"name": call["name"], "args": call["args"]}):
-                case {"name": name, "args": args, "approve": True} if (
-                    name == call["name"] and args == call["args"]
+                case {"name": name, "args": args, "approve": True, **more} if (
+                    name == call["name"] and args == call["args"] and not more
                 ):
                     pass
                 case _:
