@@ -1,4 +1,4 @@
-"""Start something of your own: a module or an exercise that already passes `verify`."""
+"""Start something of your own: a module, an exercise or an agent, each already working."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -15,6 +15,7 @@ def arguments(parser: ArgumentParser) -> None:
     for name, make, example in (
         ("module", _module, "my-course/20-my-topic"),
         ("exercise", _exercise, "my-course/20-my-topic/my_exercise"),
+        ("agent", _agent, "my-agent"),
     ):
         kind = kinds.add_parser(name, help=make.__doc__, description=make.__doc__)
         kind.add_argument("dir", type=Path, metavar="DIR", help=f"the folder to make: {example}")
@@ -49,6 +50,21 @@ def _exercise(folder: Path) -> str:
     return (
         f"Made {from_here(folder)}. Start with its README.md and checks.py.\n"
         f"Check it: handrail verify {folder.name}{_course_option(folder.parents[1])}"
+    )
+
+
+def _agent(folder: Path) -> str:
+    """a reviewed, bounded, durable LangGraph agent, with a test that explores its crashes"""
+    from handrail.grading.export.student import write_folder
+    from handrail.grading.scaffold import TEMPLATES
+
+    # The template's gitignore has no dot, or it would govern the template's own folder.
+    files = {path.name: path for path in (TEMPLATES / "agent").iterdir() if path.is_file()}
+    files[".gitignore"] = files.pop("gitignore")
+    write_folder(folder, ((name, path.read_bytes()) for name, path in files.items()))
+    return (
+        f"Made {from_here(folder)}. Start with its README.md and agent.py.\n"
+        f"Test it: cd {shlex.quote(from_here(folder))} && python -m pytest"
     )
 
 
