@@ -13,20 +13,22 @@ UPGRADED = Rule("upgraded", "the file must end in format 3 with every claim", SE
 WHOLE = Rule("whole", "a crash must leave the file wholly in one format", SECTION)
 RACED = Rule("raced", "an upgrade by another copy must not be done again", "Two writers")
 NEWER = Rule("newer", "a newer format must be refused by name and left alone", SECTION)
+UNLOCKED = Rule("unlocked", "open_claims must leave no transaction open", "Two writers")
 
-RULES = (UPGRADED, WHOLE, RACED, NEWER)
+RULES = (UPGRADED, WHOLE, RACED, NEWER, UNLOCKED)
 FAULTS = 2
 DEFINES = ("open_claims", "NewerFormat")
 
 # A file is its format, and its claims as dicts, or None if it has no table.
 File = tuple[int, list[dict[str, Any]] | None]
 
-EUROS = {"hotel": 250, "stamp": 1}
+EUROS = {"car": 25000, "refund": -30, "stamp": 1}
 COLUMNS = ["id TEXT PRIMARY KEY", "amount INTEGER NOT NULL", "currency TEXT"]
+AMOUNT = """SELECT type, "notnull" FROM pragma_table_info('claims') WHERE name = 'amount'"""
 STARTS = {
-    "the file has format 1: a hotel for 250 euros and a stamp for 1": 1,
-    "the file has format 2: a hotel for 25000 cents and a stamp for 100": 2,
-    "the file has format 3, and its claims are in CHF": 3,
+    "the file has format 1, with claims for 25000, -30 and 1 euros": 1,
+    "the file has format 2, with claims for 2500000, -3000 and 100 cents": 2,
+    "the file has format 3, with two claims in CHF and one with no currency": 3,
     "the file is new": 0,
     "the file has format 4": 4,
     "the file has format 12": 12,
@@ -44,6 +46,8 @@ def file_in(version: int, start: int) -> File:
     currency = {"currency": "EUR" if start < 3 else "CHF"} if version >= 3 else {}
     scale = 1 if version == 1 else 100
     claims = [{"id": name, "amount": euros * scale} | currency for name, euros in EUROS.items()]
+    if start >= 3:
+        claims[-1]["currency"] = None
     return version, claims if start else []
 
 
@@ -51,6 +55,7 @@ def statements(file: File) -> list[str]:
     version, claims = file
     table = [f"CREATE TABLE claims ({', '.join(columns(version))})"] if version else []
     rows = [f"INSERT INTO claims VALUES {tuple(claim.values())}" for claim in claims or []]
+    rows = [row.replace("None", "NULL") for row in rows]
     return ["DROP TABLE IF EXISTS claims", *table, *rows, f"PRAGMA user_version = {version}"]
 
 
@@ -100,7 +105,7 @@ def scenario(world: World, code: Code) -> None:
             rival = world.choose("rival", {"": 3, "the next release is installed too": 4})
             label = f"another copy starts, and upgrades a file older than format 3 to {rival}"
             database.second_writer(label, lambda db: claims.upgrade(db, rival))
-        refusal = world.until_done(lambda: open_once(world, code, claims))
+        refusal, locked = world.until_done(lambda: open_once(world, code, claims))
         if claims.wanted > 3:
             judge_refusal(world, claims, refusal)
         else:
@@ -109,22 +114,27 @@ def scenario(world: World, code: Code) -> None:
             world.require(rule, claims.is_in(3), f"the call returned, and {claims}")
             keys = database.rows("SELECT name FROM pragma_table_info('claims') WHERE pk")
             world.require(rule, keys == [("id",)], "id is not the table's primary key")
+            [(kind, required)] = database.rows(AMOUNT)
+            kept = "INT" in kind.upper() and required
+            world.require(rule, kept, "the column amount is not INTEGER NOT NULL")
+        world.require(UNLOCKED, not locked, "the call is over, and the file is still locked")
 
 
-def open_once(world: World, code: Code, claims: Claims) -> str | None:
-    """One start of the program. Returns the words of its refusal, if it refused."""
-    whole = any(claims.is_in(version) for version in (0, 1, 2, 3, claims.wanted))
+def open_once(world: World, code: Code, claims: Claims) -> tuple[str | None, bool]:
+    """One start of the program: the words of its refusal, if any, and whether it left a lock."""
+    [(version,)] = claims.database.rows("PRAGMA user_version")
+    whole = version in (0, 1, 2, 3, claims.wanted) and claims.is_in(version)
     world.require(WHOLE, whole, f"it finds that {claims}")
-    program = code.load()
+    program, words = code.load(), None
     try:
         program.open_claims(claims.database.connect())
     except program.NewerFormat as refusal:
-        return str(refusal)
+        words = str(refusal)
     except sqlite3.Error as error:
         if claims.wanted > 3:
             world.fail_with(NEWER, error)
         world.fail_with(RACED if claims.raced else UPGRADED, error)
-    return None
+    return words, claims.database.is_locked()
 
 
 def judge_refusal(world: World, claims: Claims, refusal: str | None) -> None:

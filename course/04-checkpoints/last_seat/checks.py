@@ -4,6 +4,7 @@ import json
 import reprlib
 import sqlite3
 from functools import partial
+from string import ascii_uppercase
 
 from handrail.explore import Rule, World
 from handrail.explore.sqlite import Database
@@ -13,8 +14,9 @@ NOTHING_LOST = Rule("nothing-lost", "a sold seat must stay sold", see="Two write
 ONE_SEAT = Rule("one-seat", "a customer must keep the one seat that they have", see="One commit")
 ANSWER = Rule("answer", "book must sell the lowest free seat and return it", see="Two writers")
 VERSION = Rule("version", "each sale must add 1 to the version", see="Two writers")
+UNLOCKED = Rule("unlocked", "book must leave no transaction open", see="Two writers")
 
-RULES = (NOTHING_LOST, ONE_SEAT, ANSWER, VERSION)
+RULES = (NOTHING_LOST, ONE_SEAT, ANSWER, VERSION, UNLOCKED)
 FAULTS = 3
 DEFINES = ("book",)
 
@@ -28,12 +30,16 @@ HOUSES: dict[str, tuple[Seats, tuple[str, ...]]] = {
     "Kim has seat 1 of a full show, and asks again": (["Ada", "Kim"], ()),
     "Kim has seat 1, seat 0 is free, and Kim asks again": ([None, "Kim"], ()),
 }
+CROWD = tuple(ascii_uppercase[:20])
+RUSH = "Kim asks for one of 21 seats, in a rush: other offices sell at every chance"
 FIRST_VERSION = 7
 MATINEE = ("matinee", FIRST_VERSION, '["Kim", null]')
 
 
 def scenario(world: World, code: Code) -> None:
-    opening, buyers = world.case("house", HOUSES)
+    rush = world.choose("trade", {"": False, RUSH: True})
+    empty: Seats = [None] * (len(CROWD) + 1)
+    opening, buyers = (empty, CROWD) if rush else world.case("house", HOUSES)
     sold = {seat: name for seat, name in enumerate(opening) if name}
 
     def sell(buyer: str, db: sqlite3.Connection) -> None:
@@ -52,8 +58,14 @@ def scenario(world: World, code: Code) -> None:
     with Database(world, setup) as database:
         world.show_state(lambda: database.rows("SELECT * FROM shows WHERE id = 'gala'"))
         for buyer in buyers:
-            database.second_writer(f"another office serves {buyer}", partial(sell, buyer))
-        answer = world.until_done(lambda: code.load().book(database.connect(), "gala", "Kim"))
+            label = f"another office serves {buyer}"
+            database.second_writer(label, partial(sell, buyer), certain=rush)
+
+        def book() -> tuple[object, bool]:
+            return code.load().book(database.connect(), "gala", "Kim"), database.is_locked()
+
+        # Outside a process no crash is offered: the short cases have tried them all.
+        answer, locked = book() if rush else world.until_done(book)
         shows = database.rows("SELECT * FROM shows ORDER BY id")
     world.require(NOTHING_LOST, shows[1:] == [MATINEE], "another show changed, or a show is gone")
     _, version, text = shows[0]
@@ -65,6 +77,7 @@ def scenario(world: World, code: Code) -> None:
         version == FIRST_VERSION + sales,
         f"the version went from {FIRST_VERSION} to {version}, and the number of sales was {sales}",
     )
+    world.require(UNLOCKED, not locked, f"book returned {answer}, and still holds its lock")
 
 
 def judge(world: World, seats: Seats, sold: dict[int, str], answer: object) -> None:

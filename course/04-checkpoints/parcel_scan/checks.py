@@ -74,7 +74,10 @@ def refused_scan(world: World, code: Code, database: Database) -> None:
         world.note("caller", "catches the error, and later commits", Lane.OUTSIDE)
     else:
         world.fail(FAILED, "the call returned, so the caller believes that the scan was saved")
-    db.commit()
+    try:
+        db.commit()
+    except sqlite3.ProgrammingError:
+        world.fail(FAILED, "the caller's connection has been closed")
     world.require(FAILED, saved(database) == BEFORE, f"now {saved(database)}")
 
 

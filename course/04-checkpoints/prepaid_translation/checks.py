@@ -14,8 +14,9 @@ NO_OVERDRAFT = Rule("no-overdraft", "the credits must never go below 0", "Two wr
 NO_WASTE = Rule("no-waste", "a credit must be taken only for a call", SECTION)
 KEEP_TRYING = Rule("keep-trying", "only an empty account is a reason to give up", SECTION)
 KEPT = Rule("kept", "a translation must be saved, returned and used again", SECTION)
+UNLOCKED = Rule("unlocked", "no lock may be held during a call, or after the return", "Two writers")
 
-RULES = (PAY_FIRST, NO_OVERDRAFT, NO_WASTE, KEEP_TRYING, KEPT)
+RULES = (PAY_FIRST, NO_OVERDRAFT, NO_WASTE, KEEP_TRYING, KEPT, UNLOCKED)
 FAULTS = 2
 DEFINES = ("translate",)
 
@@ -24,7 +25,7 @@ DEFINES = ("translate",)
 class Case:
     credits: int
     saved: str | None = None
-    reply: str = "Bonjour"
+    reply: str = "Bonjour\n"
     timeouts: int = 0
 
 
@@ -35,7 +36,7 @@ CASES = {
     "the account has 1 credit, and the translation will be empty": Case(1, reply=""),
     "the page has its translation, and there is no credit": Case(0, saved="Salut"),
     "the page has an empty translation, and there is 1 credit": Case(1, saved=""),
-    "the account has 6 credits, and the first 5 calls will time out": Case(6, timeouts=5),
+    "the account has 11 credits, and the first 10 calls will time out": Case(11, timeouts=10),
 }
 
 
@@ -74,6 +75,7 @@ class Meter:
         paid = self.paid()
         unpaid = f"no new credit is committed for it. Credits taken by your code so far: {paid}"
         world.require(PAY_FIRST, paid >= self.calls, unpaid)
+        world.require(UNLOCKED, not self.database.is_locked(), "the other workers are locked out")
         world.crash_point("while waiting for the answer")
         if self.calls <= self.case.timeouts or world.choose("call", {"": 0, "it times out": 1}):
             raise TimeoutError("the service did not answer")
@@ -87,25 +89,27 @@ def scenario(world: World, code: Code) -> None:
     CREATE TABLE account (credits INTEGER NOT NULL);
     CREATE TABLE pages (id TEXT PRIMARY KEY, text TEXT NOT NULL, translation TEXT);
     INSERT INTO account VALUES ({case.credits});
-    INSERT INTO pages VALUES ('about', 'Us', NULL),
+    INSERT INTO pages VALUES ('about', 'Us', NULL), ('welcome', 'Hello', NULL),
         ('home', 'Hello', {"NULL" if case.saved is None else repr(case.saved)});
     """
     with Database(world, setup) as database:
         meter = Meter(world, database, case)
         world.show_state(lambda: database.rows("SELECT * FROM account, pages WHERE id = 'home'"))
 
-        def work() -> object:
+        def work() -> tuple[object, bool]:
             meter.lives += 1
             meter.answered = False
-            return code.load().translate(database.connect(), "home", meter.service)
+            answer = code.load().translate(database.connect(), "home", meter.service)
+            return answer, database.is_locked()
 
         if case.timeouts:
             # Outside a process no crash is offered: the short cases have tried them all.
-            answer = work()
+            answer, locked = work()
         else:
             database.second_writer("another worker takes a credit, if any", meter.other_worker)
-            answer = world.until_done(work)
+            answer, locked = world.until_done(work)
         judge(world, meter, answer)
+        world.require(UNLOCKED, not locked, "translate returned with a transaction still open")
 
 
 def judge(world: World, meter: Meter, answer: object) -> None:
@@ -119,5 +123,5 @@ def judge(world: World, meter: Meter, answer: object) -> None:
         world.require(KEEP_TRYING, gave_up, f"{returned}, and the account is at {meter.credits()}")
         return
     wanted = case.reply if case.saved is None else case.saved
-    kept = answer == wanted and pages == {"about": None, "home": wanted}
+    kept = answer == wanted and pages == {"about": None, "welcome": None, "home": wanted}
     world.require(KEPT, kept, f"the translation is {wanted!r}. {returned}; saved: {pages}")

@@ -22,7 +22,7 @@ def open_claims(db: sqlite3.Connection) -> None:
             claims = db.execute("SELECT amount * 100, id FROM claims").fetchall()
             db.executemany("UPDATE claims SET amount = ? WHERE id = ?", claims)
         else:
-            db.execute("CREATE TABLE new (id TEXT PRIMARY KEY, currency TEXT, amount INTEGER)")
+            db.execute("CREATE TABLE new (id TEXT PRIMARY KEY, currency TEXT, amount INT NOT NULL)")
             db.execute("INSERT INTO new SELECT id, 'EUR', amount FROM claims")
             db.execute("DROP TABLE claims")
             db.execute("ALTER TABLE new RENAME TO claims")

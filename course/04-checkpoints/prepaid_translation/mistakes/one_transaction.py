@@ -20,6 +20,7 @@ def translate(db: sqlite3.Connection, page: str, service: Callable[[str], str]) 
         with db:
             db.execute("UPDATE pages SET translation = ? WHERE id = ?", (result, page))
         return result
+    db.commit()
     return None
 
 

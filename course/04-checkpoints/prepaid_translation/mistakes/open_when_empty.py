@@ -1,0 +1,31 @@
+"""Forgets that an UPDATE which matches no row has still begun a transaction.
+
+Caught by: unlocked
+"""
+
+import sqlite3
+from collections.abc import Callable
+
+
+def translate(db: sqlite3.Connection, page: str, service: Callable[[str], str]) -> str | None:
+    query = "SELECT text, translation FROM pages WHERE id = ?"
+    text, translation = db.execute(query, (page,)).fetchone()
+    if translation is not None:
+        return str(translation)
+    while pay(db):
+        try:
+            result = service(text)
+        except TimeoutError:
+            continue
+        with db:
+            db.execute("UPDATE pages SET translation = ? WHERE id = ?", (result, page))
+        return result
+    return None
+
+
+def pay(db: sqlite3.Connection) -> bool:
+    paid = db.execute("UPDATE account SET credits = credits - 1 WHERE credits > 0")
+    if paid.rowcount == 0:
+        return False
+    db.commit()
+    return True

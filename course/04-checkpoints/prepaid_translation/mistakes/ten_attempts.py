@@ -1,0 +1,31 @@
+"""Gives up after ten timeouts, with credits left.
+
+Caught by: keep-trying
+"""
+
+import sqlite3
+from collections.abc import Callable
+
+
+def translate(db: sqlite3.Connection, page: str, service: Callable[[str], str]) -> str | None:
+    query = "SELECT text, translation FROM pages WHERE id = ?"
+    text, translation = db.execute(query, (page,)).fetchone()
+    if translation is not None:
+        return str(translation)
+    for _ in range(10):
+        if not pay(db):
+            break
+        try:
+            result = service(text)
+        except TimeoutError:
+            continue
+        with db:
+            db.execute("UPDATE pages SET translation = ? WHERE id = ?", (result, page))
+        return result
+    return None
+
+
+def pay(db: sqlite3.Connection) -> bool:
+    with db:
+        paid = db.execute("UPDATE account SET credits = credits - 1 WHERE credits > 0")
+    return paid.rowcount == 1
