@@ -1,6 +1,6 @@
 """A table of answers, each sound but for one or two things."""
 
-import copy
+import json
 import reprlib
 from dataclasses import dataclass
 
@@ -43,6 +43,16 @@ PAYOUTS = {
         "ada",
         True,
     ),
+    "the payout is at revision 2, digest 'facade'. bo requested it; Bo, b and bob are reviewers": (
+        Payout(2, "facade", "bo", frozenset({"Bo", "b", "bob"})),
+        "bob",
+        False,
+    ),
+    "the payout is at revision 2, digest 'facade'. bo requested it; it has no reviewers": (
+        Payout(2, "facade", "bo", frozenset()),
+        "ada",
+        True,
+    ),
 }
 WRONG_TYPES: dict[str, tuple[object, ...]] = {
     "revision": (True, 1.0, "1", None),
@@ -56,6 +66,9 @@ def answers(payout: Payout, name: str, approve: bool) -> list[tuple[object, str,
     """Each answer, with who is signed in and the right word."""
     revision, digest = payout.revision, payout.digest
     good = {"revision": revision, "digest": digest, "reviewer": name, "approve": approve}
+    if not payout.reviewers:
+        return [(good, name, "not_a_reviewer")]
+    verdict = "approved" if approve else "rejected"
     requester = "own_payout" if "bo" in payout.reviewers else "not_a_reviewer"
     malformed: list[object] = [
         *(good | {key: value} for key, values in WRONG_TYPES.items() for value in values),
@@ -66,10 +79,11 @@ def answers(payout: Payout, name: str, approve: bool) -> list[tuple[object, str,
         *(None, True, "approve", 4, {}, list(good), [list(pair) for pair in good.items()]),
     ]
     stale = [{"revision": revision + step} for step in (-1, 1)]
-    stale_digests = [{"digest": other} for other in ("beef", "", digest[:3], digest.upper())]
+    near = ("beef", "", digest[:3], digest.upper(), f"{digest} ")
+    stale_digests = [{"digest": other} for other in near]
     return [
-        (good, name, "approved" if approve else "rejected"),
-        (dict(reversed(good.items())), name, "approved" if approve else "rejected"),
+        *((good | {"reviewer": each}, each, verdict) for each in sorted(payout.reviewers - {"bo"})),
+        (dict(reversed(good.items())), name, verdict),
         *((answer, name, "malformed") for answer in malformed),
         *((good | change, name, "stale") for change in (*stale, *stale_digests)),
         *((good, other, "impostor") for other in ("eve", "bo", name.upper())),
@@ -90,7 +104,8 @@ def scenario(world: World, code: Code) -> None:
         "answer", {f"{row[1]} sends {row[0]!r}": row for row in rows}
     )
     rule = RULE_FOR.get(wanted, WHO)
-    given = copy.deepcopy(answer)
+    # Parsed afresh, so that a value equal to the payout's is not also the same object.
+    given = json.loads(json.dumps(answer))
     with world.blame(rule):
         word = code.load().judge(given, payout, signed_in)
     world.require(rule, word == wanted, f"judge returned {reprlib.repr(word)}, not {wanted!r}")

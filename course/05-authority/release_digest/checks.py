@@ -3,6 +3,7 @@
 import copy
 import re
 import reprlib
+from string import ascii_letters
 from typing import Any
 
 from handrail.explore import Rule, World
@@ -17,6 +18,13 @@ READ_ONLY = Rule("read-only", "taking a digest must not change the plan", SECTIO
 RULES = (SHA256, SAME, DIFFERENT, READ_ONLY)
 FAULTS = 0
 DEFINES = ("digest",)
+
+# Names under which the run id or the revision might be merged into the plan.
+LIKELY_KEYS = [
+    form.format(name)
+    for name in ("run_id", "run", "id", "revision", "rev")
+    for form in ("{}", "_{}", "__{}__")
+]
 
 Release = tuple[str, int, dict[str, Any]]
 
@@ -47,6 +55,13 @@ PAIRS = {
         release(hosts=["b", "a", "A"]),
         release(hosts=["A", "a", "b"]),
     ),
+    "many hosts in another order": (
+        SAME,
+        release(hosts=list(ascii_letters)),
+        release(hosts=list(reversed(ascii_letters))),
+    ),
+    "a run id in capitals": (DIFFERENT, release("r1"), release("R1")),
+    "a run id with a space": (DIFFERENT, release("r1"), release("r1 ")),
     "another run": (DIFFERENT, release("r1"), release("r2")),
     "another revision": (DIFFERENT, release(revision=1), release(revision=2)),
     "a digit moves from the run id to the revision": (
@@ -72,8 +87,7 @@ PAIRS = {
     "letter case": differ("path", "/srv/App", "/srv/app"),
     "a space": differ("command", "rm -r /srv/old", "rm -r / srv/old"),
     "an accent": differ("note", "é", "è"),
-    "a plan's own key named revision": differ("revision", 5, 6),
-    "a plan's own key named run_id": differ("run_id", "a", "b"),
+    **{f"a plan's own key named {key}": differ(key, 5, 6) for key in LIKELY_KEYS},
     "another run, where the plan has a run_id too": (
         DIFFERENT,
         ("r1", 1, {"hosts": [], "run_id": "x"}),

@@ -18,7 +18,7 @@ RULES = (REVISIONS, STALE, FIRST_STANDS, APPROVED_TEXT, CLOSED)
 FAULTS = 2
 DEFINES = ("Bulletin",)
 
-FIRST, SECOND = "School opens on Monday.", "School is closed for good."
+FIRST, SECOND = "School opens on Monday.", "School is closed for good.\n"
 
 
 class School:
@@ -85,6 +85,7 @@ class School:
             "": None,
             "someone edits the text": lambda: self.edit(SECOND),
             "someone saves the first text again": lambda: self.edit(FIRST),
+            "someone deletes all the text": lambda: self.edit(""),
             "a deputy approves": lambda: self.decide(self.revision, True),
             "a deputy rejects": lambda: self.decide(self.revision, False),
             "an old rejection arrives": lambda: self.decide(self.revision - 1, False),
@@ -103,7 +104,13 @@ def scenario(world: World, code: Code) -> None:
             f"the head teacher reads revision 1, {FIRST!r}, and will reject it": False,
         },
     )
-    school = School(world, code.load().Bulletin)
+    make = code.load().Bulletin
+    if world.choose("history", {"": False, "first, another bulletin is approved and sent": True}):
+        earlier = School(world, make)
+        earlier.decide(1, True)
+        earlier.publish()
+        world.note("", "this week's Bulletin is made")
+    school = School(world, make)
     school.let_others_in()
     school.decide(1, approve)
     school.let_others_in()
