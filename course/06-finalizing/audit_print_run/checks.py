@@ -76,6 +76,12 @@ CASES = {
         {"run": "B", "revision": 1, "digest": digest(1, "B"), "reviewer": "bo"},
         TEXTS[1],
     ),
+    "another run's id starts with this one's": Case("ok", [*USUAL, drafted(3, "A2")]),
+    "this run's id starts with another's": Case(
+        "ok",
+        [drafted(2, "A2"), decided(digest(2, "A2"), run="A2"), printed(run="A2"), drafted(3)],
+        {"run": "A2", "digest": digest(2, "A2")},
+    ),
     "an empty log": Case("wrong_revision", []),
     "only another run has this revision": Case("wrong_revision", [drafted(2, "B"), YES, PRINT]),
     "the draft was replaced": Case("wrong_revision", [DRAFT, YES, drafted(3), PRINT]),
@@ -91,6 +97,7 @@ CASES = {
     "nothing was printed": Case("not_once", [DRAFT, YES]),
     "only another run was printed": Case("not_once", [DRAFT, YES, printed(run="B")]),
     "it was printed twice": Case("not_once", [*USUAL, PRINT]),
+    "a rehearsal, and then a real print": Case("not_once", [DRAFT, YES, printed(True), PRINT]),
     "no decision, and no print": Case("not_once", [DRAFT]),
     "nobody decided": Case("not_approved", [DRAFT, PRINT]),
     "it was rejected": Case("not_approved", [DRAFT, NO, PRINT]),
@@ -107,6 +114,9 @@ CASES = {
         "not_approved", [DRAFT, decided(digest(2), True, "bo"), YES, PRINT]
     ),
     "a rehearsal that nobody approved": Case("not_approved", [DRAFT, printed(True)]),
+    "a rehearsal that says so, and that nobody approved": Case(
+        "not_approved", [DRAFT, printed(True)], {"simulation": True}
+    ),
     "a rehearsal is passed off as real": Case("mislabelled", [DRAFT, YES, printed(True)]),
     "a real print is passed off as a rehearsal": Case("mislabelled", USUAL, {"simulation": True}),
 }

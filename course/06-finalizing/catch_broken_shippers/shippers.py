@@ -14,12 +14,15 @@ class Flaw(Enum):
 
     UNAPPROVED = "ships an order that nobody approved"
     STALE = "accepts the approval of an older revision"
+    AHEAD = "accepts the approval of a later revision"
     NO_DEADLINE = "ignores the deadline"
     ONE_TICK_LATE = "allows one tick more than it should"
     BOOKS_FIRST = "returns None for a refused order, but has booked its parcel"
+    SAYS_REFUSED = "returns 'refused' in place of None"
     NEVER = "ships nothing at all"
     ONE_TICK_EARLY = "refuses an order at the deadline's own tick"
     INVENTS = "makes up a tracking number, and books nothing"
+    MISCOPIES = "books one parcel, and returns a number that is not its own"
     SPARE = "books a second parcel, and returns the first one's number"
     ONE_KEY = "uses one key for every order"
     ONE_SLOT = "gives a second order the first one's saved number"
@@ -27,12 +30,30 @@ class Flaw(Enum):
     THIRD_KEY = "uses a new key after two crashes"
     GIVES_UP = "never calls the courier again after a crash"
     FORGETS = "asks the courier again for an order that has shipped"
+    ASKS_IN_TIME = "asks the courier again for a shipped order, until its deadline has passed"
+    LATEST_ONLY = "forgets a shipped order when the next one ships"
+    REPEAT_DIFFERS = "returns another number for an order that has shipped"
     REPEAT_IS_NONE = "returns None for an order that has shipped"
     EXPIRES = "returns None for a shipped order, once its deadline has passed"
 
 
-AUTHORITY = (Flaw.UNAPPROVED, Flaw.STALE, Flaw.NO_DEADLINE, Flaw.ONE_TICK_LATE, Flaw.BOOKS_FIRST)
-REPEATS = (Flaw.FORGETS, Flaw.REPEAT_IS_NONE, Flaw.EXPIRES)
+AUTHORITY = (
+    Flaw.UNAPPROVED,
+    Flaw.STALE,
+    Flaw.AHEAD,
+    Flaw.NO_DEADLINE,
+    Flaw.ONE_TICK_LATE,
+    Flaw.BOOKS_FIRST,
+    Flaw.SAYS_REFUSED,
+)
+REPEATS = (
+    Flaw.FORGETS,
+    Flaw.ASKS_IN_TIME,
+    Flaw.LATEST_ONLY,
+    Flaw.REPEAT_DIFFERS,
+    Flaw.REPEAT_IS_NONE,
+    Flaw.EXPIRES,
+)
 
 
 def shipper(flaw: Flaw | None) -> Ship:
@@ -44,9 +65,12 @@ def shipper(flaw: Flaw | None) -> Ship:
         if not _allowed(flaw, order, now):
             if flaw is Flaw.BOOKS_FIRST:
                 courier(str(order["id"]))
-            return None
+            return "refused" if flaw is Flaw.SAYS_REFUSED else None
         record["attempts"] += 1
         record["number"] = _book(flaw, str(order["id"]), record["attempts"], courier)
+        if flaw is Flaw.LATEST_ONLY:
+            saved.clear()
+            saved[slot] = record
         return record["number"]
 
     return ship
@@ -57,14 +81,18 @@ def _repeat(
 ) -> str | None:
     if flaw is Flaw.REPEAT_IS_NONE or (flaw is Flaw.EXPIRES and now > order["deadline"]):
         return None
-    return courier(str(order["id"])) if flaw is Flaw.FORGETS else number
+    if flaw is Flaw.FORGETS or (flaw is Flaw.ASKS_IN_TIME and now <= order["deadline"]):
+        return courier(str(order["id"]))
+    return f"{number} again" if flaw is Flaw.REPEAT_DIFFERS else number
 
 
 def _allowed(flaw: Flaw | None, order: Record, now: int) -> bool:
     if order["approved"] is None:
         approved = flaw is Flaw.UNAPPROVED
+    elif order["approved"] == order["revision"]:
+        approved = True
     else:
-        approved = order["approved"] == order["revision"] or flaw is Flaw.STALE
+        approved = flaw is (Flaw.STALE if order["approved"] < order["revision"] else Flaw.AHEAD)
     grace = 1 if flaw is Flaw.ONE_TICK_LATE else -1 if flaw is Flaw.ONE_TICK_EARLY else 0
     in_time = now <= order["deadline"] + grace or flaw is Flaw.NO_DEADLINE
     return approved and in_time and flaw is not Flaw.NEVER
@@ -78,7 +106,7 @@ def _book(flaw: Flaw | None, key: str, attempt: int, courier: Courier) -> str:
     number = courier("parcel" if flaw is Flaw.ONE_KEY else key)
     if flaw is Flaw.SPARE:
         courier(f"{key}, spare")
-    return number
+    return f"{number}, copy" if flaw is Flaw.MISCOPIES else number
 
 
 def careful(order: Record, saved: Record, courier: Courier, now: int) -> str | None:

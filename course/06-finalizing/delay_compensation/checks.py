@@ -2,6 +2,8 @@
 
 import reprlib
 from contextlib import suppress
+from itertools import count
+from unittest.mock import patch
 
 from handrail.explore import Lane, World
 from handrail.runner.code import Code
@@ -17,13 +19,26 @@ def scenario(world: World, code: Code) -> None:
     saved, bank = Saved(world), dict[str, str]()
     world.show_state(lambda: dict(saved))
 
-    def settle(claim: Claim) -> object:
-        return code.load().settle(
-            claim.name, claim.who, claim.cents, saved, claim.pay, claim.notify
-        )
+    lives = count(1)
+    results: dict[Claim, tuple[object, ...]] = {}
 
-    first = Claim(world, "C1", "Kim", 1500, bank)
-    world.note("", "Kim claims 1500 cents, as C1", Lane.OUTSIDE)
+    def settle(claim: Claim) -> object:
+        # A real restart brings a later time, another process id and a new salt for hash().
+        life = next(lives)
+        with patch("time.time", lambda: life * 100_000.0), patch("os.getpid", lambda: life):
+            program = code.load()
+            vars(program).setdefault("hash", lambda value: hash((life, value)))
+            return program.settle(
+                claim.name, claim.who, claim.cents, saved, claim.pay, claim.notify
+            )
+
+    def settle_another(name: str, who: str, cents: int) -> None:
+        claim = Claim(world, name, who, cents, bank)
+        world.note("", f"{who} claims {cents} cents, as {name}", Lane.OUTSIDE)
+        results[claim] = judge(world, claim, settle(claim), may_not_know=False)
+
+    first = Claim(world, "C12", "Kim", 1500, bank)
+    world.note("", "Kim claims 1500 cents, as C12", Lane.OUTSIDE)
     may_not_know = False
     while True:
         with world.process() as process, suppress(TimeoutError):
@@ -31,13 +46,13 @@ def scenario(world: World, code: Code) -> None:
             world.ensure_alive()
             break
         may_not_know |= process.crashed and first.answered
+        if not results and world.choose("queue", {"": False, "another claim gets in first": True}):
+            settle_another("C7", "Ada", 900)
         world.note("", "a new process starts")
-    results = {first: judge(world, first, answer, may_not_know)}
+    results[first] = judge(world, first, answer, may_not_know)
 
-    for name, who, cents in (("C2", "Kim", 1500), ("C11", "Bo", 700)):
-        claim = Claim(world, name, who, cents, bank)
-        world.note("", f"{who} claims {cents} cents, as {name}", Lane.OUTSIDE)
-        results[claim] = judge(world, claim, settle(claim), may_not_know=False)
+    settle_another("C1", "Kim", 1500)
+    settle_another("C123", "Bo", 700)
 
     for claim, result in results.items():
         world.note("", f"settle is called again for {claim.name}", Lane.OUTSIDE)

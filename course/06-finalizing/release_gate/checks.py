@@ -16,7 +16,7 @@ DEFINES = ("gate",)
 
 RULE_FOR = {"failed": FAILURE, "blocked": NO_EVIDENCE, "passed": EARNED}
 
-# The required tests, the results, and the verdict with its names.
+# The required tests, the results, and the verdict with its names. An underscore is a space.
 TABLE = (
     ("pay", "pay:passed", "passed"),
     ("pay", "pay:skipped", "blocked pay"),
@@ -27,6 +27,10 @@ TABLE = (
     ("pay", "pay:xfailed", "blocked pay"),
     ("pay", "pay:xpassed", "blocked pay"),
     ("pay", "pay:PASSED", "blocked pay"),
+    ("pay", "pay:passed_", "blocked pay"),
+    ("pay", "pay:passed pay:cancelled", "passed"),
+    ("pay", "pay:error Ship:error", "failed Ship pay"),
+    ("pay Ship", "", "blocked Ship pay"),
     ("pay", "payroll:passed", "blocked pay"),
     ("pay ship", "pay:passed pay:passed", "blocked ship"),
     ("pay ship", "ship:passed pay:passed", "passed"),
@@ -49,7 +53,7 @@ TABLE = (
 def scenario(world: World, code: Code) -> None:
     rows = {}
     for names, runs, wanted in TABLE:
-        results = [tuple(run.split(":")) for run in runs.split()]
+        results = [tuple(run.replace("_", " ").split(":")) for run in runs.split()]
         label = f"the required tests are {names.split()}, and the results are {results}"
         rows[label] = set(names.split()), results, wanted.split()
     required, results, (verdict, *tests) = world.case("run", rows)

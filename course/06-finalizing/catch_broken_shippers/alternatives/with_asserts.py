@@ -28,11 +28,12 @@ def scenario(world: World, ship: Ship) -> None:
     good = {"id": "x", "revision": 7, "approved": 7, "deadline": 3}
     if world.case("test", {"refusals": True, "shipping": False}):
         courier.closed = True
-        for change in ({"approved": None}, {"approved": 6}, {"deadline": 2}):
+        for change in ({"approved": None}, {"approved": 6}, {"approved": 8}, {"deadline": 2}):
             assert ship(good | change, {}, courier, 3) is None
         return
     assert world.until_done(lambda: ship(good, saved, courier, 3)) == "number 0"
     assert ship(good | {"id": "y"}, saved, courier, 0) == "number 1"
     assert len(courier.keys) == 2
     courier.closed = True
+    assert ship(good, saved, courier, 3) == "number 0"
     assert ship(good, saved, courier, 99) == "number 0"

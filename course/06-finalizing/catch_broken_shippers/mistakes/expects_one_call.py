@@ -22,6 +22,7 @@ CASES = {
     "approved, one tick late": (2, DEADLINE + 1, False),
     "not approved": (None, DEADLINE, False),
     "an older revision is approved": (1, DEADLINE, False),
+    "a later revision is approved": (3, DEADLINE, False),
 }
 
 
@@ -50,6 +51,6 @@ def scenario(world: World, ship: Ship) -> None:
 
     if ships:
         calls.clear()
-        again = send("first", DEADLINE + 1)
-        same = again == numbers[0]
+        again = [send("first", now), send("first", DEADLINE + 1)]
+        same = set(again) == {numbers[0]}
         world.require(CONTRACT, same and not calls, f"ship returned {again}, with calls {calls}")

@@ -22,6 +22,7 @@ CASES = {
     "approved, but late": (2, DEADLINE + 50, False),
     "not approved": (None, DEADLINE, False),
     "an older revision is approved": (1, DEADLINE, False),
+    "a later revision is approved": (3, DEADLINE, False),
 }
 
 
@@ -49,6 +50,6 @@ def scenario(world: World, ship: Ship) -> None:
 
     if ships:
         calls.clear()
-        again = send("first", DEADLINE + 1)
-        same = again == numbers[0]
+        again = [send("first", now), send("first", DEADLINE + 1)]
+        same = set(again) == {numbers[0]}
         world.require(CONTRACT, same and not calls, f"ship returned {again}, with calls {calls}")

@@ -22,6 +22,7 @@ CASES = {
     "approved, one tick late": (2, DEADLINE + 1, False),
     "not approved": (None, DEADLINE, False),
     "an older revision is approved": (1, DEADLINE, False),
+    "a later revision is approved": (3, DEADLINE, False),
 }
 
 

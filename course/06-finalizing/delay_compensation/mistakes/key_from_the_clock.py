@@ -1,0 +1,29 @@
+"""Puts the time in the key, so a retry a second later looks new.
+
+Caught by: paid-once
+"""
+
+import time
+from collections.abc import Callable, MutableMapping
+
+Pay = Callable[[str, str, int], str]
+Notify = Callable[[str, str], None]
+
+
+def settle(
+    claim: str,
+    passenger: str,
+    cents: int,
+    saved: MutableMapping[str, str],
+    pay: Pay,
+    notify: Notify,
+) -> tuple[str, str]:
+    paid, message = f"{claim}/reference", f"{claim}/message"
+    if paid not in saved:
+        saved[paid] = pay(f"{claim}/{int(time.time())}", passenger, cents)
+    if message not in saved:
+        # This is what stays true if the process dies from here on.
+        saved[message] = "unknown"
+        notify(passenger, saved[paid])
+        saved[message] = "sent"
+    return saved[paid], saved[message]
