@@ -60,7 +60,7 @@ def read_roster(path: Path) -> list[Enrolled]:
         parts = f"{row['first']} {row['last'] or row['name']}"
         name = " ".join((row["name"] if row["name"] and row["last"] else parts).split())
         number = re.sub(r"(?i)^participant\s*", "", row["id"])
-        if folded(name) in _NOT_PEOPLE or not (name or number):
+        if folded(name) in _NOT_PEOPLE or not folded(name + number):
             continue
         if re.fullmatch(r"(?i)[0-9][.,][0-9]+e\+[0-9]+", number):
             raise UsageError(
