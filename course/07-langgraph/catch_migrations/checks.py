@@ -18,7 +18,10 @@ def scenario(world: World, code: Code) -> None:
     flaw = world.choose("migration", {"a right one": None} | flaws)
     check_migration = code.load().check_migration
     if flaw is None:
-        for goto, style in ((False, "conditional edges"), (True, "Command(goto=...)")):
+        for goto, style in (
+            (False, "conditional edges"),
+            (True, "a router at START and Command(goto=...)"),
+        ):
             world.note("", f"your test is given a right migration, written with {style}")
             with world.blame(ACCEPTS):
                 check_migration(migration(None, goto))

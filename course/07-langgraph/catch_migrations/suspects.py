@@ -29,7 +29,14 @@ class State(TypedDict):
 
 def migration(flaw: Flaw | None, goto: bool = False) -> Callable[[Engine, Any], Any]:
     def build_graph(engine: Engine, checkpointer: Any) -> Any:
-        builder = StateGraph(State).add_edge(START, "plan")
+        def first(state: State) -> str:
+            return NODE_FOR.get(engine.load(state["run_id"]).phase, END)
+
+        builder = StateGraph(State)
+        if goto:
+            builder.add_conditional_edges(START, first)
+        else:
+            builder.add_edge(START, "plan")
         for node in NODE_FOR.values():
             _add(builder, engine, node, flaw, goto)
         return builder.compile(checkpointer=checkpointer)

@@ -13,7 +13,8 @@ RULES = (STEPS, CALLS, RESULT)
 FAULTS = 0
 DEFINES = ("build_graph",)
 
-TEXT = "Bronze helmet, found near Corinth"
+# The two spaces leave one at the end of a shortened text, and the ó is two bytes.
+TEXT = "Bronze helmet,  found near Kórinthos"
 
 
 def without_last_word(text: str) -> str:

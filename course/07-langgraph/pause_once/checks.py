@@ -40,6 +40,19 @@ def scenario(world: World, code: Code) -> None:
 
     thread = Thread(world, lambda saver: code.load().build_graph(appraise, book, saver))
 
+    def open_another() -> None:
+        config = thread.config
+        thread.config = repeatable_config(f"beside-{valued[0]}-{latest['value']}")
+        valued.clear()
+        thread.send({"painting": "Winter Fair"})
+        thread.config = config
+
+    while_paused = {
+        "nothing": lambda: None,
+        "the process restarts while paused": thread.restart,
+        "while this loan waits, another reaches its pause on a new thread": open_another,
+    }
+
     def lend(painting: str) -> None:
         turn = thread.send({"painting": painting})
         world.require(ONCE, valued == [painting], f"{painting!r} is not valued before the pause")
@@ -49,8 +62,7 @@ def scenario(world: World, code: Code) -> None:
         world.require(ASKS, shown == [question], f"it should pause with {question}")
         world.require(BOOKS, not booked, "nobody has answered yet")
         world.require(ASKS, thread.graph.checkpointer, "it has no checkpointer to resume from")
-        if world.choose("restart", {"no": False, "the process restarts while paused": True}):
-            thread.restart()
+        world.choose("while paused", while_paused)()
         answer = world.choose("answer", ANSWERS)
         world.note("graph", f"is resumed with {answer!r}")
         turn = thread.send(Command(resume=answer))

@@ -1,8 +1,9 @@
 """What can happen to a run. The caller here behaves as the contract tells every caller to.
 
 Crashes, a planner that never stops, and whatever can happen at the pause combine freely, up to
-the bound on faults. The long tables (odd planners, malformed answers, lagging checkpoints) are
-tried one row at a time: pairing them would multiply the wait and reach no new route.
+the bound on faults. The long tables (odd planners, malformed answers, lagging checkpoints, other
+runs and other callers) are tried one row at a time: pairing them would multiply the wait and reach
+no new route.
 """
 
 from collections.abc import Callable
@@ -23,6 +24,7 @@ DEFINES = ("build_graph",)
 REFUSALS_IN_A_ROW = 12
 
 Move = Callable[[], Request | None]
+Steps = tuple[Callable[[], object], ...]
 
 
 def scenario(world: World, code: Loadable) -> None:
@@ -41,10 +43,24 @@ def play(rig: Rig) -> None:
         )
         rig.begin("visit-1")
         _see_through(rig)
-        if rig.pick("runs", {"one": False}, alone={"a second run uses the same graph": True}):
-            rig.clock.tick = 5
-            rig.begin("visit-2")
-            _see_through(rig)
+        _second_run(rig)
+
+
+def _second_run(rig: Rig) -> None:
+    ways: dict[str, Callable[[], object] | None] = {
+        "a second run uses the same graph": lambda: None,
+        "a second run uses the same graph and the same thread": partial(
+            setattr, rig, "thread_id", rig.thread_id
+        ),
+        "build_graph is called for three Engines, and a run uses the second graph": (
+            rig.rebuild_among_others
+        ),
+    }
+    if prepare := rig.pick("runs", {"one": None}, alone=ways):
+        rig.clock.tick = 5
+        rig.begin("visit-2")
+        prepare()
+        _see_through(rig)
 
 
 def _see_through(rig: Rig) -> None:
@@ -131,19 +147,38 @@ def _meanwhile(rig: Rig, request: Request) -> None:
     """What can happen between the reviewer's seeing a draft and the answer's arrival."""
     engine, run_id = rig.engine, rig.referee.run_id
 
-    def decided_elsewhere() -> None:
-        rig.restart()
-        engine.review(run_id, decision_for(request, approve=False))
+    revise = partial(engine.revise, run_id, "Please ask at the front desk.")
 
-    happenings: dict[str, Callable[[], object]] = {
-        "nothing": lambda: None,
-        "the deadline passes before the answer arrives": partial(
-            rig.clock.advance, engine.budget.review_ticks + 1
+    def decide(approve: bool) -> Callable[[], object]:
+        return partial(engine.review, run_id, decision_for(request, approve))
+
+    happenings: dict[str, Steps] = {
+        "nothing": (),
+        "the deadline passes before the answer arrives": (
+            partial(rig.clock.advance, engine.budget.review_ticks + 1),
         ),
-        "the draft is revised before the answer arrives": partial(
-            engine.revise, run_id, "Please ask at the front desk."
-        ),
-        "the process crashes while paused, and a new one gets the answer": rig.restart,
+        "the draft is revised before the answer arrives": (revise,),
+        "the process crashes while paused, and a new one gets the answer": (rig.restart,),
     }
-    alone = {"the process crashes while paused; another records a rejection": decided_elsewhere}
-    rig.pick("meanwhile", happenings, alone=dict(alone))()
+    crash, again = rig.restart, rig.start_over
+    series: dict[str, Steps] = {
+        "the process crashes while paused; another records a rejection": (crash, decide(False)),
+        "another process records a rejection first": (again, decide(False)),
+        "another process records an approval first": (again, decide(True)),
+        "the process crashes while paused; a new one sends fresh input": (crash, rig.send_input),
+        "the process crashes while paused; a new one calls invoke(None)": (crash, rig.send_nothing),
+        "the draft is revised, and the caller sends fresh input": (again, revise, rig.send_input),
+        "the draft is revised, and the caller calls invoke(None)": (
+            again,
+            revise,
+            rig.send_nothing,
+        ),
+        "meanwhile, the same graph takes another run to its pause": (
+            partial(rig.run_another, "other-visit", answered=False),
+        ),
+        "meanwhile, the same graph takes another run to its end": (
+            partial(rig.run_another, "other-visit", answered=True),
+        ),
+    }
+    for step in rig.pick("meanwhile", happenings, alone=series):
+        step()

@@ -49,7 +49,6 @@ class Call:
     answers: list[object] = field(default_factory=list)
     must_deliver: bool = False
     visit: Visit | None = None
-    method: str = ""
     state: dict[str, Any] = field(default_factory=dict)
     request: dict[str, Any] | None = None
 
@@ -98,7 +97,6 @@ class Referee:
     def before_call(self, method: str, *arguments: object) -> None:
         self.world.ensure_alive()
         visit = self.call.visit
-        self.call.method = method
         if arguments[0] != self.run_id:
             what = f"Engine.{method} is called for {arguments[0]!r}; the run is {self.run_id!r}"
             self.world.fail(rules.STATE, what)
@@ -108,18 +106,20 @@ class Referee:
             self.world.fail(
                 rules.OWN_CALL, f"the graph calls Engine.{method}, which is not its job"
             )
+        # Judged as a call and not as a write: one that changes nothing now can do so in a race.
+        if visit is None or visit.ended or visit.node != method:
+            node = "the graph" if visit is None or visit.ended else visit.node
+            what = f"{node} calls Engine.{method}, which is for the {method} node to do"
+            self.world.fail(rules.OWN_CALL, what)
         if method == "review":
-            self._judge_delivery(arguments[1])
-        if visit is not None and visit.node == method:
-            visit.called = True
+            self._judge_delivery(visit, arguments[1])
+        what = f"{method} calls Engine.{method} a second time"
+        self.world.require(rules.OWN_CALL, not visit.called, what)
+        visit.called = True
 
     def after_write(self, event: Event) -> None:
-        visit, method = self.call.visit, self.call.method
-        node = visit.node if visit is not None and not visit.ended else "the graph"
-        what = f"{node} calls Engine.{method}, which is for the {method} node to do"
-        self.world.require(rules.OWN_CALL, node == method, what)
-        if event.kind not in _UNTOLD:
-            self.world.note(node, event.detail)
+        if self.call.visit is not None and event.kind not in _UNTOLD:
+            self.world.note(self.call.visit.node, event.detail)
         self.offer_crash(CRASH_POINTS[event.kind])
 
     def after_refusal(self, refusal: Refused) -> None:
@@ -168,15 +168,14 @@ class Referee:
         else:
             self.world.require(rules.PAUSE, visit.called, "review returns without pausing")
 
-    def _judge_delivery(self, decision: object) -> None:
-        call, visit = self.call, self.call.visit
-        if visit is None or visit.node != "review":
-            self.world.fail(rules.OWN_CALL, "Engine.review is called from outside the review node")
+    def _judge_delivery(self, visit: Visit, decision: object) -> None:
+        call = self.call
         if not call.answers:
             rule = rules.UNTOUCHED if visit.called else rules.PAUSE
-            self.world.fail(rule, f"Engine.review gets {decision!r} with no new answer from anyone")
+            self.world.fail(rule, "Engine.review is called with no new answer from anyone")
         sent = call.answers.pop()
-        what = f"Engine.review gets {decision!r}, but the answer was {sent!r}"
+        got, due = _contrast(decision, sent)
+        what = f"Engine.review gets {got}, but the reviewer sent {due}"
         self.world.require(rules.UNTOUCHED, _exactly(decision) == _exactly(sent), what)
         call.must_deliver = False
 
@@ -196,7 +195,8 @@ class Referee:
                 "refused answer first",
             )
         request = self.engine.review_request(self.run_id)
-        what = f"review pauses with {pauses[0]!r}, which is not what review_request gives now"
+        got, due = _contrast(pauses[0], request)
+        what = f"review pauses with {got}, but review_request now gives {due}"
         self.world.require(rules.PAUSE, _exactly(pauses) == _exactly([request]), what)
         self.world.note("review", f"pauses, showing revision {job.revision}")
         self.call.request = request
@@ -205,6 +205,18 @@ class Referee:
         if visit.refused:
             return rules.REFUSAL
         return rules.ROUTES if visit.has_work else rules.RECOVERY
+
+
+def _contrast(got: object, due: object) -> tuple[str, str]:
+    """Two values for a story. Of two dicts, only the keys at which they differ."""
+    if not (isinstance(got, dict) and isinstance(due, dict)):
+        return repr(got), repr(due)
+
+    def told(fields: dict[Any, Any]) -> list[str]:
+        return [f"{key}={fields[key]!r}" if key in fields else f"no {key}" for key in due | got]
+
+    pairs = [pair for pair in zip(told(got), told(due), strict=True) if pair[0] != pair[1]]
+    return ", ".join(pair[0] for pair in pairs), ", ".join(pair[1] for pair in pairs)
 
 
 def _exactly(value: object) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from copy import deepcopy
-from typing import Any, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
@@ -13,8 +13,8 @@ from handrail.conformance import rules
 from handrail.conformance.referee import Call, Referee
 from handrail.conformance.threads import MortalSaver, repeatable_config
 from handrail.conformance.watched import WatchedEngine, WatchedStore
-from handrail.engine import QUESTION, Engine, ManualClock, Phase
-from handrail.explore import World
+from handrail.engine import QUESTION, Engine, ManualClock, Phase, decision_for
+from handrail.explore import Lane, World
 
 BuildGraph = Callable[[Any, Any], object]
 Request = dict[str, Any]
@@ -29,6 +29,24 @@ class Loadable(Protocol):
 
 class Crashed(Exception):
     """The process that held the graph has died."""
+
+
+class _Relay:
+    """A watcher that passes each report on to whoever `current` names at that moment."""
+
+    def __init__(self, current: Callable[[], Referee]) -> None:
+        self._current = current
+
+    def __getattr__(self, report: str) -> Any:
+        return getattr(self._current(), report)
+
+
+class _Bystander(Referee):
+    """Watches an Engine that was given to another graph."""
+
+    def before_call(self, method: str, *arguments: object) -> NoReturn:
+        what = f"the graph calls {method} on an Engine that was given to another graph"
+        self.world.fail(rules.SHAPE, what)
 
 
 class Rig:
@@ -47,7 +65,9 @@ class Rig:
         self.referee = referee(world, self.engine, "")
         self.referee.offer_crash = self._offer_crash
         self.calm = False
+        self.thread_id = ""
         self._code = code
+        self._among_others = False
         self._graph: Any = None
         self._undelivered: list[object] = []
 
@@ -67,12 +87,37 @@ class Rig:
 
     def begin(self, run_id: str) -> None:
         self.referee.run_id = self.engine.start(run_id, QUESTION).run_id
+        # A thread id is the caller's to choose, so the graph must not take it for the run id.
+        self.thread_id = f"thread-of-{run_id}"
         self.world.show_state(lambda: _summary(self.referee))
 
     def restart(self) -> None:
         """Forget the graph, and with it the learner's module."""
         self._graph = None
         self.referee.recovering = True
+
+    def start_over(self) -> None:
+        """The caller behaves as after a restart, but the graph lives on, with all that it kept."""
+        graph = self._graph
+        self.restart()
+        self._graph = graph
+
+    def rebuild_among_others(self) -> None:
+        """Have one module build a graph for another Engine before this run's, and one after."""
+        self._graph, self._among_others = None, True
+
+    def run_another(self, run_id: str, answered: bool) -> None:
+        """While this run waits, take another to its pause or its end, under its own referee."""
+        waiting = self.referee, self.thread_id
+        self.referee = Referee(self.world, self.engine, self.engine.start(run_id, QUESTION).run_id)
+        self.referee.offer_crash = self._offer_crash
+        self.thread_id = f"thread-of-{run_id}"
+        request = self._invoke({"run_id": run_id, "phase": "ACTIVE"}, Call(("plan",)))
+        if answered and request is not None:
+            answer = decision_for(request)
+            self._invoke(Command(resume=deepcopy(answer)), Call(("review",), [answer], True))
+        self.referee, self.thread_id = waiting
+        self.world.note("", f"the answer for {self.referee.run_id} arrives", Lane.OUTSIDE)
 
     def send_input(self) -> Request | None:
         self._undelivered = []
@@ -108,8 +153,7 @@ class Rig:
         return call.request
 
     def _stream(self, message: object) -> Any:
-        # A thread id is the caller's to choose, so the graph must not take it for the run id.
-        config = repeatable_config(f"thread-of-{self.referee.run_id}")
+        config = repeatable_config(self.thread_id)
         events: Iterator[Any] = self._graph.stream(
             message, config, stream_mode=["tasks", "values"], durability="sync"
         )
@@ -138,15 +182,23 @@ class Rig:
 
     def _build(self) -> object:
         saver = MortalSaver(self.world, self.checkpoints)
-        engine = WatchedEngine(self.engine, self.store, self.referee)
+        engine = WatchedEngine(self.engine, self.store, _Relay(lambda: self.referee))
         with self.world.blame(rules.SHAPE):
-            graph = self._code.load().build_graph(engine, saver)
+            build_graph = self._code.load().build_graph
+            self._build_another(build_graph)
+            graph = build_graph(engine, saver)
+            self._build_another(build_graph)
         if not isinstance(graph, Pregel):
             self.world.fail(rules.SHAPE, f"build_graph returns {_kind(graph)}")
         missing = ", ".join(node for node in rules.NODES if node not in graph.nodes)
         self.world.require(rules.SHAPE, not missing, f"the graph has no node named {missing}")
         self.world.require(rules.SHAPE, graph.checkpointer, "the graph has no checkpointer")
         return graph
+
+    def _build_another(self, build_graph: BuildGraph) -> None:
+        if self._among_others:
+            watcher = _Bystander(self.world, self.engine, "")
+            build_graph(WatchedEngine(self.engine, self.store, watcher), InMemorySaver())
 
 
 def _kind(value: object) -> str:

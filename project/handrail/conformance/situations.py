@@ -1,5 +1,6 @@
 """The planners, answers and lagging checkpoints that a graph is tried with."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -43,7 +44,14 @@ def odd_answers(good: dict[str, Any]) -> dict[str, object]:
         "the answer gives True as its revision": good | {"revision": True},
         'the answer gives "no" as its approval': good | {"approve": "no"},
         "the answer has an extra field": good | {"note": "fine"},
-        "the answer has no digest": {key: good[key] for key in good if key != "digest"},
+        "the answer spells its reviewer ' Curator'": good | {"reviewer": " Curator"},
+        "the answer is a decision as JSON text": json.dumps(good),
+        "the answer is a decision inside a list": [good],
+        "the answer is a decision inside a dict": {"decision": good},
+        **{
+            f"the answer has no {missing!r}": {key: good[key] for key in good if key != missing}
+            for missing in good
+        },
     }
 
 
