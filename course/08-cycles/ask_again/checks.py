@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, Turn
+from handrail.conformance.threads import Thread, Turn, repeatable_config
 from handrail.explore import Lane, Rule, World
 from handrail.runner.code import Code
 
@@ -57,6 +57,12 @@ def scenario(world: World, code: Code) -> None:
         world.require(QUESTION, shown == [due], f"it should pause with {due}")
 
     world.require(QUESTION, thread.graph.checkpointer, "the graph has no checkpointer")
+    if world.choose("before", {"nobody": False, "on another thread, a guest is refused": True}):
+        thread.send({"guest": "Ivo"})
+        unheard.append(("noon", "we open at six"))
+        thread.send(Command(resume="noon"))
+        thread.config = repeatable_config("thread-2")
+        world.note("", "the same graph gets the next guest, on a new thread", Lane.OUTSIDE)
     turn, problem = thread.send({"guest": "Noor"}), None
     for answer, reason in answers:
         expect_question(turn, problem)

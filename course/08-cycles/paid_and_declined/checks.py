@@ -29,6 +29,8 @@ CASES = {
     "a duplicate arrives": ("duplicate", True, [], "ignored"),
     "a claim of the kind 'foreign' arrives": ("foreign", True, ["decline"], "declined"),
     "a claim of the kind 'pay' arrives": ("pay", True, ["decline"], "declined"),
+    "a claim of the kind 'Small' arrives": ("Small", True, ["decline"], "declined"),
+    "a claim of the kind '' arrives": ("", True, ["decline"], "declined"),
 }
 
 

@@ -17,7 +17,7 @@ RULES = (BOTH, NOTIFIED, ADDRESSED, FILED)
 FAULTS = 1
 DEFINES = ("build_graph", "sign")
 
-CONTRACT = "lease-9"
+CONTRACT, OTHER = "lease-9", "loan-4"
 ORDERS = {
     "finance will answer first": ("finance", "legal"),
     "legal will answer first": ("legal", "finance"),
@@ -28,6 +28,7 @@ DECISIONS = {
     "only the first will approve": (True, False),
     "neither will approve": (False, False),
 }
+ANOTHER = {"no": False, f"the same graph gets {OTHER!r} on thread-3, and both refuse it": True}
 
 
 class Office:
@@ -36,6 +37,7 @@ class Office:
         self.code = code
         self.notified: list[object] = []
         self.filed: list[object] = []
+        self.elsewhere = False
         self.waiting = ["finance", "legal"]
         self.thread = Thread(world, self.build)
 
@@ -44,6 +46,8 @@ class Office:
         return self.module.build_graph(SimpleNamespace(notify=self.notify, file=self.file), saver)
 
     def notify(self, department: str, contract: str) -> None:
+        if self.elsewhere:
+            return
         self.world.note("office", f"notifies {department!r} of {contract!r}", Lane.OUTSIDE)
         self.world.require(
             NOTIFIED, (department, contract) not in self.notified, "that is the second time"
@@ -52,6 +56,9 @@ class Office:
 
     def file(self, contract: str, approved: bool) -> None:
         self.world.note("office", f"files {contract!r} with approved={approved!r}", Lane.OUTSIDE)
+        if self.elsewhere:
+            self.world.require(FILED, (contract, approved) == (OTHER, False), "both said no")
+            return
         self.world.require(FILED, not self.waiting, f"{self.waiting} have not answered")
         self.filed.append((contract, approved))
 
@@ -77,6 +84,17 @@ class Office:
         self.expect_open(ADDRESSED)
         untouched = awaited or before == len(list(self.thread.disk.list(None)))
         world.require(ADDRESSED, untouched, "it returns False, but has run the graph")
+
+    def refuse_another(self) -> None:
+        world, graph, config = self.world, self.thread.graph, repeatable_config("thread-3")
+        self.elsewhere = True
+        with world.blame(ADDRESSED):
+            graph.invoke({"contract": OTHER}, config)
+            for department in ("legal", "finance"):
+                world.note("sign", f"is called for {department!r} with False on thread-3")
+                returned = self.module.sign(graph, config, department, False)
+                world.require(ADDRESSED, returned is True, f"it returns {returned!r}, not True")
+        self.elsewhere = False
 
     def meanwhile(self, answered: dict[str, bool]) -> None:
         events = {
@@ -104,6 +122,8 @@ def scenario(world: World, code: Code) -> None:
         # What else can happen does not depend on the decisions, so one pair of them is enough.
         if decisions == (False, True):
             office.meanwhile(answered)
+        elif all(decisions) and world.choose("another", ANOTHER):
+            office.refuse_another()
         office.sign(department, approve)
         answered[department] = approve
     if decisions == (False, True):

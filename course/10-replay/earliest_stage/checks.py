@@ -50,6 +50,20 @@ CASES = {
     ),
     "a difference follows a gap": (STAGES, RUN, {"match": [1], "display": "1"}, UNKNOWN, "parse"),
     "None is on one side only": (STAGES, RUN, RUN | {"match": None}, DIFFERS, "match"),
+    "one kind of nothing becomes another": (
+        STAGES,
+        EMPTY,
+        EMPTY | {"match": None},
+        DIFFERS,
+        "match",
+    ),
+    "equal values are spelt differently": (
+        ["match"],
+        {"match": {"boots": 4, "shoes": 7}},
+        {"match": {"shoes": 7.0, "boots": 4}},
+        SAME,
+        None,
+    ),
     "there are no stages": ([], RUN, EMPTY, SAME, None),
 }
 

@@ -18,12 +18,14 @@ FAULTS = 0
 DEFINES = ("stand_ins",)
 
 KINDS = {"total": "pure", "fares": "read", "seats": "read", "book": "effect", "refund": "raed"}
+KINDS["upgrade"] = "Pure"
 RULE_FOR = {
     "total": PURE,
     "fares": TAPED,
     "seats": TAPED,
     "book": BLOCKED,
     "refund": BLOCKED,
+    "upgrade": BLOCKED,
     "email": BLOCKED,
 }
 OSLO, ROME = {"to": ["Oslo"], "day": 3}, {"to": ["Rome"], "day": 3}
@@ -39,7 +41,7 @@ RAISES = "LookupError"
 CASES: dict[str, list[tuple[str, dict[str, Any], object]]] = {
     "the agent books twice": [("book", OSLO, None), ("book", OSLO, None)],
     "the agent uses a tool that kinds does not list": [("email", {"name": ["Ada"]}, None)],
-    "the agent uses a tool whose kind is misspelt": [("refund", {}, None)],
+    "the agent uses a tool whose kind is misspelt": [("refund", {}, None), ("upgrade", {}, None)],
     "the agent adds up": [("total", {"euros": [90, 70]}, 160), ("total", {"euros": [1]}, 1)],
     "a fare changed during the live turn": [
         ("fares", OSLO, {"euros": [90]}),

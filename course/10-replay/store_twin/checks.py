@@ -61,6 +61,8 @@ def scenario(world: World, code: Code) -> None:
     for n in range(records):
         namespace = ("ada", "orders") if n % 2 else ("ada",)
         source.put(namespace, f"r{n // 2}", {"lines": [{"count": n}], "size": (n, 2)})
+    if records:
+        source.put(("ada",), "r0", {})
     before = deepcopy(contents(source))
     due = {path: value for path, value in before.items() if path[: len(prefix)] == prefix}
     copy_store = code.load().copy_store
@@ -87,7 +89,7 @@ def scenario(world: World, code: Code) -> None:
 
     first, second = copied(), copied()
     world.note("", 'an experiment changes value["lines"][0]["count"] throughout the first copy')
-    for value in contents(first).values():
+    for value in filter(None, contents(first).values()):
         value["lines"][0]["count"] = -1
     first.put(("ada",), "new", {})
     world.require(APART, contents(source) == before, "the source has changed too")

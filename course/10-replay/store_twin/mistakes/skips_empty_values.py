@@ -1,0 +1,20 @@
+"""Leaves out an item whose value is an empty dict.
+
+Caught by: complete
+"""
+
+from copy import deepcopy
+
+from langgraph.store.base import BaseStore
+from langgraph.store.memory import InMemoryStore
+
+
+def copy_store(source: BaseStore, prefix: tuple[str, ...]) -> InMemoryStore:
+    twin = InMemoryStore()
+    seen = 0
+    while page := source.search(prefix, limit=100, offset=seen):
+        seen += len(page)
+        for item in page:
+            if item.value:
+                twin.put(item.namespace, item.key, deepcopy(item.value))
+    return twin
