@@ -1,31 +1,32 @@
-# `make start` and `make test` do all their own set-up. They need only Python 3.11 or newer.
+# Every target makes the environment that it needs. All that it takes is Python 3.11 or newer.
 
 PYTHON ?= python3
-VENV ?= .venv
-BIN := $(VENV)/bin
-READY := $(VENV)/.ready
+BIN := .venv/bin
+READY := .venv/.ready
+INSTALL := -m pip install --quiet --disable-pip-version-check
+PYTEST := -m pytest -n auto --dist worksteal
 
-.PHONY: start test test-core test-graph lint verify receipt constraints
+# A corner is a Python and a LangGraph. CORNER keeps its two environments apart from the others.
+CORNER ?=
+LANGGRAPH ?=
+CORE := .venv-core$(CORNER)
+GRAPH := .venv-graph$(CORNER)
+PYTHON_OLD ?= python3.11
+PYTHON_NEW ?= python3.14
+LANGGRAPH_NEW := 1.3.6
+
+.PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
+	test-sandbox test-model test-wheel test-git mutate kills campaign-walls model-trial bench \
+	receipt constraints
 
 start: $(READY)
 	@echo "To use the handrail command in this shell, run: . $(BIN)/activate"
 	@$(BIN)/handrail start workspace
 
 test: $(READY)
-	HANDRAIL_REQUIRE_GRAPH=1 $(BIN)/pytest -n auto --dist worksteal
+	HANDRAIL_REQUIRE_GRAPH=1 $(BIN)/python $(PYTEST)
 
-# The core suite in an environment that has no LangGraph.
-test-core:
-	$(PYTHON) -m venv .venv-core
-	.venv-core/bin/python -m pip install --quiet -c constraints.txt -e '.[dev]'
-	.venv-core/bin/pytest -n auto --dist worksteal
-
-# The framework suite and the demo in an environment that has nothing but LangGraph.
-test-graph: .venv-graph/.ready
-	.venv-graph/bin/python -m unittest discover -s framework_tests -v
-	.venv-graph/bin/python project/langgraph_migration.py
-
-lint: $(READY)
+lint: $(READY) .venv/.extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,22 +35,94 @@ lint: $(READY)
 verify: $(READY)
 	$(BIN)/handrail verify
 
-receipt: .venv-graph/.ready
-	.venv-graph/bin/python tools/receipt.py > resolved-receipt.txt
+# The suites apart: the core without LangGraph, the framework with nothing else.
 
-# Pins the newest versions that fit. Run it to upgrade, or after adding a dependency.
+test-core: $(CORE)/.ready
+	$(CORE)/bin/python $(PYTEST)
+
+test-graph: $(GRAPH)/.ready
+	$(GRAPH)/bin/python -m unittest discover -s framework_tests -v
+	$(GRAPH)/bin/python project/langgraph_migration.py
+
+verify-apart: $(CORE)/.ready $(GRAPH)/.ready
+	AABHA_GRAPH_PYTHON=$(GRAPH)/bin/python $(CORE)/bin/handrail verify
+
+corner: test-graph test-core verify-apart
+
+matrix:
+	$(MAKE) corner CORNER=-old PYTHON=$(PYTHON_OLD)
+	$(MAKE) corner CORNER=-new PYTHON=$(PYTHON_NEW)
+	$(MAKE) corner CORNER=-old-$(LANGGRAPH_NEW) PYTHON=$(PYTHON_OLD) LANGGRAPH=$(LANGGRAPH_NEW)
+	$(MAKE) corner CORNER=-new-$(LANGGRAPH_NEW) PYTHON=$(PYTHON_NEW) LANGGRAPH=$(LANGGRAPH_NEW)
+
+# Tests that need more: Chromium, bubblewrap, the extra `model`, a clean environment.
+
+test-browser: .venv/.extras
+	$(BIN)/python -m pytest browser_tests
+
+test-sandbox: $(READY)
+	$(BIN)/python -m pytest sandbox_tests
+
+test-model: .venv/.extras
+	$(BIN)/python -m pytest model_tests
+
+test-wheel:
+	$(PYTHON) tools/try_install.py wheel
+
+test-git:
+	$(PYTHON) tools/try_install.py git
+
+# Long campaigns.
+
+mutate: $(READY)
+	$(BIN)/python tools/mutate.py
+
+kills: $(READY)
+	$(BIN)/python tools/kill_desk.py
+
+campaign-walls: $(READY)
+	$(BIN)/python tools/walls_campaign.py
+
+model-trial: .venv/.extras
+	$(BIN)/python tools/model_trial.py $(MODEL) $(URL)
+
+bench: $(READY) .venv-otter/.ready
+	$(BIN)/python benchmarks/run.py --otter .venv-otter/bin/python
+
+# Files that record versions.
+
+receipt: $(GRAPH)/.ready
+	$(GRAPH)/bin/python tools/receipt.py > resolved-receipt.txt
+
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/python -m pip install --quiet -r requirements-graph.txt '.[graph,dev]'
+	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt '.[graph,model,browser,dev]'
 	.venv-pins/bin/python -m pip freeze --exclude handrail > constraints.txt
 	rm -r .venv-pins
 
+# Environments.
+
 $(READY): pyproject.toml constraints.txt
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[graph,dev]'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(INSTALL) -c constraints.txt -e '.[graph,dev]'
 	touch $@
 
-.venv-graph/.ready: requirements-graph.txt constraints.txt
-	$(PYTHON) -m venv --clear .venv-graph
-	.venv-graph/bin/python -m pip install --quiet -c constraints.txt -r requirements-graph.txt
+.venv/.extras: $(READY)
+	$(BIN)/python $(INSTALL) -c constraints.txt -e '.[model,browser]'
+	touch $@
+
+$(CORE)/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv --clear $(CORE)
+	$(CORE)/bin/python $(INSTALL) -c constraints.txt -e '.[dev]'
+	touch $@
+
+$(GRAPH)/.ready: requirements-graph.txt constraints.txt
+	$(PYTHON) -m venv --clear $(GRAPH)
+	$(GRAPH)/bin/python $(INSTALL) -c constraints.txt -r requirements-graph.txt
+	$(if $(LANGGRAPH),$(GRAPH)/bin/python $(INSTALL) langgraph==$(LANGGRAPH))
+	touch $@
+
+.venv-otter/.ready:
+	$(PYTHON) -m venv --clear .venv-otter
+	.venv-otter/bin/python $(INSTALL) otter-grader ipykernel
 	touch $@
