@@ -13,6 +13,7 @@ from handrail.web.access import Access
 from handrail.web.app import base_app
 from handrail.web.instructor import class_pages, marking_pages
 from handrail.web.instructor.files import Files
+from handrail.web.instructor.marking import reflowed
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def instructor_app(path: Path, access: Access) -> Iterator[Flask]:
     app = base_app(access)
     with closing(Files(path)) as files:
         app.jinja_env.globals |= {"role": "instructor", "files": files}
-        app.jinja_env.filters |= {"points": to_cell, "token": token}
+        app.jinja_env.filters |= {"points": to_cell, "token": token, "reflowed": reflowed}
         app.register_blueprint(class_pages.pages(files))
         app.register_blueprint(marking_pages.pages(files))
         yield app

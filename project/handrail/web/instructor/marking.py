@@ -1,5 +1,6 @@
 """Equal answers are marked once: a pile holds everyone who gave one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,6 +60,11 @@ def piles(folder: GradingFolder, question: str) -> list[Pile]:
     return sorted(found.values(), key=lambda pile: (-len(pile.marks), pile.digest))
 
 
+def reflowed(answer: str) -> str:
+    """Joins the lines that an editor wrapped. Short lines, lists and code keep their breaks."""
+    return re.sub(r"(?<=[^\n]{60})\n(?=[^\W\d])", " ", answer)
+
+
 def by_rubric(question: Question, ticked: Sequence[int]) -> Score:
     earned = sum(item.points for at, item in enumerate(question.rubric) if at in ticked)
     return Score(max(0, min(earned, question.points)), ticked)
@@ -71,6 +77,9 @@ def mark_pile(
     pile = next((each for each in piles(folder, question) if each.digest == digest), None)
     if pile is None:
         raise UsageError("nobody has this answer any more. Load the page again.")
+    if score is None and any(mark.flag for mark in pile.marks.values()):
+        # Saving the comment would settle what is flagged, without anyone having decided it.
+        raise UsageError("this answer needs a new mark. Give one, and the comment is saved too.")
     marks = {}
     for learner, old in pile.marks.items():
         new = score or Score(old.points, old.ticked)

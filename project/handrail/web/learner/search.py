@@ -41,6 +41,7 @@ def _hits(course: Course, words: Sequence[str]) -> Iterator[Hit]:
                 if all(re.search(w, f"{heading} {section.text}", re.IGNORECASE) for w in words):
                     weight = 10 * len(any_word.findall(heading))
                     weight += min(len(any_word.findall(section.text)), 9)
+                    weight += 10 * bool(re.search(" ".join(words), section.text, re.IGNORECASE))
                     yield Hit(part, section, _excerpt(section.text, any_word), weight)
 
 

@@ -5,6 +5,7 @@ const piles = [...document.querySelectorAll(".pile")];
 const most = document.querySelector(".marking").dataset.most;
 const waiting = new Map();
 let queue = Promise.resolve();
+let current = null;
 
 const boxes = (pile) => [...pile.querySelectorAll("[type=checkbox]")];
 const field = (pile, name) => pile.querySelector(`[name=${name}]`);
@@ -112,19 +113,24 @@ function actionFor(event, pile) {
 
 for (const pile of piles) {
   showMark(pile, field(pile, "points").value);
-  pile.addEventListener("keydown", (event) => {
-    const action = actionFor(event, pile);
-    if (action) {
-      event.preventDefault();
-      action(pile);
-    }
-  });
+  pile.addEventListener("focusin", () => (current = pile));
   pile.addEventListener("change", ({ target }) => {
     if (target.name === "comment") save(pile, { comment: target.value });
     else if (target.name === "points") savePoints(pile, target.value);
     else saveTicks(pile);
   });
 }
+
+addEventListener("keydown", (event) => {
+  // After a click on the margin, the first key only shows which answer the next one will mark.
+  const adrift = event.target === document.body;
+  const pile = adrift ? current : event.target.closest(".pile");
+  const action = pile && actionFor(event, pile);
+  if (action) {
+    event.preventDefault();
+    (adrift ? go : action)(pile);
+  }
+});
 
 addEventListener("beforeunload", (event) => {
   document.activeElement.blur(); // A comment that is being typed is sent when it loses the focus.

@@ -30,6 +30,9 @@ for (const form of document.querySelectorAll("form[data-busy]")) {
 
 for (const line of document.querySelectorAll(".source .last")) centre(line);
 
+const tab = document.querySelector(".tabs [aria-current]");
+tab?.parentElement.scrollTo(tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2, 0);
+
 // Scrolls a listing to one of its lines, and leaves the page where it is.
 export function centre(line) {
   const frame = line.closest(".source");

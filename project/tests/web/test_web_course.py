@@ -1,0 +1,186 @@
+"""The map, lessons, search, exercises and replay, as a learner's browser asks for them."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from small_course import LESSON, SOLUTION, program
+from web.visiting import (  # noqa: F401
+    ACCESS,
+    MARKUP,
+    client_fixture,
+    found,
+    make_workspace,
+    visitor,
+    words,
+    workspace_fixture,
+)
+
+from handrail.course.errors import UsageError
+from handrail.explore import Lane, Step
+from handrail.web import prose, timeline
+from handrail.web.learner import learner_app
+from handrail.web.learner.checks import Checks
+from handrail.web.learner.replay_pages import options
+
+VERDICT = "/exercise/double_it/verdict"
+INCIDENT = {
+    "memories": [{"key": "m1", "value": {"text": "Old.", "status": "active"}}],
+    "settings": {"limit": 2},
+}
+
+
+def save(workspace, source):
+    (workspace.root / "90-numbers/double_it.py").write_text(source, encoding="utf-8")
+
+
+def next_step(client):
+    return found(r'class="button primary" href="(.*?)"', client.get("/"))[0]
+
+
+def test_every_page_of_the_course_opens_with_its_diagrams(client):
+    pictures = []
+    for address in set(found(r'href="(/(?:lesson|exercise|practice)/.*?)"', client.get("/"))):
+        page = client.get(address)
+        assert page.status_code == 200, address
+        pictures += found(r'<img src="(/picture.*?)"', page)
+        assert page.text.count('<img src="/picture') == page.text.count("The diagram as text")
+    assert len(pictures) >= 13
+    for address in pictures:
+        with client.get(address) as picture:
+            assert picture.mimetype == "image/svg+xml"
+
+
+def test_the_next_step_follows_the_learner(client, workspace):
+    assert next_step(client) == "/lesson/1"
+    client.post("/lesson/1", data={"done": "yes"})
+    assert workspace.progress.lesson_done(1)
+    assert next_step(client) == f"/exercise/{workspace.course.exercises[0].name}"
+    save(workspace, SOLUTION)
+    assert next_step(client) == "/exercise/double_it"
+    client.post(VERDICT)
+    assert next_step(client) == "/practice/practice_90"
+    client.post("/lesson/1", data={"done": "no"})
+    assert not workspace.progress.lesson_done(1)
+
+
+def test_links_in_an_instructors_lesson_lead_to_pages(tmp_path):
+    lesson = LESSON + "[a](double_it/README.md#top) [b](lesson.md) ![c](my%20plot.png) <kbd>x</kbd>"
+    with learner_app(make_workspace(tmp_path, {"lesson.md": lesson}), ACCESS) as app:
+        page = visitor(app).get("/lesson/90").text
+    assert '<a href="/exercise/double_it#top">a</a> <a href="/lesson/90">b</a>' in page
+    assert '<img src="/picture/90/my%20plot.png" alt="c"> <kbd>x</kbd>' in page
+
+
+def test_search_leads_to_the_section_and_takes_any_text(client):
+    assert "/lesson/90#doubling" in client.get("/search?q=DOUBLING+print(2").text
+    for query in (MARKUP, "[unclosed \\ zzz"):
+        page = client.get("/search", query_string={"q": query})
+        assert "0 results" in page.text
+        assert MARKUP not in page.text
+
+
+def test_hints_come_one_at_a_time_even_for_a_double_click(client, workspace):
+    assert "Think of sums" not in client.get("/exercise/double_it").text
+    for number in (1, 1, 3):
+        page = client.post(
+            "/exercise/double_it/hint", data={"number": number}, follow_redirects=True
+        )
+    assert "Think of sums" in page.text
+    assert "Add something" not in page.text
+    assert workspace.progress.hints_shown("double_it") == 1
+
+
+def test_a_verdict_follows_the_file(client, workspace):
+    assert 'data-status="untouched"' in client.post(VERDICT).text
+    assert "gave None" in client.post(f"{VERDICT}?anyway").text
+    stamp = client.get("/exercise/double_it/stamp").text
+    save(workspace, program("abs(2 * n)"))
+    assert client.get("/exercise/double_it/stamp").text != stamp
+    failed = client.post(VERDICT)
+    assert "Injected fault a negative number" in words(failed)
+    assert "/lesson/90#doubling" in failed.text
+    assert "reference solution" not in failed.text
+    save(workspace, SOLUTION)
+    assert "Doubling is adding." in client.post(VERDICT).text
+    assert workspace.progress.status("double_it", SOLUTION.encode()) == "passed"
+    save(workspace, f"def {MARKUP}")
+    assert 'data-status="error"' in client.post(VERDICT).text
+    (workspace.root / "90-numbers/double_it.py").unlink()
+    assert "puts it back" in client.post(VERDICT).text
+
+
+def test_a_learners_error_is_text_and_points_at_their_line(client, workspace):
+    save(workspace, f"\n\x0c\ndef double(n):\n    raise ValueError({MARKUP!r} + '\\ud800')\n")
+    page = client.post(VERDICT)
+    assert MARKUP not in page.text + client.get("/").text
+    assert MARKUP in words(page)
+    [(number, line)] = found(r'id="line-(\d+)"\s+class="last">(.*?)</tr>', page)
+    assert (number, "ValueError" in line) == ("4", True)
+
+
+def test_a_step_names_the_line_that_took_it(client, workspace):
+    exercise = workspace.course.exercise("parcel_scan")
+    source = (exercise.folder / "mistakes/never_commits.py").read_text(encoding="utf-8")
+    (workspace.root / exercise.path).write_text(source, encoding="utf-8")
+    page = client.post("/exercise/parcel_scan/verdict")
+    [number, *_] = found(r'<span>UPDATE[^<]*</span>\s*<a href="#line-(\d+)"', page)
+    assert "execute" in source.splitlines()[int(number) - 1]
+    assert "Saved state" in page.text
+
+
+def test_a_new_save_ends_the_check_of_a_file_that_hangs(workspace):
+    exercise, hangs = workspace.course.exercise("double_it"), "import time\ntime.sleep(600)\n"
+    save(workspace, hangs)
+    with closing(Checks(workspace)) as checks, ThreadPoolExecutor() as pool:
+        first = pool.submit(checks.verdict, exercise, hangs.encode())
+        while checks._running is None and not first.done():
+            time.sleep(0.01)
+        save(workspace, SOLUTION)
+        assert checks.verdict(exercise, SOLUTION.encode()).passed
+        assert first.result() is None
+
+
+def test_a_long_story_loses_its_middle_but_no_fault():
+    steps = [Step("", "step", Lane.STORE, fault=number == 500) for number in range(1, 2001)]
+    drawn = timeline.draw(steps, "file.py")
+    assert [(row.number, row.skipped) for row in drawn.rows if row.skipped] == [
+        (500, 479),
+        (1961, 1460),
+    ]
+
+
+def test_a_question_keeps_its_underscores_and_its_code():
+    assert prose.note("__next__ <b>?\n    a * b * c") == (
+        "<p>__next__ &lt;b&gt;?</p>\n<pre><code>a * b * c\n</code></pre>\n"
+    )
+
+
+def test_damaged_progress_is_a_message(client, workspace):
+    (workspace.root / ".handrail").mkdir(exist_ok=True)
+    (workspace.root / ".handrail/progress.json").write_text("{", encoding="utf-8")
+    assert "is damaged" in client.get("/").text
+
+
+def test_replay_without_langgraph_says_so_and_keeps_the_form(client, monkeypatch):
+    monkeypatch.setenv("AABHA_GRAPH_PYTHON", "no-such-python")
+    assert "San Francisco" in client.get("/replay").text
+    page = client.post("/replay/moved", data={"expect": "Oakland"})
+    assert "requirements-graph.txt" in page.text
+    assert 'value="Oakland"' in page.text
+
+
+def test_a_repair_holds_only_what_was_changed():
+    form = {"expect": "--graph=x", "repair": "own", "text.m1": "Old.", "setting.limit": "5"}
+    assert options(INCIDENT, form) == ["--expect=--graph=x", "--set=limit=5"]
+    assert options(INCIDENT, form | {"repair": "suggested"}) == ["--expect=--graph=x"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"expect": " "}, {"expect": "a\0"}, {"repair": "own"}, {"repair": "own", "text.m1": ""}],
+)
+def test_an_unusable_experiment_is_refused(change):
+    with pytest.raises(UsageError):
+        options(INCIDENT, {"expect": "x"} | change)

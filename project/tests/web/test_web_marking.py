@@ -1,0 +1,119 @@
+"""The instructor's pages read the grading folder, and mark into the same store as marking.csv."""
+
+import csv
+import shutil
+
+import pytest
+from web.visiting import ACCESS, MARKUP, QUESTION, found, make_class, rows, visitor, words
+
+from handrail.course.errors import UsageError
+from handrail.grading.folder import GradingFolder
+from handrail.grading.marks import answer_digest
+from handrail.web.instructor import instructor_app
+
+PAGE = f"/marking/{QUESTION}"
+COMMON = answer_digest("Two divides it.")
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    return make_class(tmp_path_factory.mktemp("class"))
+
+
+@pytest.fixture
+def folder(graded, tmp_path):
+    return shutil.copytree(graded, tmp_path / "graded")
+
+
+@pytest.fixture
+def client(folder):
+    with instructor_app(folder, ACCESS) as app:
+        yield visitor(app)
+
+
+def stored(folder):
+    with GradingFolder(folder) as opened:
+        return {who.name: answer.mark.points for who, answer in opened.answers(QUESTION)}
+
+
+def mark_in_sheet(folder, name, mark):
+    table = [
+        row | {"mark": mark} if row["name"] == name else row for row in rows(folder / "marking.csv")
+    ]
+    with (folder / "marking.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(table[0]))
+        writer.writeheader()
+        writer.writerows(table)
+
+
+def test_the_grid_leads_to_each_learners_work_as_text(client):
+    grid = client.get("/")
+    assert "The answer must be twice the number".lower() in words(grid)
+    pages = [client.get(address) for address in found(r'href="(/learner/.*?)"', grid)]
+    assert [page.status_code for page in pages] == [200] * 6
+    assert "Injected fault a negative number" in words(pages[2])
+    assert "return abs(2 * n)" in words(pages[2])
+    for page in (pages[4], pages[5], client.get(PAGE)):
+        assert MARKUP in words(page)
+        assert MARKUP not in page.text
+
+
+def test_hidden_names_are_not_sent_at_all(client):
+    assert found("<bdi>(.*?)</bdi>", client.get(PAGE)) == ["ada", "bea", "cyd"]
+    assert not found(r"\b(ada|bea|cyd)\b", client.get(f"{PAGE}?names=hidden"))
+
+
+def test_equal_answers_are_marked_once_and_reach_every_file(folder):
+    with instructor_app(folder, ACCESS) as app:
+        client = visitor(app)
+        assert client.post(PAGE, data={"answer": COMMON, "ticked": "1"}).json["points"] == "1"
+        assert stored(folder) == {"ada": 1, "bea": 1, "cyd": None}
+        client.post(PAGE, data={"answer": COMMON, "comment": "Say which."})
+        assert found(r'value="(\d)" data-points="1"\s+checked', client.get(PAGE)) == ["1"]
+    marks = [(row["mark"], row["comment"]) for row in rows(folder / "marking.csv")]
+    assert marks == [("1", "Say which."), ("1", "Say which."), ("", "")]
+    assert [row["practice_90"] for row in rows(folder / "gradebook.csv")] == ["1", "1", "pending"]
+
+
+def test_no_ticks_is_zero_and_no_points_is_unmarked(client, folder):
+    client.post(PAGE, data={"answer": COMMON, "ticked": ""})
+    assert stored(folder)["ada"] == 0
+    client.post(PAGE, data={"answer": COMMON, "points": "1,5"})
+    assert stored(folder)["ada"] == 1.5
+    client.post(PAGE, data={"answer": COMMON, "points": ""})
+    assert stored(folder)["ada"] is None
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"points": "3"}, {"points": "nan"}, {"ticked": "2"}, {"answer": "gone", "points": "1"}],
+)
+def test_an_unusable_mark_is_refused(client, folder, given):
+    assert client.post(PAGE, data={"answer": COMMON} | given).status_code == 409
+    assert set(stored(folder).values()) == {None}
+
+
+def test_a_mark_from_the_sheet_is_shown_and_a_comment_leaves_it(client, folder):
+    mark_in_sheet(folder, "ada", "2")
+    assert "do not all have the same mark" in client.get(PAGE).text
+    client.post(PAGE, data={"answer": COMMON, "comment": "Good."})
+    assert stored(folder) == {"ada": 2, "bea": None, "cyd": None}
+
+
+def test_a_comment_does_not_settle_a_conflict(client, folder):
+    with GradingFolder(folder) as opened:
+        opened.mark(next(iter(opened.learners)), QUESTION, 1)
+    mark_in_sheet(folder, "ada", "2")
+    assert "the marks conflict" in client.get(PAGE).text
+    assert client.post(PAGE, data={"answer": COMMON, "comment": "Hm."}).status_code == 409
+    assert client.post(PAGE, data={"answer": COMMON, "points": "2"}).json["settled"]
+
+
+def test_a_slip_in_the_sheet_is_told_and_never_written_over(folder):
+    mark_in_sheet(folder, "cyd", "lots")
+    with pytest.raises(UsageError, match="marks are saved"), instructor_app(folder, ACCESS) as app:
+        client = visitor(app)
+        assert "marking.csv was not taken in" in client.get("/").text
+        client.post(PAGE, data={"answer": COMMON, "points": "2"})
+    assert stored(folder)["ada"] == 2
+    assert rows(folder / "marking.csv")[2]["mark"] == "lots"
