@@ -10,7 +10,9 @@ from pathlib import Path
 from handrail.course.catalogue import Exercise, Needs
 from handrail.course.errors import UsageError
 from handrail.course.standing import is_untouched
+from handrail.explore.story import tell
 from handrail.grading.batch import Batch, cores, may_be_the_machine, with_patience
+from handrail.grading.credit import credit
 from handrail.grading.folder import GradingFolder
 from handrail.grading.sandbox import NoSandbox, Sandbox, open_sandbox
 from handrail.grading.staging import fingerprints
@@ -119,6 +121,8 @@ class Checking:
 
     def _save(self, job: Job, verdict: Verdict, advance: Callable[[], object]) -> None:
         exercise, digest = job
+        if not _is_usable(verdict):
+            verdict = Verdict(Status.ERROR, "your code interfered with its check's verdict")
         if verdict.status is Status.BLOCKED:
             self._blocked[exercise.name] = "LangGraph does not load on the grading machine"
         else:
@@ -147,3 +151,13 @@ class Checking:
                     f"here: {verdict.message}\nSee: handrail verify {exercise.name}"
                 )
         self._store.remember("trusted", sorted(trusted))
+
+
+def _is_usable(verdict: Verdict) -> bool:
+    """A verdict comes out of the learner's process. A garbled one must not stop the class."""
+    try:
+        for story in verdict.stories:
+            tell(story.steps)
+        return isinstance(verdict.message, str) and 0 <= credit(1, verdict) <= 1
+    except (TypeError, AttributeError, ArithmeticError):
+        return False

@@ -10,7 +10,7 @@ from handrail.course.errors import UsageError
 from handrail.grading.matching import Matcher, without_clutter
 from handrail.grading.platforms import Label, read_label
 from handrail.grading.submission import Contents, read_contents, walk
-from handrail.grading.trees import DOWNLOAD, Node, Shape, Unreadable, Unzipper, on_disk
+from handrail.grading.trees import DOWNLOAD, SUBMISSION, Node, Shape, Unreadable, Unzipper, on_disk
 
 # Many learners' folders and zips have these names, so they tell nobody apart.
 _COMMON_NAMES = ("workspace", "submission", "handrail")
@@ -73,6 +73,8 @@ class Intake:
             return entries if any(map(self._holds_work, inner)) else None
         if len(inner) != 1:
             return entries if inner or not depth else None
+        if node.is_zip and inner[0].size > SUBMISSION.gigabytes << 30:
+            return None
         try:
             wrapped = self._class_in(inner[0], unzipper, depth + 1)
         except Unreadable:
@@ -92,7 +94,7 @@ class Intake:
 
     def _holds_work(self, node: Node) -> bool:
         with ExitStack() as stack:
-            files = walk([node], Unzipper(DOWNLOAD, stack), [])
+            files = walk([node], Unzipper(SUBMISSION, stack), [])
             return _holds_files(node) and any(self._matcher.work(file) for _, file in files)
 
     def _each_learner(self, entries: list[Node]) -> Iterator[Submission]:

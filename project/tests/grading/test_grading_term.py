@@ -201,6 +201,16 @@ def test_a_timeout_is_tried_again_with_more_time(room, monkeypatch):
     assert (room.column("pay_back"), walls) == ({"ada": "4"}, [15, 30])
 
 
+def test_a_garbled_verdict_costs_only_its_sender(room, monkeypatch):
+    real, rule = batch.Batch._one, Rule("a", "", weight="heavy")
+    garbled = Verdict(Status.FAILED, "", 1, 1, (), (rule,), ("a",), True)
+    monkeypatch.setattr(
+        batch.Batch, "_one", lambda self, c: garbled if b"new_key" in c.source else real(self, c)
+    )
+    room.grade({ADA: PAYS_TWICE, BOB: RIGHT})
+    assert [room.result(name)["status"] for name in ("ada", "bob")] == ["error", "passed"]
+
+
 def test_code_that_sleeps_for_ever_times_out_alone(room, monkeypatch):
     monkeypatch.setattr(catalogue, "CORE_LIMITS", Limits(cpu=2, wall=1, total=30))
     room.grade({ADA: "import time\ntime.sleep(9999)", BOB: RIGHT})
