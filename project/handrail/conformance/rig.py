@@ -193,6 +193,10 @@ class Rig:
         missing = ", ".join(node for node in rules.NODES if node not in graph.nodes)
         self.world.require(rules.SHAPE, not missing, f"the graph has no node named {missing}")
         self.world.require(rules.SHAPE, graph.checkpointer, "the graph has no checkpointer")
+        # A stream shows such a stop as it shows the end, so a story could not tell them apart.
+        stops = graph.interrupt_before_nodes or graph.interrupt_after_nodes
+        what = "interrupt_before or interrupt_after stops the graph with no request to show"
+        self.world.require(rules.PAUSE, not stops, what)
         return graph
 
     def _build_another(self, build_graph: BuildGraph) -> None:
