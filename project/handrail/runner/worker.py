@@ -69,7 +69,9 @@ def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:
             if not chunk:
                 sources.remove(reader)
         elif os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            return written, True
+            # On a busy machine the child can both answer and exit after the look above.
+            if reader not in select.select(sources, [], [], 0)[0]:
+                return written, True
     return written, False
 
 

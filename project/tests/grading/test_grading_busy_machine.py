@@ -1,0 +1,32 @@
+"""A worker that the machine keeps waiting still reads its child's verdict."""
+
+import os
+import select
+import subprocess
+import sys
+
+from handrail.runner import worker
+from handrail.runner.tasks import Script
+
+
+def test_a_child_that_answers_and_exits_between_two_looks_is_heard(monkeypatch):
+    real, looks = select.select, []
+
+    def descheduled(*arguments):
+        looks.append(arguments)
+        if len(looks) > 1:
+            return real(*arguments)
+        os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        return [], [], []
+
+    reader, writer = os.pipe()
+    answer = [sys.executable, "-S", "-c", "print('\\nseal {}')"]
+    with (
+        open(reader, "rb") as silent,
+        open(writer, "wb"),
+        subprocess.Popen(answer, stdout=subprocess.PIPE) as child,
+    ):
+        monkeypatch.setattr(sys, "stdin", silent)
+        monkeypatch.setattr(select, "select", descheduled)
+        heard = worker._listen(Script((), "x"), "seal", child.pid, child.stdout.fileno())
+    assert heard == (b"\nseal {}\n", True)
