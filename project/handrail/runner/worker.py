@@ -68,11 +68,15 @@ def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:
                 return written, True
             if not chunk:
                 sources.remove(reader)
-        elif os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            # On a busy machine the child can both answer and exit after the look above.
-            if reader not in select.select(sources, [], [], 0)[0]:
-                return written, True
+        elif _has_nothing_more(pid, reader, sources):
+            return written, True
     return written, False
+
+
+def _has_nothing_more(pid: int, reader: int, sources: list[int]) -> bool:
+    """On a busy machine a child can answer and exit between two looks, so the pipe is seen last."""
+    exited = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    return bool(exited) and reader not in select.select(sources, [], [], 0)[0]
 
 
 def _end(pid: int) -> int:
