@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from handrail.explore import Rule, World
+from handrail.explore import Rule, World, judge_test
 from handrail.runner.code import Code
 
 SECTION = "Test the whole table"
@@ -70,11 +70,4 @@ VERSIONS = {f"your test is given an advance that {label}": row for label, row in
 def scenario(world: World, code: Code) -> None:
     rule, advance = world.case("implementation", VERSIONS)
     check = code.load().check
-    objected = False
-    try:
-        check(advance)
-    except Exception as error:
-        objected = True
-        if rule is ACCEPTS:
-            world.fail_with(rule, error)
-    world.require(rule, objected or rule is ACCEPTS, "your test returned without an objection")
+    judge_test(world, rule, lambda: check(advance), on_right=rule is ACCEPTS)

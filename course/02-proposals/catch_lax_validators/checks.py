@@ -5,7 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from handrail.explore import Rule, World
+from handrail.explore import Rule, World, judge_test
 from handrail.runner.code import Code
 
 SECTION = "One step from valid"
@@ -93,11 +93,4 @@ ROWS = {f"your test is given a validator that {label}": row for label, row in VA
 def scenario(world: World, code: Code) -> None:
     rule, accepts = world.case("validator", ROWS)
     check = code.load().check
-    objected = False
-    try:
-        check(accepts)
-    except Exception as error:
-        objected = True
-        if rule is RIGHT:
-            world.fail_with(rule, error)
-    world.require(rule, objected or rule is RIGHT, "your test returned without an objection")
+    judge_test(world, rule, lambda: check(accepts), on_right=rule is RIGHT)

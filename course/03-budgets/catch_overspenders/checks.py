@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handrail.explore import Rule, World
+from handrail.explore import Rule, World, judge_test
 from handrail.runner.code import Code
 
 SECTION = "Count from the outside"
@@ -78,11 +78,4 @@ def implementation(world: World, version: Version) -> Callable[[Callable[[], boo
 def scenario(world: World, code: Code) -> None:
     version = world.case("implementation", ROWS)
     rule, check = version.rule, code.load().check
-    objected = False
-    try:
-        check(implementation(world, version))
-    except Exception as error:
-        objected = True
-        if rule is RIGHT:
-            world.fail_with(rule, error)
-    world.require(rule, objected or rule is RIGHT, "your test returned without an objection")
+    judge_test(world, rule, lambda: check(implementation(world, version)), on_right=rule is RIGHT)

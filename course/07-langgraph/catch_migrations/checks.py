@@ -1,6 +1,6 @@
 """Hands the learner's test each right migration, and each wrong one."""
 
-from handrail.explore import Rule, World
+from handrail.explore import Rule, World, judge_test
 from handrail.runner.code import Code
 
 from .suspects import Flaw, migration
@@ -26,9 +26,4 @@ def scenario(world: World, code: Code) -> None:
             with world.blame(ACCEPTS):
                 check_migration(migration(None, goto))
         return
-    caught = False
-    try:
-        check_migration(migration(flaw))
-    except Exception:
-        caught = True
-    world.require(CATCHES, caught, "your test finds nothing wrong with it")
+    judge_test(world, CATCHES, lambda: check_migration(migration(flaw)), on_right=False)

@@ -1,6 +1,6 @@
 """Hands the learner's test a right judge, and each wrong one."""
 
-from handrail.explore import Rule, World
+from handrail.explore import Rule, World, judge_test
 from handrail.runner.code import Code
 
 from .judges import Flaw, judge_with
@@ -19,12 +19,5 @@ def scenario(world: World, code: Code) -> None:
     check_judge = code.load().check_judge
     if flaw is None:
         world.note("", "your test is given a right judge")
-        with world.blame(ACCEPTS):
-            check_judge(judge_with(None))
-        return
-    caught = False
-    try:
-        check_judge(judge_with(flaw))
-    except Exception:
-        caught = True
-    world.require(CATCHES, caught, "your test finds nothing wrong with it")
+    rule = CATCHES if flaw else ACCEPTS
+    judge_test(world, rule, lambda: check_judge(judge_with(flaw)), on_right=flaw is None)

@@ -211,4 +211,4 @@ def _kind(value: object) -> str:
 
 def _summary(referee: Referee) -> str:
     job = referee.job
-    return f"{job.phase}, {job.planner_steps} planner steps, {job.tool_calls} tool calls"
+    return f"{job.phase}, planner_steps={job.planner_steps}, tool_calls={job.tool_calls}"

@@ -1,5 +1,6 @@
 """Any LangGraph thread under the explorer: its checkpoints outlive a crash; its graph does not."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -62,6 +63,7 @@ class Thread:
         self.config = repeatable_config(thread_id)
         self._build = build
         self._graph: Any = None
+        world.show_state(self._saved_state, by_default=True)
 
     @property
     def graph(self) -> Any:
@@ -85,6 +87,13 @@ class Thread:
             self.world.note("", "a new process calls invoke(None)")
             self.restart()
             message = None
+
+    def _saved_state(self) -> str:
+        checkpoint = self.disk.get(self.config)
+        values = checkpoint["channel_values"] if checkpoint else {}
+        # LangGraph's own channels have names such as __start__ and branch:to:review.
+        own = {key: value for key, value in values.items() if key[0] != "_" and ":" not in key}
+        return textwrap.shorten(repr(own), 160)
 
     def _invoke(self, message: object) -> Turn:
         graph = self.graph

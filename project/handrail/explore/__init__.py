@@ -18,6 +18,7 @@ from handrail.explore.report import Outcome, Report
 from handrail.explore.schedule import BadSchedule
 from handrail.explore.search import Scenario, explore, replay
 from handrail.explore.story import ENDS, NO_ERROR, Lane, Rule, Step, Story
+from handrail.explore.suspects import judge_test
 from handrail.explore.world import World
 
 __all__ = [
@@ -35,5 +36,6 @@ __all__ = [
     "Story",
     "World",
     "explore",
+    "judge_test",
     "replay",
 ]

@@ -58,9 +58,9 @@ class World:
         """Add a step to the story."""
         self._add(Step(actor, text, lane))
 
-    def show_state(self, saved_state: Callable[[], object]) -> None:
+    def show_state(self, saved_state: Callable[[], object], *, by_default: bool = False) -> None:
         """Say how to read what is saved, so that a failing story can show it at each step."""
-        if self._with_state:
+        if self._with_state and not (by_default and self._saved_state):
             self._saved_state = saved_state
 
     def process(self) -> Process:
