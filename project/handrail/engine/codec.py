@@ -4,11 +4,13 @@ import json
 
 from handrail.engine.job import Budget, Decision, Event, Fact, Job, Lookup, Phase, Receipt
 
-_ENCODER = json.JSONEncoder(default=vars, sort_keys=True, separators=(",", ":"))
+_ENCODER = json.JSONEncoder(
+    default=vars, sort_keys=True, separators=(",", ":"), check_circular=False
+)
 
 
 def encode(value: Job | Event) -> str:
-    return _ENCODER.encode(value)
+    return _ENCODER.encode(vars(value))
 
 
 def decode_job(text: str) -> Job:

@@ -100,11 +100,8 @@ class Engine:
         """What a reviewer must see to decide. It writes nothing, so it is safe to repeat."""
         job = self.load(run_id)
         authority.require_review(job)
-        refusals = [
-            event.detail
-            for event in self.store.history(run_id)
-            if event.kind == "review_refused" and event.version == job.version
-        ]
+        events = self.store.events_of_kind(run_id, "review_refused")
+        refusals = [event.detail for event in events if event.version == job.version]
         return {
             "simulation": True,
             "revision": job.revision,

@@ -42,6 +42,7 @@ class Store:
     def __init__(self, path: str | os.PathLike[str] = ":memory:") -> None:
         self.path = os.fspath(path)
         self._lock = threading.Lock()
+        self._last_written: tuple[str, Job] | None = None
         try:
             self._db = sqlite3.connect(
                 self.path, timeout=30, isolation_level=None, check_same_thread=False
@@ -55,12 +56,16 @@ class Store:
             raise
 
     def load(self, run_id: str) -> Job | None:
-        jobs = self._read(decode_job, "SELECT body FROM jobs WHERE run_id = ?", run_id)
+        jobs = self._read(self._decode_job, "SELECT body FROM jobs WHERE run_id = ?", run_id)
         return jobs[0] if jobs else None
 
     def history(self, run_id: str) -> tuple[Event, ...]:
         query = "SELECT body FROM events WHERE run_id = ? ORDER BY id"
         return self._read(decode_event, query, run_id)
+
+    def events_of_kind(self, run_id: str, kind: str) -> tuple[Event, ...]:
+        query = "SELECT body FROM events WHERE run_id = ? AND json_extract(body, '$.kind') = ?"
+        return self._read(decode_event, f"{query} ORDER BY id", run_id, kind)
 
     def run_ids(self) -> tuple[str, ...]:
         """Every run, oldest first."""
@@ -68,11 +73,13 @@ class Store:
 
     def commit(self, job: Job, event: Event) -> bool:
         """Save a job and its event together, if the store still holds the version before."""
+        record = _record(job)
+        self._last_written = (record[0], job)
         with self._transaction():
             if job.version == 1:
-                written = self._db.execute(_INSERT, (job.run_id, 1, *_record(job)))
+                written = self._db.execute(_INSERT, (job.run_id, 1, *record))
             else:
-                values = (job.version, *_record(job), job.run_id, job.version - 1)
+                values = (job.version, *record, job.run_id, job.version - 1)
                 written = self._db.execute(_UPDATE, values)
             return written.rowcount == 1 and self._append(job, event)
 
@@ -95,6 +102,11 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _decode_job(self, body: str) -> Job:
+        # The database still has the last word. Only the parsing of text just written is saved.
+        last = self._last_written
+        return last[1] if last and last[0] == body else decode_job(body)
 
     def _append(self, job: Job, event: Event) -> bool:
         return self._db.execute(_APPEND, (*_record(event), job.run_id, job.version)).rowcount == 1
@@ -123,7 +135,7 @@ class Store:
         except sqlite3.Error as error:
             raise self._unusable(error) from error
         try:
-            return tuple(decode(body) for (body,) in rows)
+            return tuple([decode(body) for (body,) in rows])
         except (ValueError, TypeError, KeyError) as error:
             raise self._unusable(f"a record is damaged ({error})") from error
 

@@ -6,7 +6,7 @@ row here is final. A move to the same phase saves something that must outlast a 
 a payment made before a call.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from handrail.engine.errors import IllegalMove
@@ -53,7 +53,8 @@ def move(job: Job, kind: str, detail: str, **changes: Any) -> Move:
     phase = TRANSITIONS.get(job.phase, {}).get(kind)
     if phase is None:
         raise IllegalMove(f"{kind} cannot happen to a job in {job.phase}")
-    return Move(replace(job, phase=phase, version=job.version + 1, **changes), kind, detail)
+    fields = vars(job) | changes | {"phase": phase, "version": job.version + 1}
+    return Move(Job(**fields), kind, detail)
 
 
 def stop(job: Job, cause: str, detail: str) -> Move:
