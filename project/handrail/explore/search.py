@@ -5,9 +5,9 @@ of its schedule gives new schedules, one for every other option. So each is run 
 """
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 
 from handrail.explore.errors import locate
@@ -17,6 +17,8 @@ from handrail.explore.story import NO_ERROR, Story
 from handrail.explore.world import Halt, World
 
 Scenario = Callable[[World], object]
+Run = Callable[[Schedule], World]
+RunEach = Callable[[Run, Sequence[Schedule]], Iterator[World]]
 
 
 def explore(
@@ -27,19 +29,24 @@ def explore(
     every_rule: bool = False,
     source: str | None = None,
     clock: Callable[[], float] = time.process_time,
+    run_each: RunEach = map,
+    so_far: Callable[[Report], object] = lambda report: None,
 ) -> Report:
     """Try every schedule with at most `faults` faults.
 
     The search ends with the first number of faults at which a rule breaks, unless `every_rule`
     asks for all that can break. `source` names the file under test: an exception that never
     passed through it is then the scenario's own bug, and is raised instead of reported.
+
+    `run_each` runs a round of schedules and yields their worlds in order. `so_far` is told of
+    each number of faults that has passed, when the search goes on to the next.
     """
     if faults < 0:
         raise ValueError(f"faults must be 0 or more, not {faults}")
     deadline = None if seconds is None else clock() + seconds
-    search = _Search(scenario, faults, source)
+    search = _Search(scenario, faults, source, run_each)
     try:
-        for _ in search.runs(every_rule):
+        for _ in search.runs(every_rule, so_far):
             if deadline is not None and clock() > deadline:
                 return search.report(Outcome.OUT_OF_TIME)
         return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED)
@@ -76,8 +83,11 @@ class _Differs(Exception):
 
 
 class _Search:
-    def __init__(self, scenario: Scenario, faults: int, source: str | None) -> None:
+    def __init__(
+        self, scenario: Scenario, faults: int, source: str | None, run_each: RunEach
+    ) -> None:
         self.scenario = scenario
+        self.run_each = run_each
         self.faults = faults
         self.source = source
         self.tried = 0
@@ -85,16 +95,22 @@ class _Search:
         self.exercised: set[str] = set()
         self.shortest: dict[str, tuple[tuple[int, int, int], Story]] = {}
         # For each number of faults: schedules to run, each with the choices its parent met.
-        self.waiting: dict[int, deque[tuple[Schedule, list[Choice]]]] = {0: deque([((), [])])}
+        self.waiting: dict[int, list[tuple[Schedule, list[Choice]]]] = {0: [((), [])]}
 
-    def runs(self, every_rule: bool) -> Iterator[None]:
+    def runs(self, every_rule: bool, so_far: Callable[[Report], object]) -> Iterator[None]:
         """Run the schedules, and hand control back before each."""
         level = 0
         while level in self.waiting and (every_rule or not self.shortest):
-            queue = self.waiting[level]
-            while queue:
-                yield
-                self._try(level, *queue.popleft())
+            if level and not self.shortest:
+                so_far(replace(self.report(Outcome.PASSED), faults=level - 1))
+            # A free choice adds schedules with the same number of faults: the next round.
+            while this_round := self.waiting.pop(level, None):
+                worlds = self.run_each(self._run, [schedule for schedule, _ in this_round])
+                for _, expected in this_round:
+                    yield
+                    self._judge(level, next(worlds), expected)
+                # Running to its end lets `run_each` put away whatever it used.
+                next(worlds, None)
             level += 1
 
     def report(self, outcome: Outcome) -> Report:
@@ -102,11 +118,14 @@ class _Search:
         exercised = frozenset(self.exercised)
         return Report(outcome, self.tried, self.faults, stories, exercised, self.benign_passed)
 
-    def _try(self, level: int, schedule: Schedule, expected: list[Choice]) -> None:
-        world = _run(self.scenario, World(schedule, self.source))
+    def _run(self, schedule: Schedule) -> World:
+        return _run(self.scenario, World(schedule, self.source))
+
+    def _judge(self, level: int, world: World, expected: list[Choice]) -> None:
+        schedule = world.schedule
         self.tried += 1
         if not schedule:
-            _compare(world, _run(self.scenario, World((), self.source)))
+            _compare(world, self._run(()))
             self.benign_passed = world.story is None
         if world.choices[: len(schedule)] != expected[: len(schedule)]:
             raise _Differs("two runs came to different choices")
@@ -123,7 +142,7 @@ class _Search:
             cost = level if choice.free else level + 1
             if cost <= self.faults:
                 prefix = world.schedule + (0,) * (position - len(world.schedule))
-                self.waiting.setdefault(cost, deque()).extend(
+                self.waiting.setdefault(cost, []).extend(
                     ((*prefix, option), world.choices) for option in range(1, choice.options)
                 )
 

@@ -3,15 +3,17 @@
 import importlib
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
 from handrail.runner.code import Code, DidNotLoad
 from handrail.runner.confine import Confinement
+from handrail.runner.helpers import Helpers
 from handrail.runner.reference import offer_reference
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Status, Verdict, encode_verdict
 
 _STATUS = {
     Outcome.PASSED: Status.PASSED,
@@ -39,11 +41,20 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
         confinement.next_run()
         checks.scenario(world, code)
 
+    def so_far(report: Report) -> None:
+        if check.first_look is not None and report.faults == 1:
+            draft = Path(f"{check.first_look}.draft")
+            # The full verdict does not depend on this one being heard.
+            with suppress(OSError):
+                draft.write_text(encode_verdict(_verdict_of(report, rules)), encoding="utf-8")
+                draft.replace(check.first_look)
+
     if check.schedule is not None:
         return _one_schedule(scenario, check.schedule, check.filename, rules)
     # A bound that was asked for is used as given; the exercise's own is the default.
     faults = checks.FAULTS if check.faults is None else check.faults
     slack = check.limits.total_wall / check.limits.total
+    helpers = Helpers(check.helpers, confinement)
     started = (time.process_time(), time.monotonic())
     report = explore(
         scenario,
@@ -52,8 +63,11 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
         every_rule=check.every_rule,
         source=check.filename,
         clock=lambda: max(
-            time.process_time() - started[0], (time.monotonic() - started[1]) / slack
+            time.process_time() + helpers.seconds - started[0],
+            (time.monotonic() - started[1]) / slack,
         ),
+        run_each=helpers.run_each if check.helpers else map,
+        so_far=so_far,
     )
     return _verdict_of(report, rules)
 

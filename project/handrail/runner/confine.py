@@ -63,6 +63,15 @@ class Confinement:
             self._wall_timer_set = time.monotonic()
             faulthandler.dump_traceback_later(limits.wall, exit=True, file=self._pipe)
 
+    def fork(self) -> int:
+        """Make a twin that has the same limits, and no way to speak on the verdict's pipe."""
+        # The timer's thread would not be copied, and the twin would wait for it for ever.
+        faulthandler.cancel_dump_traceback_later()
+        self._wall_timer_set = float("-inf")
+        if (pid := os.fork()) == 0:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._pipe)
+        return pid
+
     def forbid_reference(self, exercise: Path) -> None:
         """Fail code that reaches for a finished answer, in place of giving one."""
         answers = (str(exercise / "solution"), str(exercise / "alternatives"))

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +21,8 @@ from handrail.runner.interpreter import (
 from handrail.runner.tasks import Check, Task, encode_task
 from handrail.runner.verdict import Status, Verdict, decode_verdict
 
+MOST_HELPERS = 3
+
 _CANCELLED = Verdict(Status.ERROR, "the check was cancelled")
 
 
@@ -28,6 +31,7 @@ class Runner:
 
     `prefix` goes before each worker's command, which is how a grader adds a sandbox. If that
     makes the worker the first process of its own namespace, `warden` keeps its tasks apart.
+    A runner that is `alone` on the machine lets a check spread over the idle cores.
     """
 
     def __init__(
@@ -36,7 +40,9 @@ class Runner:
         fork: bool = sys.platform == "linux",
         prefix: Sequence[str] = (),
         warden: bool = False,
+        alone: bool = False,
     ) -> None:
+        self._helpers = _idle_cores() if alone and fork else 0
         self._program = "handrail.runner.warden" if warden else "handrail.runner.worker"
         self._fork = fork
         self._prefix = list(prefix)
@@ -53,6 +59,8 @@ class Runner:
     def run(self, task: Task) -> Verdict:
         if self._cancelled:
             return _CANCELLED
+        if self._helpers and isinstance(task, Check):
+            task = replace(task, helpers=self._helpers)
         try:
             verdict = self._ask_worker(task) if self._fork else self._spawn(task)
         except Blocked as blocked:
@@ -164,3 +172,9 @@ class Runner:
     def _command(self, module: str, needs_graph: bool) -> list[str]:
         python = graph_python() if needs_graph else sys.executable
         return self._prefix + boot_command(python, module, bare=not needs_graph)
+
+
+def _idle_cores() -> int:
+    if sys.platform != "linux":
+        return 0
+    return min(len(os.sched_getaffinity(0)) - 1, MOST_HELPERS)

@@ -31,7 +31,9 @@ SCRIPT_LIMITS = Limits(cpu=60, wall=300, total=120)
 class Check:
     """Explore `source` with the scenario in the file `checks`. Messages call it `filename`.
 
-    If `folder` is given, the source may import the modules that lie there.
+    If `folder` is given, the source may import the modules that lie there. `helpers` is how
+    many more processes may share the schedules. `first_look` names a file in which to leave
+    the verdict for one fault, if that passes and the search goes on.
     """
 
     checks: str
@@ -44,6 +46,8 @@ class Check:
     schedule: str | None = None
     may_use_reference: bool = False
     folder: str | None = None
+    helpers: int = 0
+    first_look: str | None = None
 
 
 @dataclass(frozen=True)

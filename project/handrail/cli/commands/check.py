@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    with Runner() as runner:
+    with Runner(alone=True) as runner:
         # Most of a core check is start-up, so the worker does its imports while we do ours.
         runner.warm(needs_graph=False)
         from handrail.cli.checking import check

@@ -1,16 +1,17 @@
 """Runs one check at a time on another thread. Starting a new one abandons the old."""
 
 import queue
-import re
+import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
 
 from handrail.course.catalogue import Exercise, Needs
-from handrail.course.files import read_text
 from handrail.runner.runner import Runner
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Status, Verdict, decode_verdict
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,16 @@ class Answer:
 
 
 class Background:
-    def __init__(self, make_runner: Callable[[], Runner] = Runner) -> None:
+    def __init__(self, make_runner: Callable[[], Runner] = lambda: Runner(alone=True)) -> None:
         self._make_runner = make_runner
         # Cancelling costs a runner its worker, and LangGraph is slow to import. Hence a spare.
         self._runner, self._spare = make_runner(), make_runner()
         self._answers: queue.SimpleQueue[Answer] = queue.SimpleQueue()
         self._thread: threading.Thread | None = None
         self._closers: list[threading.Thread] = []
+        self._folder = tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True)
+        self._look_files = (str(Path(self._folder.name, str(number))) for number in count())
+        self._awaited_look: tuple[Exercise, Check] | None = None
 
     @property
     def busy(self) -> bool:
@@ -41,22 +45,24 @@ class Background:
 
     def start(self, exercise: Exercise, source: bytes) -> None:
         self.abandon()
-        full = exercise.check(source)
-        stages = [replace(full, faults=1), full] if _has_first_look(exercise) else [full]
-        arguments = (self._runner, self._answers, exercise, stages)
+        check = exercise.check(source)
+        # A graph's full check takes seconds, so it says how the first fault went on its way.
+        if exercise.needs is Needs.GRAPH:
+            check = replace(check, first_look=next(self._look_files))
+            self._awaited_look = (exercise, check)
+        arguments = (self._runner, self._answers, exercise, check)
         self._thread = threading.Thread(target=_run, args=arguments)
         self._thread.start()
 
     def answer(self) -> Answer | None:
         """The next answer of the latest check, if one has come."""
+        if look := self._first_look():
+            self._spare.warm(needs_graph=True)
+            return look
         if self._answers.empty():
             return None
-        answer = self._answers.get()
-        if answer.final:
-            self._thread = None
-        else:
-            self._spare.warm(needs_graph=True)
-        return answer
+        self._thread = self._awaited_look = None
+        return self._answers.get()
 
     def abandon(self) -> None:
         if self._thread is None:
@@ -68,6 +74,7 @@ class Background:
         self._runner, self._spare = self._spare, self._make_runner()
         # The old thread keeps the old queue, so nothing that it still says is heard.
         self._thread, self._answers = None, queue.SimpleQueue()
+        self._awaited_look = None
 
     def close(self) -> None:
         self.abandon()
@@ -75,30 +82,28 @@ class Background:
         self._spare.close()
         for closer in self._closers:
             closer.join()
+        self._folder.cleanup()
 
-
-def _has_first_look(exercise: Exercise) -> bool:
-    """A graph's full check takes seconds, unless it stops at one fault by itself."""
-    if exercise.needs is not Needs.GRAPH:
-        return False
-    return not re.search(
-        r"^FAULTS = [01]\b", read_text(exercise.folder / "checks.py"), re.MULTILINE
-    )
+    def _first_look(self) -> Answer | None:
+        if self._awaited_look is None:
+            return None
+        exercise, check = self._awaited_look
+        try:
+            verdict = decode_verdict(Path(str(check.first_look)).read_bytes())
+        except OSError:
+            return None
+        self._awaited_look = None
+        return Answer(exercise, check.source, verdict, final=False)
 
 
 def _run(
-    runner: Runner, answers: queue.SimpleQueue[Answer], exercise: Exercise, stages: list[Check]
+    runner: Runner, answers: queue.SimpleQueue[Answer], exercise: Exercise, check: Check
 ) -> None:
-    for check in stages:
-        try:
-            verdict = runner.run(check)
-        except OSError as error:
-            verdict = Verdict(Status.ERROR, f"the check could not start: {error}. Save again.")
-        # More faults cannot mend a file that does not load, or a run that does not end.
-        final = check is stages[-1] or verdict.status not in (Status.PASSED, Status.FAILED)
-        answers.put(Answer(exercise, check.source, verdict, final))
-        if final:
-            return
+    try:
+        verdict = runner.run(check)
+    except OSError as error:
+        verdict = Verdict(Status.ERROR, f"the check could not start: {error}. Save again.")
+    answers.put(Answer(exercise, check.source, verdict, final=True))
 
 
 def _close_after(thread: threading.Thread, runner: Runner) -> None:

@@ -18,12 +18,7 @@ def verdict_page(answer: Answer) -> str:
     if not answer.final:
         label = paint("First look, at one fault only. The full check is running.", "pending")
         # The word PASSED is kept for the verdict that counts.
-        body = (
-            f"So far, {inert(told)}."
-            if verdict.passed
-            else headline(verdict.status, exercise.name, told)
-        )
-        return f"{label}\n{body}"
+        return f"{label}\nSo far, {inert(told)}."
     page = headline(verdict.status, exercise.name, told)
     if verdict.passed:
         return f"{page}\n\n{reflow(exercise.debrief)}\n\n{_ONWARD}"
