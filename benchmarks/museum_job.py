@@ -7,13 +7,24 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from measuring import Bound, Figure, Settings, duration, expect
 
-from handrail.engine import QUESTION, Engine, Event, Job, Phase, Store, decision_for, drive
+from handrail.engine import (
+    QUESTION,
+    Engine,
+    Event,
+    Job,
+    ManualClock,
+    Phase,
+    Store,
+    decision_for,
+    drive,
+)
 from handrail.engine.store import _APPEND, _INSERT, _UPDATE, _record
 
 JOBS_A_ROUND = 100
@@ -73,15 +84,16 @@ def _round(store: Store, bare: sqlite3.Connection, number: int) -> tuple[float, 
 def _run_jobs(store: Store, run_ids: list[str]) -> list[Job]:
     jobs = []
     for run_id in run_ids:
-        engine = Engine(store=store)
-
-        def decide(request: dict[str, Any], engine: Engine = engine) -> object:
-            engine.clock.advance(1)
-            return decision_for(request)
-
+        clock = ManualClock(5)
+        engine = Engine(store=store, clock=clock)
         engine.start(run_id, QUESTION)
-        jobs.append(drive(engine, run_id, decide))
+        jobs.append(drive(engine, run_id, partial(_approve, clock)))
     return jobs
+
+
+def _approve(clock: ManualClock, request: dict[str, Any]) -> object:
+    clock.advance(1)
+    return decision_for(request)
 
 
 def _fill(db: sqlite3.Connection, count: int) -> None:

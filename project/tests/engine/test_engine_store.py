@@ -120,3 +120,12 @@ def test_of_racing_processes_one_wins(tmp_path):
             print(file=rival.stdin, flush=True)
         outcomes = {rival.communicate()[0].strip() for rival in rivals}
         assert outcomes == {engine.load("run").phase, "lost"}
+
+
+def test_a_load_gives_what_the_file_holds_and_not_what_this_store_last_wrote(tmp_path):
+    with Store(tmp_path / "jobs.db") as ours, Store(tmp_path / "jobs.db") as theirs:
+        started = Engine(store=ours).start("run", QUESTION)
+        planned = Engine(store=theirs).plan("run")
+        assert ours.load("run") == planned != started
+        Engine(store=ours).start("run", QUESTION)
+        assert ours.load("run") == planned

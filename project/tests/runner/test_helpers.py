@@ -69,11 +69,13 @@ def test_the_verdict_is_the_one_that_a_single_process_gives(check, body, status)
 
 
 def test_helpers_take_part_and_none_outlives_the_check(check, tmp_path):
-    pids = tmp_path / "pids"
-    # The child dawdles, so that the helpers get their turn however busy the machine is.
+    pids, helped = tmp_path / "pids", tmp_path / "helped"
+    # The child waits in its last round for a helper to get on, however busy the machine is.
     body = (
-        f"print(os.getpid(), file=open({str(pids)!r}, 'a')); "
-        f"time.sleep(0.01 * (open({str(pids)!r}).readline() == f'{{os.getpid()}}\\n'))"
+        f"print(os.getpid(), file=open({str(pids)!r}, 'a'))\n"
+        f"    while picks == (1, 0, 1, 0) and {HELPERS} and not os.path.exists({str(helped)!r}):\n"
+        "        time.sleep(0.01)\n"
+        f"    if picks == (0, 0, 1, 2): open({str(helped)!r}, 'w')"
     )
     verdict = check(body)
     assert (verdict.status, verdict.schedules) == ("passed", 33)
