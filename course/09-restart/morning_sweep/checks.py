@@ -1,5 +1,6 @@
 """The real graph has a bad night, its checkpoints may suffer too, and then the sweep runs."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ from langgraph.types import Command
 
 from handrail.conformance.callers import Reader, Stage, Told
 from handrail.conformance.threads import repeatable_config
-from handrail.engine import FINAL, QUESTION, Budget, Phase, decision_for, drive
+from handrail.engine import FINAL, QUESTION, Budget, Phase, Refused, decision_for, drive
 from handrail.explore import Lane, Rule, World
 from handrail.runner.code import Code
 
@@ -34,6 +35,7 @@ class Night:
     dies_after: str | None = None
     approve: bool | None = None
     revised: bool = False
+    refused: bool = False
     ticks: int = 0
     tool_calls: int = 3
 
@@ -47,6 +49,8 @@ NIGHTS = {
     "had read its fact": Night("fact_read"),
     "had just saved its draft": Night("drafted"),
     "was paused, and then its draft was revised": Night(revised=True),
+    "was paused, and then the Engine refused a decision": Night(refused=True),
+    "was waiting for review, and the deadline has since passed": Night(ticks=99),
     "had an approval in its checkpoint, not yet in the Engine": Night(ANSWER_ARRIVES, True),
     "had just saved an approval": Night("approved", True),
     "had just saved an approval, and the deadline has since passed": Night(
@@ -93,6 +97,9 @@ def _live_through(night: Night, stage: Stage) -> None:
         stage.clock.advance(1)
         if night.revised:
             stage.engine.revise(RUN, "Please ask at the front desk.")
+        if night.refused:
+            with suppress(Refused):
+                stage.engine.review(RUN, "yes")
         if night.approve is not None:
             decision = decision_for(stage.engine.review_request(RUN), night.approve)
             stage.send(graph, RUN, Command(resume=decision))
@@ -110,6 +117,9 @@ def _lose_the_last(stage: Stage) -> None:
 
 
 def _add_runs(stage: Stage) -> list[str]:
+    # Input for a mistyped id is refused by the Engine, and still leaves a thread behind.
+    with suppress(Refused):
+        stage.send(stage.graph(), "ghost")
     stage.engine.start("old", QUESTION)
     drive(stage.engine, "old", decision_for)
     stage.engine.start("new", QUESTION)
@@ -155,6 +165,8 @@ def _judge_caught_up(world: World, stage: Stage, graph: Any, run_id: str) -> Non
         world.require(CAUGHT_UP, job.phase in FINAL, f"{run_id!r} is left {job.phase}")
         return
     pauses = [pause.value for pause in graph.get_state(repeatable_config(run_id)).interrupts]
-    shows = f"shows revision {pauses[0]['revision']}" if pauses else "is not paused"
-    what = f"{run_id!r} waits at revision {job.revision}, and its thread {shows}"
-    world.require(CAUGHT_UP, pauses == [stage.engine.review_request(run_id)], what)
+    world.require(CAUGHT_UP, pauses, f"{run_id!r} waits in REVIEW, and its thread is not paused")
+    for field, now in stage.engine.review_request(run_id).items():
+        shown = pauses[0].get(field)
+        what = f"the pause of {run_id!r} shows {field}={shown!r}, and the Engine gives {now!r}"
+        world.require(CAUGHT_UP, shown == now, what)

@@ -20,12 +20,20 @@ ON_DISK = Rule("on-disk", "a new process must carry on from the file alone", SAV
 OWN_THREAD = Rule("own-thread", "each thread id must be an order of its own", SAVER)
 SYNC = Rule("sync", "each step must be saved before the next one starts", SAVER)
 CLOSED = Rule("closed", "every connection must be closed when send is over", SAVER)
+ERRORS = Rule("errors", "a node's error must reach the caller", SAVER)
 
-RULES = (ON_DISK, OWN_THREAD, SYNC, CLOSED)
+RULES = (ON_DISK, OWN_THREAD, SYNC, CLOSED, ERRORS)
 FAULTS = 1
 DEFINES = ("send",)
 
 STAMPS = {"item": "stamps", "steps": ["price", "approve"], "answer": "yes"}
+# The thread and the item of a second order.
+MEANWHILE = {
+    "nothing": None,
+    "another order comes in": ("order-2", "ink"),
+    "another order comes in, and its id differs only by a capital": ("Order-1", "ink"),
+    "a node will fail": ("order-2", "marble"),
+}
 
 
 class Order(TypedDict, total=False):
@@ -39,14 +47,18 @@ class SupplierDown(Exception):
 
 
 def purchasing(modes: list[str]) -> StateGraph:
-    def price(state: Order, config: RunnableConfig) -> Order:
+    def note_the_mode(config: RunnableConfig) -> None:
         # Timing the saves would be a race, so ask LangGraph which mode it is in.
         modes.append(config["configurable"].get("__pregel_durability", "async"))
+
+    def price(state: Order, config: RunnableConfig) -> Order:
+        note_the_mode(config)
         if state["item"] == "marble":
             raise SupplierDown
         return {"steps": [*state.get("steps", []), "price"]}
 
-    def approve(state: Order) -> Order:
+    def approve(state: Order, config: RunnableConfig) -> Order:
+        note_the_mode(config)
         return {"answer": interrupt(state.get("item")), "steps": [*state["steps"], "approve"]}
 
     return StateGraph(Order).add_sequence([price, approve]).add_edge(START, "price")
@@ -105,16 +117,16 @@ def scenario(world: World, code: Code) -> None:
         holds = isinstance(paused, dict) and "__interrupt__" in paused
         world.require(ON_DISK, holds, f"send returns {paused!r}, not the paused graph's result")
 
-        others = {"nothing": None, "another order comes in": "ink", "a node will fail": "marble"}
-        if item := world.choose("meanwhile", others):
-            result = office.send("order-2", {"item": item}, f"an order for {item}")
+        if other := world.choose("meanwhile", MEANWHILE):
+            thread_id, item = other
+            result = office.send(thread_id, {"item": item}, f"an order for {item}")
             if item == "marble":
-                world.require(CLOSED, result is SupplierDown, "send swallows the node's error")
+                world.require(ERRORS, result is SupplierDown, "send swallows the node's error")
 
         with world.blame(ON_DISK):
             done = office.send("order-1", Command(resume="yes"), "the answer 'yes'")
         what = f"send returns {_plain(done)!r}, and should return {STAMPS!r}"
-        world.require(OWN_THREAD if item else ON_DISK, done == STAMPS, what)
+        world.require(OWN_THREAD if other else ON_DISK, done == STAMPS, what)
         mode = next((mode for mode in office.modes if mode != "sync"), "sync")
         world.require(SYNC, mode == "sync", f"the graph ran with durability={mode!r}")
         world.require(CLOSED, not office.left_open, "send left a connection open")

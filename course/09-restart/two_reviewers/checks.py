@@ -25,6 +25,8 @@ RUN = "visit"
 MOST_CALLS = 60
 DIES = "the registrar approves, and their process dies before the receipt"
 UNPAUSES = "the other process sends fresh input to the thread, and dies before it pauses"
+NEXT_REVISION = "in another window, your reviewer has revised the draft and approved revision 2"
+EARLIER = "in another window, your reviewer has approved the draft one tick earlier"
 
 
 class Rival:
@@ -34,6 +36,17 @@ class Rival:
         self.stage, self.engine, self.graph = stage, stage.engine, graph
         self.was_stale = False
 
+    def may_have_acted(self) -> None:
+        """What the learner can find on arrival, and no single move leads to."""
+        pasts: dict[str, Callable[[], object]] = {
+            "nothing": lambda: None,
+            "the draft has been revised twice": lambda: (self._revise(), self._revise("Open.")),
+            NEXT_REVISION: lambda: (self._revise(), self._decide(reviewer="curator")),
+            EARLIER: lambda: self._decide(reviewer="curator", tick=5),
+        }
+        if not self._after_a_fault():
+            self.stage.world.choose("past", pasts)()
+
     def may_act(self, in_the_node: bool = False) -> None:
         if self.engine.load(RUN).phase is not Phase.REVIEW:
             return
@@ -42,18 +55,24 @@ class Rival:
             "the registrar rejects the draft": lambda: self._decide(approve=False),
             "the registrar approves, and gets the receipt": self._approve_and_finalize,
             DIES: self._decide,
-            "the draft is revised": lambda: self.engine.revise(RUN, "Closed today."),
+            "the draft is revised": self._revise,
             "the registrar's decision on revision 0 is refused": lambda: self._decide(revision=0),
             "the deadline passes": lambda: self.stage.clock.advance(99),
             UNPAUSES: lambda: self.stage.send(self.graph, RUN, interrupt_before=["plan"]),
         }
-        if any(step.fault for step in self.stage.world.steps):
+        if self._after_a_fault():
             moves = {label: moves[label] for label in ("nothing", DIES, UNPAUSES)}
         if in_the_node:
             del moves[UNPAUSES]
         self.stage.world.choose("rival", moves)()
         job = self.engine.load(RUN)
         self.was_stale |= job.phase is Phase.REVIEW and job.revision > 1
+
+    def _after_a_fault(self) -> bool:
+        return any(step.fault for step in self.stage.world.steps)
+
+    def _revise(self, text: str = "Closed today.") -> None:
+        self.engine.revise(RUN, text)
 
     def _decide(self, **changes: object) -> None:
         decision = decision_for(self.engine.review_request(RUN)) | {"reviewer": "registrar"}
@@ -86,6 +105,7 @@ def scenario(world: World, code: Code) -> None:
             stage.disk.delete_thread(RUN)
         mine = decision_for(engine.review_request(RUN), approve)
         rival = Rival(stage, graph)
+        rival.may_have_acted()
         calls = iter(range(MOST_CALLS))
 
         def before_a_call() -> None:
@@ -121,6 +141,8 @@ def _judge(world: World, job: Job, mine: Decision, answer: object, was_stale: bo
         return
     due = "stale" if waiting else "won" if job.decision == mine else "lost"
     holds = f"the {job.decision.reviewer}'s decision" if job.decision else "no decision"
+    if due == "lost" and job.decision and job.decision.reviewer == mine.reviewer:
+        holds = f"another decision of the {mine.reviewer}'s"
     what = f"the job is {job.phase} at revision {job.revision}, with {holds}: that is {due!r}"
     world.require(HONEST, answer == due, what)
     world.require(FINISHED, job.phase is not Phase.APPROVED, "the job is left APPROVED")
