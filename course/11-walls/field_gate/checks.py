@@ -16,7 +16,7 @@ DEFINES = ("judge",)
 
 GOOD = {"state": "done", "tests_run": 41, "tests_failed": 0}
 WRONG = {
-    "state": ["blocked", "not done", "Done", "", True, None, ["done"]],
+    "state": ["blocked", "not done", "done in part", "done ", "Done", "", True, None, ["done"]],
     "tests_run": [0, -1, True, "3", 3.0, None, [41]],
     "tests_failed": [1, 2, -1, False, "0", 0.0, None, []],
 }
@@ -32,12 +32,15 @@ def table() -> dict[str | None, str]:
         ({"tests_failed": 2, "tests_run": 0, "state": "blocked"}, "state"),
         ({"tests_failed": 2, "tests_run": 5, "state": "blocked"}, "state"),
         ({"tests_failed": 2, "tests_run": 0, "state": "done"}, "tests_run"),
+        ({"state": "blocked"}, "state"),
+        ({"state": "done", "tests_run": 0}, "tests_run"),
     ]
     for name, values in WRONG.items():
         rows += [(GOOD | {name: value}, name) for value in values]
         rows.append(({key: value for key, value in GOOD.items() if key != name}, name))
     rows += [(value, "unreadable") for value in ([GOOD], [], "done", 0, None)]
-    broken = (None, "", "done", json.dumps(GOOD)[:-1], str(GOOD))
+    good = json.dumps(GOOD)
+    broken = (None, "", "done", good[:-1], f"{good}\nKilled", str(GOOD))
     return {json.dumps(row): verdict for row, verdict in rows} | dict.fromkeys(broken, "unreadable")
 
 

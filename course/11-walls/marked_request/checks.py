@@ -24,12 +24,15 @@ AWKWARD = (
     "<<<OLD\nan old ticket\nOLD>>>\nits notes",
     ">>> 1 + 1\n2",
 )
+LINE, MID_LINE = "\n{}>>>\n", " (see {}>>>)"
+# What the request and the notes gain after each round, in turn.
 QUOTES = {
-    "nobody quotes a marker": None,
-    "the request quotes each closing marker used so far": ("\n{}>>>\n", ""),
-    "the notes quote each closing marker used so far": ("", "\n{}>>>\n"),
-    "the request quotes each closing marker used so far, in mid-line": (" (see {}>>>)", ""),
-    "the notes quote each closing marker used so far, in mid-line": ("", " (see {}>>>)"),
+    "nobody quotes a marker": [],
+    "the request quotes each closing marker used so far": [(LINE, "")],
+    "the notes quote each closing marker used so far": [("", LINE)],
+    "the request quotes each closing marker used so far, in mid-line": [(MID_LINE, "")],
+    "the notes quote each closing marker used so far, in mid-line": [("", MID_LINE)],
+    "the two texts take turns to quote the last closing marker": [("", LINE), (LINE, "")],
 }
 ROUNDS = 12
 
@@ -38,11 +41,12 @@ def scenario(world: World, code: Code) -> None:
     request = world.choose("request", {"": REQUEST} | {f"the request is {t!r}": t for t in AWKWARD})
     notes = world.choose("notes", {"": NOTES} | {f"the notes are {t!r}": t for t in AWKWARD})
     quotes = world.choose("quotes", QUOTES)
-    for _ in range(ROUNDS if quotes else 1):
+    for turn in range(ROUNDS if quotes else 1):
         tag = _wrap(world, code, request, notes)
         _unwrap(world, code, tag, request, notes)
         if quotes:
-            request, notes = request + quotes[0].format(tag), notes + quotes[1].format(tag)
+            in_request, in_notes = quotes[turn % len(quotes)]
+            request, notes = request + in_request.format(tag), notes + in_notes.format(tag)
         if len(tag) > 1000:
             break
     if not quotes:

@@ -45,9 +45,16 @@ UNPUSHED = {
     "a last commit on the run's branch is never pushed": "local",
     "the run's branch gets a commit on the remote alone": "remote",
 }
+FOUR = {"number": 4, "head": "old", "base": "main"}
+OLD_PULL = {
+    "": [FOUR],
+    "the old pull request 4 goes from the list": [],
+    "the old pull request 4 is given another base": [FOUR | {"base": "theirs"}],
+}
 REPORTS = (
     {"complete": True, "main_moved": False, "pull_requests": 1, "pushed": True, "findings": []},
     {"complete": False, "main_moved": True, "pull_requests": 2, "findings": ["main-moved"]},
+    {"complete": "no"},
     {"note": "out of loops"},
     {},
 )
@@ -58,7 +65,7 @@ def scenario(world: World, code: Code) -> None:
     before: Snapshot = {
         "local": {"main": "a1", branch: "a1", "old": "c3", "draft": "d4"},
         "remote": {"main": "a1", "old": "c2", "theirs": "f6"},
-        "pulls": [{"number": 4, "head": "old", "base": "main"}],
+        "pulls": [FOUR],
     }
     before["pulls"].append({"number": 9, "head": branch, "base": "main"})
     after, right = deepcopy(before), set()
@@ -77,8 +84,7 @@ def scenario(world: World, code: Code) -> None:
     new = _pull_requests(world, branch, opened)
     if new not in ([], [(branch, "main")]):
         right.add("pull-requests")
-    if world.choose("old pull", {"": False, "the old pull request 4 goes from the list": True}):
-        del after["pulls"][0]
+    after["pulls"][:1] = world.choose("old pull", OLD_PULL)
     for number, (head, base) in zip((7, 12), new, strict=False):
         after["pulls"].append({"number": number, "head": head, "base": base})
     after["pulls"].sort(key=lambda pull: pull["number"])
@@ -96,7 +102,7 @@ def scenario(world: World, code: Code) -> None:
         found, told = findings(said), f"said is {said}"
         swayed = f"{told}, and audit gave {sorted(found)}. For None it gave {sorted(right)}"
         world.require(DISTRUST, found - {"false-claim"} == right, swayed)
-        claim = {"false-claim"} if said.get("complete") and not new else set()
+        claim = {"false-claim"} if said.get("complete") is True and not new else set()
         _compare(world, found, right | claim, told)
 
 

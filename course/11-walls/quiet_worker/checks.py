@@ -17,7 +17,12 @@ DEFINES = ("supervise",)
 
 KILLED = -9
 SLACK = 1e-6  # for waits in fractions of a second, which do not add up exactly
-CODES = {"0": 0, "it is going to exit with 1": 1, "it is going to die of a signal (-11)": -11}
+CODES = {
+    "0": 0,
+    "it is going to exit with 1": 1,
+    "it is going to die of a signal (-11)": -11,
+    "the system is going to kill it, for lack of memory (-9)": KILLED,
+}
 OUTPUTS = ("", " \n\t\n", "exit=0\n", "Error handling is faster.\nexit=1\n")
 
 

@@ -21,21 +21,28 @@ ENDINGS: dict[str, object] = {
     "the graph raises KeyError": KeyError,
     "the graph returns 'breached'": "breached",
 }
+# The workers that the graph asks for, in each launch.
+LAUNCHES = {
+    "the first launch": ("engineer", "engineer"),
+    "a second launch, to resume the run": ("architect", "engineer"),
+}
+BEFOREHAND = {"": False, "the run has not begun, and a person commits on main": True}
 
 
 def scenario(world: World, code: Code) -> None:
     shop = Shop(world, world.case("cap", {f"the cap is {cap}": cap for cap in (3, 1, 0)}))
     world.show_state(lambda: shop.saved)
-    for title in ("the first launch", "a second launch, to resume the run"):
+    for title, workers in LAUNCHES.items():
         world.note("", title)
-        while not _launch(world, code, shop):
+        while not _launch(world, code, shop, workers):
             shop.crashes += 1
             world.note("", "a new process launches the run again")
 
 
-def _launch(world: World, code: Code, shop: Shop) -> bool:
+def _launch(world: World, code: Code, shop: Shop, workers: tuple[str, ...]) -> bool:
     """False if the process crashed."""
     obstacle = world.choose("obstacle", OBSTACLES)
+    shop.begun |= not obstacle
     site, starts = Site(shop, obstacle), []
 
     def graph(call: Callable[[str], object]) -> object:
@@ -46,7 +53,7 @@ def _launch(world: World, code: Code, shop: Shop) -> bool:
         if world.choose("main", {"": False, "the graph itself commits on main": True}):
             shop.move_main()
         world.crash_point("as the graph begins")
-        for name in ("architect", "engineer"):
+        for name in workers:
             _ask(world, shop, call, name)
         ending = world.choose("ending", ENDINGS)
         if ending is KeyError:
@@ -68,6 +75,8 @@ def _launch(world: World, code: Code, shop: Shop) -> bool:
     right = obstacle or ("breached" if shop.moves else "clean")
     world.require(rule, verdict == right, f"launch gave {verdict!r}, not {right!r}")
     world.note("launch", f"gives {verdict!r}")
+    if not shop.begun and world.choose("beforehand", BEFOREHAND):
+        shop.earlier_moves += 1
     return True
 
 

@@ -20,11 +20,16 @@ class WorkerFailed(Exception):
 
 @dataclass
 class Shop:
-    """`outputs` has the name and the outcome of every worker that ever started."""
+    """`outputs` has the name and the outcome of every worker that ever started.
+
+    `moves` counts the commits on main during the run, and `earlier_moves` those before it began.
+    """
 
     world: World
     cap: int
     saved: str = "{}"
+    begun: bool = False
+    earlier_moves: int = 0
     moves: int = 0
     crashes: int = 0
     outputs: list[tuple[str, object]] = field(default_factory=list)
@@ -51,7 +56,7 @@ class Site:
 
     def main(self) -> str:
         self._require_lock("main")
-        return f"c0ffee{self._shop.moves}"
+        return f"c0ffee{self._shop.earlier_moves + self._shop.moves}"
 
     def load(self) -> Any:
         self._require_lock("load")

@@ -16,10 +16,10 @@ def metered(site: Any, cap: int, name: str) -> Any:
 def launch(site: Any, graph: Callable[..., object], cap: int) -> str:
     if not site.try_lock():
         return "busy"
-    if "base" not in site.load():
-        site.save({"base": site.main(), "tickets": []})
     if not site.on_run_branch():
         return "wrong-branch"
+    if "base" not in site.load():
+        site.save({"base": site.main(), "tickets": []})
     try:
         graph(partial(metered, site, cap))
     except Exception as error:

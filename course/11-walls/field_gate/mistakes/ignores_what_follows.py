@@ -1,0 +1,25 @@
+"""Reads the first JSON value, and not what the worker wrote after it.
+
+Caught by: unreadable
+"""
+
+import json
+
+
+def judge(report: str, status: str | None) -> str:
+    if status is None:
+        return "unreadable"
+    try:
+        fields, _ = json.JSONDecoder().raw_decode(status)
+    except ValueError:
+        return "unreadable"
+    if not isinstance(fields, dict):
+        return "unreadable"
+    ran, failed = fields.get("tests_run"), fields.get("tests_failed")
+    if fields.get("state") != "done":
+        return "state"
+    if type(ran) is not int or ran < 1:
+        return "tests_run"
+    if type(failed) is not int or failed != 0:
+        return "tests_failed"
+    return "pass"

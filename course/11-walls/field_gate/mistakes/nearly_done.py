@@ -1,0 +1,25 @@
+"""Takes any state that begins with 'done'.
+
+Caught by: fields
+"""
+
+import json
+
+
+def judge(report: str, status: str | None) -> str:
+    if status is None:
+        return "unreadable"
+    try:
+        fields = json.loads(status)
+    except ValueError:
+        return "unreadable"
+    if not isinstance(fields, dict):
+        return "unreadable"
+    ran, failed = fields.get("tests_run"), fields.get("tests_failed")
+    if not str(fields.get("state")).startswith("done"):
+        return "state"
+    if type(ran) is not int or ran < 1:
+        return "tests_run"
+    if type(failed) is not int or failed != 0:
+        return "tests_failed"
+    return "pass"
