@@ -13,6 +13,10 @@ import pytest
 from classroom import RIGHT, Classroom, command, write
 
 from handrail.course.catalogue import load_course
+from handrail.grading.batch import Batch
+from handrail.grading.checking import Checking, Isolation, Options
+from handrail.grading.collecting import configure
+from handrail.grading.folder import GradingFolder
 from handrail.grading.sandbox import open_sandbox
 from handrail.grading.staging import uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE
@@ -73,6 +77,22 @@ def test_the_course_s_graph_exercises_pass_in_the_sandbox(room):
     assert ran.code == 0, ran.err
     assert [uses_reference(each) for each in exercises] == [False, True]
     assert not uses_reference(load_course().exercise("migrate"))
+
+
+def test_migrate_never_sees_the_reference_graph_in_a_run_that_shows_it_to_others(room):
+    sees = probe(f"os.path.exists({str(REFERENCE)!r})")
+    names = ["migrate", "signed_in_reviewer"]
+    with GradingFolder(room.out, create=True) as folder:
+        configure(folder, only=names)
+        checking = Checking(folder, Options(Isolation.REQUIRE))
+        exercises = [folder.course.exercise(name) for name in reversed(names)]
+        checks = [(each.name, each.check(sees.encode())) for each in exercises * 2]
+        with Batch(checking.sandbox, jobs=1) as batch:
+            seen = {
+                (name, "True" in verdict.message, "SAW" in verdict.message)
+                for name, verdict in batch.run(checks)
+            }
+    assert seen == {("migrate", False, True), ("signed_in_reviewer", True, True)}
 
 
 def test_only_scratch_can_be_written(room):

@@ -12,10 +12,11 @@ from handrail.course.errors import UsageError
 from handrail.course.standing import is_untouched
 from handrail.explore.story import tell
 from handrail.grading.batch import Batch, cores, may_be_the_machine, with_patience
-from handrail.grading.credit import credit
+from handrail.grading.credit import kept_rules, partial_credit
 from handrail.grading.folder import GradingFolder
 from handrail.grading.sandbox import NoSandbox, Sandbox, open_sandbox
 from handrail.grading.staging import fingerprints
+from handrail.grading.store import STARTER
 from handrail.runner.interpreter import Blocked, require_langgraph
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict
@@ -64,20 +65,33 @@ class Checking:
         """Check what is unchecked, and save each verdict as it comes. Returns more warnings."""
         try:
             with Batch(self.sandbox, self._options.jobs, self._options.deadline) as batch:
-                doubtful = []
-                for job, verdict in batch.run((job, self._check(job)) for job in self._jobs):
-                    if may_be_the_machine(verdict):
-                        doubtful.append(job)
-                    else:
-                        self._save(job, verdict, advance)
-                again = ((job, with_patience(self._check(job))) for job in doubtful)
-                for job, verdict in batch.run(again):
-                    self._save(job, verdict, advance)
+                self._judge(batch, self._jobs, advance)
+                starters = [
+                    (each, STARTER) for each in self._exercises if self._needs_starter(each)
+                ]
+                self._judge(batch, starters, lambda: None)
                 warnings = list(self._doubt_what_nobody_passed(batch))
         finally:
             shutil.rmtree(self._stage, ignore_errors=True)
         self._store.remember("blocked", self._blocked)
         return warnings
+
+    def _judge(self, batch: Batch, jobs: Sequence[Job], advance: Callable[[], object]) -> None:
+        doubtful = []
+        for job, verdict in batch.run((job, self._check(job)) for job in jobs):
+            if may_be_the_machine(verdict):
+                doubtful.append(job)
+            else:
+                self._save(job, verdict, advance)
+        for job, verdict in batch.run((job, with_patience(self._check(job))) for job in doubtful):
+            self._save(job, verdict, advance)
+
+    def _needs_starter(self, exercise: Exercise) -> bool:
+        """Partial credit is measured from the starter: it is checked once someone may get any."""
+        checks = self._checks[exercise.name]
+        if exercise.name in self._blocked or self._store.verdict(checks, STARTER):
+            return False
+        return any(map(kept_rules, self._store.failures(checks)))
 
     def _graph_python(self) -> list[str]:
         names = [each.name for each in self._exercises if each.needs is Needs.GRAPH]
@@ -117,7 +131,8 @@ class Checking:
 
     def _check(self, job: Job) -> Check:
         exercise, digest = job
-        return replace(exercise.check(self._store.content(digest)), every_rule=True)
+        source = exercise.starter.read_bytes() if digest == STARTER else self._store.content(digest)
+        return replace(exercise.check(source), every_rule=True)
 
     def _save(self, job: Job, verdict: Verdict, advance: Callable[[], object]) -> None:
         exercise, digest = job
@@ -158,6 +173,8 @@ def _is_usable(verdict: Verdict) -> bool:
     try:
         for story in verdict.stories:
             tell(story.steps)
-        return isinstance(verdict.message, str) and 0 <= credit(1, verdict) <= 1
+        partial_credit(1, verdict, Verdict(Status.FAILED, ""))
+        rules = [*verdict.rules, *(story.rule for story in verdict.stories)]
+        return isinstance(verdict.message, str) and all(rule.weight >= 0 for rule in rules)
     except (TypeError, AttributeError, ArithmeticError):
         return False

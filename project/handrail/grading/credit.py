@@ -1,10 +1,28 @@
-"""Partial credit: the share of an exercise's rules, by weight, that the code was seen to keep."""
+"""Partial credit: how much of the way from the starter to passing code a learner has come.
 
-import ast
-import warnings
+A starter that is to be repaired keeps most rules already. Those earn nothing, and breaking one
+costs its weight. The rules that the starter does not keep share the exercise's points.
+"""
 
-from handrail.course.catalogue import Exercise
+from dataclasses import dataclass
+
 from handrail.runner.verdict import Status, Verdict
+
+
+@dataclass(frozen=True)
+class Credit:
+    """`gained` are rules kept that the starter does not keep. `lost` are the other way round."""
+
+    score: float
+    gained: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        gained = ", ".join(self.gained) or "none yet"
+        lost = (
+            f" Rules that it keeps and your code breaks count against you: {', '.join(self.lost)}."
+        )
+        return f"Credit is for rules gained over the starter: {gained}.{lost if self.lost else ''}"
 
 
 def kept_rules(verdict: Verdict) -> list[str]:
@@ -16,27 +34,16 @@ def kept_rules(verdict: Verdict) -> list[str]:
     return [name for name in names if name in verdict.exercised and name not in broken]
 
 
-def credit(points: int, verdict: Verdict) -> float:
-    if verdict.passed:
-        return points
+def partial_credit(points: int, verdict: Verdict, starter: Verdict) -> Credit:
+    """For code that failed. `starter` is what the same checks make of the starter."""
+    kept, given = kept_rules(verdict), kept_rules(starter)
+    broken = [story.rule for story in verdict.stories]
     # The explorer's own rules, such as no-error, join the total when they break.
-    rules = {*verdict.rules, *(story.rule for story in verdict.stories)}
-    kept = kept_rules(verdict)
-    earned = sum(rule.weight for rule in rules if rule.name in kept)
-    if not earned:
-        return 0
-    # Rounded down, and short of full marks even if the broken rule weighs nothing.
-    hundredths = points * 100 * earned // sum(rule.weight for rule in rules)
-    return min(hundredths, points * 100 - 1) / 100
-
-
-def only_comments_differ(exercise: Exercise, source: bytes) -> bool:
-    """A starter that is to be repaired keeps most rules already, and that is not the learner's."""
-    starter = exercise.starter.read_bytes()
-    if len(source) > len(starter) + 50_000:
-        return False
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(source)) == ast.dump(ast.parse(starter))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+    to_gain = [rule for rule in dict.fromkeys([*verdict.rules, *broken]) if rule.name not in given]
+    gained = [rule for rule in to_gain if rule.name in kept]
+    lost = [rule for rule in broken if rule.name in given]
+    earned = sum(rule.weight for rule in gained) - sum(rule.weight for rule in lost)
+    hundredths = points * 100 * earned // sum(rule.weight for rule in to_gain) if earned > 0 else 0
+    # Short of full marks, even if the broken rule weighs nothing.
+    score = min(hundredths, max(points * 100 - 1, 0)) / 100
+    return Credit(score, tuple(r.name for r in gained), tuple(r.name for r in lost))

@@ -19,7 +19,14 @@ from handrail.grading.scoring import MARKED_BY_HAND, Scorer, adjusted
 from handrail.grading.store import Store
 
 _STORE = Path(".handrail", "grading.sqlite")
-_OUTPUTS = ("gradebook.csv", "results.json", "marking.csv", "feedback")
+_OUTPUTS = (
+    "gradebook.csv",
+    "results.json",
+    "marking.csv",
+    "feedback",
+    "summary.html",
+    "changes.csv",
+)
 
 
 def is_grading_folder(path: Path) -> bool:
@@ -49,6 +56,11 @@ class GradingFolder:
 
     def __exit__(self, *_: object) -> None:
         self.store.close()
+
+    def owns(self, path: Path) -> bool:
+        """True of the files that grading keeps or writes here, which an export must not replace."""
+        own = [self.private, self.adjustments_file, *(self.path / name for name in _OUTPUTS)]
+        return any(path.resolve().is_relative_to(each.resolve()) for each in own)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

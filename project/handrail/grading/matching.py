@@ -1,5 +1,6 @@
 """Which exercise or practice sheet a file is meant for, going by its name alone."""
 
+import difflib
 import re
 from pathlib import PurePosixPath
 
@@ -52,5 +53,8 @@ class Matcher:
     def marks_a_workspace(self, node: Node) -> bool:
         return node.name == MARKER or (node.shape is Shape.FOLDER and node.name in self._folders)
 
-    def names(self) -> list[str]:
-        return list(self._work)
+    def nearest(self, node: Node) -> str | None:
+        """The name that this may be a slip for. An extension in common is no likeness."""
+        names = {PurePosixPath(name).stem: name for name in self._work}
+        close = difflib.get_close_matches(node.name.lower().partition(".")[0], names, 1, 0.7)
+        return names[close[0]] if close else None

@@ -20,6 +20,7 @@ from handrail.grading.tables import write_rows
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.
 _FOR_EXCEL = "utf-8-sig"
+_CHANGES_HEADER = ("learner", "exercise", "before", "after")
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,11 @@ class Change:
     after: str
 
 
-def publish(folder: GradingFolder) -> tuple[Summary, list[Change]]:
-    """Take in edits to marking.csv, then write everything. Hold `folder.locked()` for this."""
+def publish(folder: GradingFolder, regrade: bool = False) -> tuple[Summary, list[Change]]:
+    """Take in edits to marking.csv, then write everything. Hold `folder.locked()` for this.
+
+    Only a `regrade` empties changes.csv, so its list is still there after an export.
+    """
     merge_sheets(folder)
     if not folder.adjustments and not folder.adjustments_file.exists():
         with _replacing(folder, folder.adjustments_file, _FOR_EXCEL) as file:
@@ -51,8 +55,9 @@ def publish(folder: GradingFolder) -> tuple[Summary, list[Change]]:
             file.write(
                 summary_page(summary, folder.assignment, folder.store.setting("notices", []))
             )
-        with _replacing(folder, folder.path / "changes.csv", _FOR_EXCEL) as file:
-            write_rows(file, [("learner", "exercise", "before", "after"), *map(astuple, changes)])
+        if changes or regrade:
+            with _replacing(folder, folder.path / "changes.csv", _FOR_EXCEL) as file:
+                write_rows(file, [_CHANGES_HEADER, *map(astuple, changes)])
     return summary, changes
 
 

@@ -26,7 +26,7 @@ def gradebook_row(report: Report) -> list[object]:
         *(result.cell for result in report.results),
         *(cell for total in totals for cell in (total.cell, total.max_score)),
         totals[-1].so_far,
-        " | ".join([*report.notes, *reasons]),
+        " | ".join(" ".join(note.split()) for note in [*report.notes, *reasons]),
     ]
 
 
@@ -63,6 +63,8 @@ def _result(result: Result) -> dict[str, object]:
     if result.verdict:
         broken = [story.rule.name for story in result.verdict.stories]
         entry |= {"kept": kept_rules(result.verdict), "broken": broken}
+    if result.credit:
+        entry |= {"gained": result.credit.gained, "lost": result.credit.lost}
     if result.answers:
         entry["questions"] = [_answer(answer) for answer in result.answers]
     return entry

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from handrail.course.catalogue import Needs, Work
 from handrail.course.practice import Question
 from handrail.grading.adjustments import Adjustment
+from handrail.grading.credit import Credit
 from handrail.grading.learners import Learner
 from handrail.grading.marks import Mark
 from handrail.grading.tables import to_cell
@@ -40,6 +41,7 @@ class Result:
     answers: tuple[Answer, ...] = ()
     adjustment: Adjustment | None = None
     notes: tuple[str, ...] = ()
+    credit: Credit | None = None
 
     @property
     def excused(self) -> bool:

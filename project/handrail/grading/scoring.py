@@ -9,11 +9,11 @@ from handrail.course.practice import Kind, Practice, QuestionResult
 from handrail.course.standing import is_untouched
 from handrail.grading import marks
 from handrail.grading.adjustments import Adjustment
-from handrail.grading.credit import credit, only_comments_differ
+from handrail.grading.credit import kept_rules, partial_credit
 from handrail.grading.learners import Learner
 from handrail.grading.receiving import File
 from handrail.grading.results import Answer, Result
-from handrail.grading.store import Store
+from handrail.grading.store import STARTER, Store
 from handrail.grading.tables import to_cell
 from handrail.runner.verdict import Status
 
@@ -51,19 +51,27 @@ class Scorer:
         return replace(result, filename=file.filename, digest=file.digest, late=file.late)
 
     def _of_code(self, exercise: Exercise, digest: str) -> Result:
-        verdict = self._store.verdict(self._checks.get(exercise.name, ""), digest)
+        checks = self._checks.get(exercise.name, "")
+        verdict = self._store.verdict(checks, digest)
         if verdict is None:
             if is_untouched(exercise, self._store.content(digest)):
                 return Result(exercise, Status.UNTOUCHED, 0, "the file is still the starter")
-            if why := self._blocked.get(exercise.name):
-                return Result(exercise, Status.BLOCKED, None, f"not checked yet, because {why}")
-            return Result(exercise, Status.PENDING, None, "not checked yet: grading was cut short")
-        score, message = credit(exercise.points, verdict), verdict.message
-        if 0 < score < exercise.points and only_comments_differ(
-            exercise, self._store.content(digest)
-        ):
-            score, message = 0, "the code is still the starter's"
-        return Result(exercise, verdict.status, score, message, verdict=verdict)
+            return self._unchecked(exercise)
+        result = Result(exercise, verdict.status, 0, verdict.message, verdict=verdict)
+        if verdict.passed:
+            return replace(result, score=exercise.points)
+        if not kept_rules(verdict):
+            return result
+        starter = self._store.verdict(checks, STARTER)
+        if starter is None:
+            return self._unchecked(exercise)
+        credit = partial_credit(exercise.points, verdict, starter)
+        return replace(result, score=credit.score, credit=credit)
+
+    def _unchecked(self, exercise: Exercise) -> Result:
+        if why := self._blocked.get(exercise.name):
+            return Result(exercise, Status.BLOCKED, None, f"not checked yet, because {why}")
+        return Result(exercise, Status.PENDING, None, "not checked yet: grading was cut short")
 
     def _of_sheet(self, learner: Learner, sheet: Practice, content: bytes) -> Result:
         graded = practice.grade(sheet, content)

@@ -13,9 +13,10 @@ from pathlib import Path
 from handrail.course.catalogue import Exercise
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
-ANSWERS = ("solution.py", "alternatives", "mistakes")
-
-_NOT_FOR_CHECKS = (*ANSWERS, "exercise.toml", "README.md")
+_ANSWER = re.compile("(?<![a-z])(solution|alternatives|mistakes)", re.IGNORECASE)
+_NOT_FOR_CHECKS = ("exercise.toml", "README.md")
+# Code that is held to these checks is a graph over the Engine, which the reference graph is too.
+_GRAPH_CHECKS = PACKAGE / "conformance" / "checks.py"
 _NOT_RUNTIME = ("_bundled", "cli", "course", "grading", "web")
 _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)(?: import (\w+))?", re.MULTILINE)
 
@@ -31,25 +32,38 @@ def files_in(folder: Path, leaving_out: Collection[str] = ()) -> Iterator[Path]:
             yield path
 
 
+def without_answers(exercise: Exercise, leaving_out: Collection[str] = ()) -> Iterator[Path]:
+    """An exercise's files. An editor's solution.py~ or a Solution_old.py is an answer too."""
+    answers = [path.name for path in exercise.folder.iterdir() if _ANSWER.search(path.name)]
+    return files_in(exercise.folder, [*answers, *leaving_out])
+
+
 def check_files(exercise: Exercise) -> list[Path]:
     """An exercise's checks with all that lies beside them, and the code that its module shares."""
     shared = [path for path in exercise.module.folder.glob("*.py") if path.name != "diagrams.py"]
-    return [*sorted(shared), *files_in(exercise.folder, _NOT_FOR_CHECKS)]
+    return [*sorted(shared), *without_answers(exercise, _NOT_FOR_CHECKS)]
 
 
 def uses_reference(exercise: Exercise) -> bool:
-    """Whether its checks import the reference graph, as those do that test a graph's caller."""
-    waiting, seen = check_files(exercise), set()
+    """Whether its checks import the reference graph, as those do that test a graph's caller.
+
+    Never true of an exercise that the reference graph solves, whatever else its checks import.
+    """
+    waiting, reached = check_files(exercise), set()
     while waiting:
-        seen.add(path := waiting.pop())
-        for module, member in _IMPORT.findall(path.read_bytes()):
-            top, *rest = module.decode().split(".")
-            if top == REFERENCE.stem:
-                return True
-            base = PACKAGE.joinpath(*rest)
-            files = {base.with_suffix(".py"), base / "__init__.py", base / f"{member.decode()}.py"}
-            waiting += filter(Path.is_file, files - seen) if top == PACKAGE.name else ()
-    return False
+        reached.add(path := waiting.pop())
+        waiting += set(_imported(path)) - reached
+    return REFERENCE in reached and _GRAPH_CHECKS not in reached
+
+
+def _imported(path: Path) -> Iterator[Path]:
+    """The files of Handrail's that this file imports at its top level."""
+    for module, member in _IMPORT.findall(path.read_bytes()):
+        parts = module.decode().split(".")
+        if parts[0] in (PACKAGE.name, REFERENCE.stem):
+            base = PACKAGE.parent.joinpath(*parts)
+            files = (base.with_suffix(".py"), base / "__init__.py", base / f"{member.decode()}.py")
+            yield from filter(Path.is_file, files)
 
 
 def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:

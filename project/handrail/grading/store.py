@@ -15,6 +15,8 @@ from handrail.course.errors import UsageError
 from handrail.runner.verdict import Verdict, decode_verdict, encode_verdict
 
 FORMAT = 1
+# Stands in place of a digest, for the verdict on an exercise's starter.
+STARTER = "starter"
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -96,6 +98,10 @@ class Store:
 
     def forget_verdicts(self, checks: str) -> None:
         self.run("DELETE FROM verdicts WHERE checks = ?", checks)
+
+    def failures(self, checks: str) -> Iterator[Verdict]:
+        rows = self.run("SELECT verdict FROM verdicts WHERE checks = ? AND NOT passed", checks)
+        return (decode_verdict(row["verdict"]) for row in rows)
 
     def nobody_passed(self, checks: str) -> bool:
         """False also if nobody tried."""

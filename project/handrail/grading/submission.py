@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from handrail.course import workspace
 from handrail.course.catalogue import Work
-from handrail.course.errors import did_you_mean
 from handrail.course.progress import fingerprint
 from handrail.grading.matching import Matcher, without_clutter
 from handrail.grading.trees import SUBMISSION, Node, Shape, Unreadable, Unzipper
@@ -135,5 +134,5 @@ def _stray(path: str, node: Node, matcher: Matcher) -> str:
         return f"{path} is a link or points outside the submission, and was not followed."
     if node.name.lower().endswith((".7z", ".rar", ".tar", ".gz", ".tgz")):
         return f"{path} is an archive, but not a zip. Send a zip."
-    near = did_you_mean(node.name, matcher.names()) if ".py" in path or ".toml" in path else ""
-    return f"{path} matches no exercise, and was not graded.{near}"
+    advice = f" Did you mean {near}?" if (near := matcher.nearest(node)) else ""
+    return f"{path} matches no exercise, and was not graded.{advice}"

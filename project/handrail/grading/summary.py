@@ -63,7 +63,8 @@ class Summary:
         self.statuses[work][result.status] += 1
         if result.score is not None:
             self._scores[work][result.score] += 1
-        if result.verdict:
+        # Code that did not load was held to no rule, and would make each rule look easier.
+        if result.verdict and (result.verdict.passed or result.verdict.stories):
             self._tried[work, ""] += 1
             self._rules.update((work, s.rule.name, s.rule.text) for s in result.verdict.stories)
         for answer in result.answers:

@@ -51,7 +51,11 @@ def read_table(
     path: Path, fit: Callable[[list[str]], int], wanted: str, trim: bool = False
 ) -> Table:
     """The header is the first row that `fit` likes best. `wanted` describes it to a person."""
+    if not path.is_file():
+        raise UsageError(f"there is no file {path}. Name a CSV file with {wanted}.")
     content = path.read_bytes()
+    if content.startswith(b"PK\x03\x04"):
+        raise UsageError(f'{path} is a workbook, not a CSV file. Save it as "CSV UTF-8".')
     try:
         text = content.decode("utf-8-sig")
     except UnicodeError as error:

@@ -11,6 +11,9 @@ from xml.etree import ElementTree
 import pytest
 from classroom import HEAD, PAYS_TWICE, RIGHT, Classroom, command, read_csv, sheet, write
 
+from handrail.course.catalogue import load_course
+from handrail.grading import staging
+
 
 @pytest.fixture
 def room(tmp_path):
@@ -183,10 +186,52 @@ def test_submit_warns_of_a_sheet_that_cannot_be_read_and_overwrites_no_work(room
     assert command("submit", "--out", "90-refunds/practice_90.toml").code == 2
 
 
+def test_an_installed_handrail_makes_no_copy_that_cannot_be_installed(tmp_path, monkeypatch):
+    monkeypatch.setattr("handrail.grading.export.student.ROOT", tmp_path)
+    ran = command("export", "student", "--out", tmp_path / "copy")
+    assert ran.code == 2 and "in a clone" in ran.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_stray_copies_of_a_solution_reach_neither_learners_nor_the_sandbox(room):
+    strays = ("solution.py~", "#solution.py#", "Solution_old.py", "old mistakes/one.py")
+    write(room.exercise, dict.fromkeys(strays, "secret") | {"resolution.json": "data"})
+    command("export", "student", "--course", room.course, "--out", room.root / "copy")
+    staging.stage(room.root / "stage", [load_course([room.course]).exercise("pay_back")])
+    for folder in (room.root / "copy", room.root / "stage/course"):
+        contents = [path.read_bytes() for path in staging.files_in(folder)]
+        assert b"data" in contents and b"secret" not in contents
+
+
+def test_only_the_callers_of_the_reference_graph_are_shown_it():
+    shown = {each.name for each in load_course().exercises if staging.uses_reference(each)}
+    assert shown == {"signed_in_reviewer", "two_reviewers", "morning_sweep"}
+
+
+def test_an_exercise_that_the_reference_graph_solves_is_never_shown_it(room):
+    exercise = load_course([room.course]).exercise("pay_back")
+    write(room.module, {"shared.py": "import langgraph_migration\n"})
+    assert staging.uses_reference(exercise)
+    write(
+        room.exercise,
+        {"checks.py": (load_course().exercise("migrate").folder / "checks.py").read_bytes()},
+    )
+    assert not staging.uses_reference(exercise)
+
+
+@pytest.mark.parametrize("name", ["gradebook.csv", "adjustments.csv", ".handrail/grading.sqlite"])
+def test_an_export_replaces_none_of_the_folder_s_own_files(graded, name):
+    ran = command("export", "canvas", graded.out, "--out", graded.out / name)
+    assert ran.code == 2 and "Name another file" in ran.err
+
+
 def test_the_whole_student_copy_starts_on_its_own(tmp_path, handrail):
     copy = tmp_path / "copy"
     command("export", "student", "--out", copy)
     assert not [p for name in ("solution.py", "mistakes") for p in copy.glob(f"course/*/*/{name}")]
+    needed = ("Makefile", "constraints.txt", "pyproject.toml", "docs/learning.md")
+    assert all((copy / name).is_file() for name in needed)
+    assert "make start" in (copy / "README.md").read_text(encoding="utf-8")
     ran = handrail("start", env={"PYTHONPATH": str(copy / "project")}, flags=["-S"])
     assert ran.returncode == 0, ran.stderr
     assert (tmp_path / "workspace/07-langgraph/migrate.py").exists()

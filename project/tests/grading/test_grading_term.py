@@ -5,12 +5,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from classroom import HEAD, PAYS_TWICE, RIGHT, Classroom, command, read_csv, sheet, write
+from classroom import HEAD, PAYS_TWICE, RIGHT, Classroom, command, read_csv, sheet, write, zipped
 
 from handrail.course import catalogue
 from handrail.explore import Rule, Story
 from handrail.grading import batch, store
-from handrail.grading.credit import credit
+from handrail.grading.credit import partial_credit
 from handrail.grading.folder import GradingFolder
 from handrail.runner.tasks import Limits
 from handrail.runner.verdict import Status, Verdict
@@ -36,17 +36,74 @@ def room(tmp_path):
     ],
 )
 def test_credit_is_the_weight_of_rules_tested_and_kept(broken, exercised, benign, points):
+    starter = failing([A], benign=False)
+    assert partial_credit(12, failing(broken, exercised, benign), starter).score == points
+
+
+def failing(broken, exercised="abc", benign=True):
     stories = tuple(Story(rule, (), "0") for rule in broken)
-    verdict = Verdict(Status.FAILED, "", 1, 1, stories, (A, B, C), tuple(exercised), benign)
-    assert credit(12, verdict) == points
+    return Verdict(Status.FAILED, "", 1, 1, stories, (A, B, C), tuple(exercised), benign)
 
 
-def test_a_starter_that_keeps_rules_earns_nothing(room):
+@pytest.mark.parametrize(
+    ("starter", "broken", "points", "gained", "lost"),
+    [
+        ([B, C], [B, C], 0, "", ""),
+        ([B, C], [B], 6, "c", ""),
+        ([B, C], [A, B], 4, "c", "a"),
+        ([B, C], [A], 8, "bc", "a"),
+        ([A], [C], 0, "a", "c"),
+        ([], [C], 0, "", "c"),
+        ([B, C], [Rule("no-error", "")], 8.33, "bc", ""),
+    ],
+)
+def test_credit_is_what_was_gained_over_the_starter(starter, broken, points, gained, lost):
+    credit = partial_credit(10, failing(broken), failing(starter))
+    assert (credit.score, credit.gained, credit.lost) == (points, tuple(gained), tuple(lost))
+
+
+def test_an_idle_edit_of_a_starter_earns_nothing_and_the_starter_is_checked_once(room, monkeypatch):
+    sources, run = [], batch.Runner.run
+    monkeypatch.setattr(batch.Runner, "run", lambda *a: sources.append(a[1].source) or run(*a))
     write(room.exercise, {"starter.py": PAYS_TWICE})
-    own = PAYS_TWICE.replace("bank.new_key()", "bank.new_key() + order")
-    room.grade({ADA: PAYS_TWICE, BOB: PAYS_TWICE + "# mine\n", "cy/pay_back.py": own})
-    assert room.column("pay_back") == {"ada": "0", "bob": "0", "cy": "1"}
+    room.grade({ADA: PAYS_TWICE, BOB: PAYS_TWICE + "_x = 1\n", "cy/pay_back.py": RIGHT})
+    room.grade({"di/pay_back.py": PAYS_TWICE + "# mine\n"})
+    assert room.column("pay_back") == {"ada": "0", "bob": "0", "cy": "4", "di": "0"}
     assert room.result("ada")["status"] == "untouched"
+    assert (room.result("bob")["kept"], room.result("bob")["gained"]) == (["paid"], [])
+    assert "gained over the starter: none yet" in room.feedback("bob")
+    assert len(sources) == 4
+
+
+def test_partial_credit_waits_for_the_starter_and_follows_it(room):
+    room.grade({ADA: PAYS_TWICE})
+    with GradingFolder(room.out) as folder:
+        folder.store.run("DELETE FROM verdicts WHERE digest = ?", store.STARTER)
+    command("export", "junit", room.out)
+    assert room.column("pay_back") == {"ada": "pending"}
+    assert "pending -> 1" in room.grade().out
+    write(room.exercise, {"starter.py": PAYS_TWICE + "# to repair\n"})
+    assert "1 -> 0" in room.grade().out
+    command("export", "junit", room.out)
+    assert [row["after"] for row in read_csv(room.out / "changes.csv")] == ["0"]
+
+
+def test_the_summary_counts_a_rule_among_those_whose_code_ran(room):
+    ran = room.grade({ADA: PAYS_TWICE, BOB: RIGHT, "cy/pay_back.py": "def ("})
+    assert "pay_back, once: 1 of 2" in ran.out
+
+
+def test_a_name_is_suggested_only_for_a_near_miss(room):
+    room.grade({"ada/conftest.py": "", "bob/payback.py": "", "cy/pay_back.ipynb": ""})
+    suggested = {name: "Did you mean" in note for name, note in room.column("notes").items()}
+    assert suggested == {"ada": False, "bob": True, "cy": True}
+
+
+def test_a_roster_that_is_no_csv_file_is_refused_with_the_next_step(room):
+    roster = room.root / "roster.xlsx"
+    assert "Name a CSV file" in room.grade({ADA: RIGHT}, "--roster", roster).err
+    roster.write_bytes(zipped({"xl/workbook.xml": ""}))
+    assert "is a workbook" in room.grade(None, "--roster", roster).err
 
 
 def test_a_later_download_merges_and_an_older_one_undoes_nothing(room):

@@ -54,8 +54,8 @@ def _results(options: Namespace) -> str:
     name = "junit.xml" if options.target == "junit" else f"{options.target}.csv"
     out = options.out or options.dir / name
     with GradingFolder(options.dir) as folder, folder.locked():
-        if out.resolve() in (folder.marking_sheet.resolve(), folder.adjustments_file.resolve()):
-            raise UsageError(f"{out} holds your own edits. Name another file with --out.")
+        if folder.owns(out):
+            raise UsageError(f"{out} is the grading folder's own. Name another file with --out.")
         publish(folder)
         if options.target == "junit":
             write_atomically(out, for_junit(folder.reports()))
@@ -96,7 +96,7 @@ def _student(options: Namespace) -> str:
         return f"Wrote {options.out}. Learners add it with: handrail start --course {options.out}"
     write_folder(options.out, whole_copy(modules))
     return (
-        f"Wrote {options.out}. Learners install it with: pip install {options.out.absolute()}\n"
+        f"Wrote {options.out}. Learners run `make start` in it, as its README.md says.\n"
         "The built-in exercises' solutions are public all the same, and the copy has\n"
         "langgraph_migration.py, which the lessons need and which solves `migrate`."
     )

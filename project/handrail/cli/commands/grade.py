@@ -60,6 +60,6 @@ def run(options: Namespace) -> Exit:
             warn(["Stopped. What was checked is saved: run the same command to go on."])
             raise
         warn(problems)
-        summary, changes = publish(folder)
+        summary, changes = publish(folder, regrade=True)
         show_outcome(folder, summary, changes, len(checking))
     return exit_for(status for counts in summary.statuses.values() for status in counts)

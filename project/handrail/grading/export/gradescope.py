@@ -45,6 +45,8 @@ def bundle(course: Course, assignment: Sequence[Work]) -> bytes:
     if any(work.needs is Needs.GRAPH for work in assignment):
         pins = ROOT / "requirements-graph.txt"
         files[pins.name] = pins.read_bytes() if pins.exists() else _GRAPH_PACKAGES.encode()
+        versions = ROOT / "constraints.txt"
+        files[versions.name] = versions.read_bytes() if versions.exists() else b""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():

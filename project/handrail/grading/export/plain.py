@@ -12,6 +12,8 @@ def result_text(result: Result) -> str:
     parts = [result.message]
     if result.adjustment:
         parts.append(f"The instructor's score is {result.cell}: {result.adjustment.reason}")
+    if result.credit:
+        parts.append(str(result.credit))
     for story in result.verdict.stories if result.verdict else ():
         parts += [f"Broke `{story.rule.name}`: {story.rule.text}", tell(story.steps)]
         parts.append(f"Again: handrail check {result.work.name} --schedule {story.schedule}")

@@ -13,7 +13,7 @@ command -v git >/dev/null || install git
 if [ -f requirements-graph.txt ]; then
     "$python" -c 'import ensurepip' 2>/dev/null || install "$python-venv"
     "$python" -m venv .venv
-    .venv/bin/python -m pip install --quiet -r requirements-graph.txt
+    .venv/bin/python -m pip install --quiet -c constraints.txt -r requirements-graph.txt
 else
     "$python" -m venv --without-pip .venv
 fi

@@ -11,12 +11,18 @@ from handrail.course.errors import UsageError
 from handrail.course.locations import FRAMEWORK_TESTS, ROOT
 from handrail.course.practice import without_keys
 from handrail.grading.scaffold import TEMPLATES
-from handrail.grading.staging import ANSWERS, files_in
+from handrail.grading.staging import files_in, without_answers
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 Files = Iterator[tuple[str, bytes]]
 
-_PROJECT_FILES = ("README.md", "LICENSE", "pyproject.toml", "requirements-graph.txt")
+_PROJECT_FILES = (
+    "LICENSE",
+    "Makefile",
+    "pyproject.toml",
+    "constraints.txt",
+    "requirements-graph.txt",
+)
 
 
 def module_files(modules: Iterable[Module], keys: bool = False) -> Files:
@@ -25,7 +31,7 @@ def module_files(modules: Iterable[Module], keys: bool = False) -> Files:
         paths = [module.lesson, module.folder / "module.toml"]
         paths += [*module.folder.glob("*.svg"), *module.folder.glob("*.py")]
         for exercise in module.exercises:
-            paths += files_in(exercise.folder, ANSWERS)
+            paths += without_answers(exercise)
         for path in paths:
             yield path.relative_to(module.folder.parent).as_posix(), path.read_bytes()
         if sheet := module.practice:
@@ -39,12 +45,18 @@ def program_files() -> Files:
 
 def whole_copy(modules: Iterable[Module]) -> Files:
     """Handrail itself around these modules. The lessons and `evidence` need the reference graph."""
+    if missing := [name for name in _PROJECT_FILES if not (ROOT / name).is_file()]:
+        raise UsageError(
+            f"this Handrail has no {missing[0]}, so a copy of it could not be installed. Run this "
+            "in a clone of Handrail's repository, or copy your own modules with --course."
+        )
+    yield "README.md", Path(__file__).with_name("student_readme.md").read_bytes()
+    yield from _read(ROOT, [*(ROOT / name for name in _PROJECT_FILES), *files_in(ROOT / "docs")])
     yield from below("course", module_files(modules))
     yield from program_files()
     yield f"project/{REFERENCE.name}", REFERENCE.read_bytes()
     yield from _read(ROOT, [FRAMEWORK_TESTS / "offline.py", *FRAMEWORK_TESTS.glob(PATTERN)])
     yield from _read(ROOT, files_in(TEMPLATES, ["module", "exercise"]))
-    yield from _read(ROOT, [ROOT / name for name in _PROJECT_FILES if (ROOT / name).exists()])
 
 
 def below(folder: str, files: Files) -> Files:

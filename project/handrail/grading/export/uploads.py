@@ -74,7 +74,11 @@ def for_canvas(scores: Scores, into: Path | None, column: str) -> bytes:
         raise UsageError(f"{into} has two such columns. Try: --column {header[fits[0]]!r}")
     if not fits:
         header.append(to_cell(column))
-        scores.notices += [f"{into} has no column {column!r}, so one was added."] if into else []
+    if into and not fits:
+        scores.notices.append(
+            f"{into} has no column {column!r}, so one was added. To fill in one that it has, "
+            "name it with --column."
+        )
     at, id_at = fits[0] if fits else len(header) - 1, names.index(["id"])
     for row in body:
         row += [""] * (len(header) - len(row))

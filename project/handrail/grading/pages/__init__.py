@@ -13,7 +13,6 @@ import jinja2
 from handrail import __version__
 from handrail.course.catalogue import Work
 from handrail.explore.story import tell
-from handrail.grading.credit import kept_rules
 from handrail.grading.learners import Learner
 from handrail.grading.marking_sheet import token
 from handrail.grading.records import PARTS
@@ -47,6 +46,6 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters |= {"points": to_cell, "tell": tell, "kept": kept_rules}
+    templates.filters |= {"points": to_cell, "tell": tell}
     templates.globals |= {"version": __version__, "parts": PARTS}
     return templates
