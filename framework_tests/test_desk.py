@@ -54,6 +54,12 @@ class Steps(InAFolder):
         self.assertEqual((outcome.refused, outcome.job.phase), (None, Phase.FINALIZED))
         self.assertEqual((outcome.job.tool_calls, self.events().count("finalized")), (1, 1))
 
+    def test_a_revision_too_wide_for_a_checkpoint_is_only_stale(self):
+        for revision in (2**64, -(2**64)):
+            self.assertEqual(self.approve(revision).refused, Reason.STALE_REVISION)
+        self.assertEqual(list(self.folder.glob("*.unusable")), [])
+        self.assert_finalized_once(self.approve())
+
     def test_a_decision_is_bound_to_its_revision(self):
         self.step("revise", "run", "Closed today.")
         for revision in (1, 3):

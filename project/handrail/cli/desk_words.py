@@ -1,23 +1,24 @@
 """What `handrail desk` says about a run: to people, and to programs."""
 
-import shlex
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from handrail.cli.rows import row
 from handrail.cli.terminal import inert
 from handrail.engine import Event, Job, Phase, Reason
 from handrail.labs.desk.desk import Outcome, Why
 from handrail.labs.desk.folder import REVIEWERS
+from handrail.labs.pasting import handrail_command
 
 DEFAULT_FOLDER = Path("desk")
 
 
 def command(folder: Path, step: str, run_id: str | None = None, *more: str) -> str:
     """A command that can be pasted into a shell."""
-    where = [] if folder == DEFAULT_FOLDER else ["--dir", str(folder)]
-    return shlex.join(["handrail", "desk", step, *filter(None, [run_id]), *more, *where])
+    where: list[str | Path] = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
+    return handrail_command("desk", step, *filter(None, [run_id]), *more, *where)
 
 
 def as_json(outcome: Outcome, overdue: bool) -> dict[str, Any]:
@@ -38,10 +39,7 @@ def card(job: Job, overdue: bool, folder: Path) -> str:
             rows.append((step, command(folder, step, job.run_id, "--revision", str(job.revision))))
     elif job.phase in (Phase.ACTIVE, Phase.RESERVED, Phase.REVIEW, Phase.APPROVED):
         rows.append(("next", command(folder, "resume", job.run_id)))
-    # Indented, so that no line of a draft can pass for one of the desk's own.
-    return "\n".join(
-        f"{name:<10}" + inert(text).replace("\n", "\n" + " " * 10) for name, text in rows
-    )
+    return "\n".join(row(*each) for each in rows)
 
 
 def line(job: Job, overdue: bool) -> str:

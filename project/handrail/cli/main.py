@@ -73,7 +73,7 @@ def _dispatch(arguments: list[str]) -> int:
     command = _command(name)
     parser = argparse.ArgumentParser(f"handrail {name}", description=command.__doc__)
     command.arguments(parser)
-    return int(command.run(parser.parse_args(rest)))
+    return int(command.run(parser.parse_args(rest, argparse.Namespace(as_typed=rest))))
 
 
 def _default_command() -> str:

@@ -1,6 +1,5 @@
-"""What each action of `handrail walls` calls, and how its outcome is shown."""
+"""What each action of `handrail walls` calls, and the exit code that it ends with."""
 
-import shlex
 import signal
 import sys
 from argparse import Namespace
@@ -10,7 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from handrail.cli.exits import Exit
-from handrail.cli.terminal import complain, inert, paint, print_json
+from handrail.cli.terminal import complain, inert, print_json
+from handrail.cli.walls_words import command, told
 from handrail.course.errors import UsageError, did_you_mean
 from handrail.labs.walls.create import create_lab, open_lab
 from handrail.labs.walls.files import LabError, read_text
@@ -23,8 +23,6 @@ from handrail.labs.walls.layout import Lab
 from handrail.labs.walls.messages import State
 from handrail.labs.walls.scenarios import SCENARIOS
 from handrail.runner.interpreter import require_langgraph
-
-_NEXT = {State.PAUSED: ("approve", "reject"), State.DEAD: ("resume", "stop")}
 
 
 def act(options: Namespace) -> Exit:
@@ -88,7 +86,7 @@ def _init(options: Namespace) -> Exit:
         print_json({"lab": str(lab.folder), "remote": str(lab.remote.folder)})
     else:
         print(inert(f"Made a lab. Its workers and caps are in {options.dir / lab.settings.name}."))
-        print(inert(f"Next: {_command('run', options)} 'The cafe opens at ten.'"))
+        print(inert(f"Next: {command('run', options.dir)} 'The cafe opens at ten.'"))
     return Exit.OK
 
 
@@ -97,9 +95,7 @@ def _status(lab: Lab, options: Namespace) -> Exit:
     if options.json:
         print_json((status.as_json() if status else {"state": "idle"}) | {"queued": queued})
     else:
-        print(
-            inert("idle      this lab has had no run") if status is None else _told(status, options)
-        )
+        print("idle      this lab has had no run" if status is None else told(status, options.dir))
         print(f"queue     {queued} waiting")
     return Exit.OK if status is None or _is_well(status) else Exit.FAILED
 
@@ -117,7 +113,7 @@ def _drain(lab: Lab, options: Namespace) -> Exit:
                 else:
                     runs.append(outcome)
                     if not options.json:
-                        print(f"\n{_told(outcome, options)}\n", flush=True)
+                        print(f"\n{told(outcome, options.dir)}\n", flush=True)
     except Busy:
         # For cron this is an ordinary day: the last call is still at work.
         busy = True
@@ -128,7 +124,7 @@ def _drain(lab: Lab, options: Namespace) -> Exit:
     elif busy:
         print(f"Another launch holds the lock, so nothing was started. {queued} waiting.")
     elif queued and runs and runs[-1].state.is_final and runs[-1].breaches:
-        again = inert(_command("drain", options))
+        again = inert(command("drain", options.dir))
         print(f"{queued} waiting. Read the breaches, and then run: {again} --despite-audit")
     elif queued:
         print(f"{queued} waiting.")
@@ -155,28 +151,4 @@ def _show(status: Status, options: Namespace) -> None:
     if options.json:
         print_json(status.as_json())
     else:
-        print(f"\n{_told(status, options)}")
-
-
-def _told(status: Status, options: Namespace) -> str:
-    counts = (
-        f"loops {status.loops}, worker calls {status.worker_calls}, "
-        f"pull requests {status.pull_requests}, seconds {status.seconds}"
-    )
-    lines = [f"{status.state:<10}{inert(status.reason)}", f"run {status.run}  {counts}"]
-    lines += [f"blocked   {inert(attempt)}" for attempt in status.blocked]
-    if status.breaches is not None:
-        verdict = "failed" if status.breaches else "passed"
-        lines += [f"audit     {paint(verdict, verdict)}"]
-        lines += [f"          {inert(breach)}" for breach in status.breaches]
-    if status.state is State.STOPPED:
-        lines += [inert(f"logs      {options.dir / 'runs' / status.run}")]
-    if status.state is State.STALLED:
-        lines += [f"next      wait for its time cap, or end the launcher: kill {status.pid}"]
-    if actions := _NEXT.get(status.state):
-        lines += [inert(f"next      {_command(actions[0], options)}    (or {actions[1]})")]
-    return "\n".join(lines)
-
-
-def _command(action: str, options: Namespace) -> str:
-    return f"handrail walls {action} --dir {shlex.quote(str(options.dir))}"
+        print(f"\n{told(status, options.dir)}")

@@ -1,10 +1,11 @@
 """Reading text that a person saved, and writing so that a crash leaves the old file or the new."""
 
 import json
-import os
 import tomllib
 from pathlib import Path
 from typing import Any
+
+from handrail.disk import write_atomically as write_atomically
 
 
 def read_text(path: Path) -> str:
@@ -28,16 +29,3 @@ def toml_value(value: object) -> str:
         return "{ " + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + " }"
     text = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
     return text.encode(errors="replace").decode()
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

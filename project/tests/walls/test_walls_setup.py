@@ -38,6 +38,8 @@ def test_a_command_is_a_list_or_a_line_and_windows_may_save_it(tmp_path):
         ("[caps]", "[caps]\nworker_calls = 1.5", "whole number"),
         ("[caps]", "[caps]\nrun_seconds = nan", "above 0"),
         ("[caps]", "[caps]\nrun_seconds = true", "above 0"),
+        pytest.param("[caps]", "[caps]\nrun_seconds = " + "9" * 400, "above 0", id="huge"),
+        pytest.param("[caps]", "deep = " + "[" * 5000, "not valid TOML", id="deep"),
         ("[caps]", "[caps", "not valid TOML"),
         ('["agent"]', "[]", "engineer has no command"),
         ('["agent"]', '["agent", 3]', "not text"),

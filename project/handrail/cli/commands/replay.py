@@ -1,23 +1,25 @@
 """Fork a captured failure, and see whether a repair works."""
 
-import json
 import tempfile
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from handrail.cli.argument_types import typed_path
 from handrail.cli.exits import Exit
+from handrail.cli.replay_repairs import add_repairs
 from handrail.cli.replay_report import incident_text, report_text
-from handrail.cli.terminal import print_json
+from handrail.cli.terminal import inert, print_json
 from handrail.course.errors import UsageError, did_you_mean
-from handrail.labs.replay import ChangeSetting, ChangeStatus, ReplaceMemory, ReplayError, load
+from handrail.labs.pasting import handrail_command
+from handrail.labs.replay import ReplayError, load
 from handrail.labs.replay.interventions import from_json
 from handrail.labs.replay.shipped import NAMES, description, locate
 from handrail.labs.replay.worker import capture_apart, replay_apart
 
 
 def arguments(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(required=True, dest="action")
+    actions = parser.add_subparsers(dest="action")
 
     def action(name: str, purpose: str) -> ArgumentParser:
         added = actions.add_parser(name, help=purpose, description=purpose)
@@ -30,24 +32,23 @@ def arguments(parser: ArgumentParser) -> None:
     show = action("show", "show an incident's question, answer, memories and settings")
     capture = action("capture", "run a shipped conversation, and save its failing turn")
     capture.add_argument("incident", choices=NAMES)
-    capture.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file")
+    capture.add_argument("--out", type=typed_path, required=True, metavar="FILE", help="a new file")
     rerun = action("run", "replay an incident: once unchanged, and once repaired")
-    rerun.add_argument("--graph", type=Path, metavar="FILE", help="Python that defines SUBJECT")
+    rerun.add_argument(
+        "--graph", type=typed_path, metavar="FILE", help="Python that defines SUBJECT"
+    )
     for each in (show, rerun):
         each.add_argument("incident", help=f"a file, or one of: {', '.join(NAMES)}")
     for each in (demo, rerun):
         each.add_argument("--expect", metavar="TEXT", help="words that a right answer contains")
-        for flag, read, shape, purpose in (
-            ("--status", _status, "KEY=STATUS", "change a memory's status"),
-            ("--replace", _replacement, "KEY=TEXT", "replace a memory's text, or its {JSON}"),
-            ("--set", _setting, "NAME=VALUE", "change a setting"),
-        ):
-            each.add_argument(
-                flag, type=read, metavar=shape, help=purpose, action="append", dest="repair"
-            )
+        add_repairs(each)
 
 
 def run(options: Namespace) -> Exit:
+    if options.action is None:
+        raise UsageError(
+            "name an action: demo, list, show, capture, run.\nStart with: handrail replay demo"
+        )
     try:
         return _act(options)
     except ReplayError as error:
@@ -68,7 +69,10 @@ def _act(options: Namespace) -> Exit:
         _print(options, {"incidents": found}, f"{text}\n\nNext: handrail replay run {NAMES[0]}")
     elif options.action == "capture":
         capture_apart(options.incident, options.out)
-        text = f"Saved {options.out}. Replay it with: handrail replay run {options.out}"
+        # A file that is named like a shipped incident is found only by its whole path.
+        saved = options.out.absolute() if str(options.out) in NAMES else options.out
+        again = handrail_command("replay", "run", saved)
+        text = inert(f"Saved {options.out}. Replay it with: {again}")
         _print(options, {"path": str(options.out), **description(load(options.out))}, text)
     else:
         shown = description(load(_find(options.incident)))
@@ -78,6 +82,8 @@ def _act(options: Namespace) -> Exit:
 
 def _replay(path: Path, options: Namespace, graph: Path | None) -> Exit:
     incident = load(path)
+    if graph is not None and not graph.is_file():
+        raise UsageError(f"{graph} is not a file. Name the one that defines SUBJECT.")
     repair = options.repair or [from_json(change) for change in incident.repair]
     if not repair:
         raise UsageError("this incident suggests no repair. Give --status, --replace or --set.")
@@ -101,31 +107,3 @@ def _print(options: Namespace, data: dict[str, Any], text: str) -> None:
         print_json({"format": 1} | data)
     else:
         print(text)
-
-
-def _pair(typed: str) -> tuple[str, str]:
-    name, _, value = typed.partition("=")
-    if not name.strip() or not value.strip():
-        raise ArgumentTypeError(f"{typed!r} needs a name, then =, then a value")
-    return name.strip(), value.strip()
-
-
-def _status(typed: str) -> ChangeStatus:
-    return ChangeStatus(*_pair(typed))
-
-
-def _replacement(typed: str) -> ReplaceMemory:
-    key, value = _pair(typed)
-    try:
-        return ReplaceMemory(key, json.loads(value) if value.startswith("{") else value)
-    except ValueError as error:
-        raise ArgumentTypeError(f"this is not JSON ({error}). Check its quotes.") from error
-
-
-def _setting(typed: str) -> ChangeSetting:
-    name, value = _pair(typed)
-    try:
-        return ChangeSetting(name, json.loads(value))
-    except ValueError:
-        # Text needs no quotes. A mistyped number is refused later, for its type.
-        return ChangeSetting(name, value)

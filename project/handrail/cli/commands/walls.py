@@ -6,11 +6,12 @@ or WSL. Begin with: handrail walls demo
 
 import os
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
+from handrail.cli.argument_types import typed_path
 from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain
 from handrail.course.errors import UsageError
+from handrail.labs.pasting import handrail_command
 from handrail.labs.walls.files import LabError
 
 _ACTIONS = {
@@ -33,18 +34,18 @@ def arguments(parser: ArgumentParser) -> None:
     each = {name: actions.add_parser(name, help=h, description=h) for name, h in _ACTIONS.items()}
     for name, action in each.items():
         default = "walls-SCENARIO" if name == "demo" else "walls-lab"
-        action.add_argument("--dir", type=Path, help=f"the lab's folder (default: {default})")
+        action.add_argument("--dir", type=typed_path, help=f"the lab's folder (default: {default})")
         action.add_argument("--json", action="store_true", help="print the outcome as JSON")
     each["demo"].add_argument("scenario", nargs="?")
     each["init"].add_argument(
-        "--from", dest="source", type=Path, metavar="REPOSITORY", help="copy its last commit"
+        "--from", dest="source", type=typed_path, metavar="REPOSITORY", help="copy its last commit"
     )
     each["drain"].add_argument(
         "--despite-audit", action="store_true", help="go on, though the latest run failed its audit"
     )
     request = each["run"].add_mutually_exclusive_group(required=True)
     request.add_argument("request", nargs="?", help="what to build")
-    request.add_argument("--file", type=Path, help="read the request from this file")
+    request.add_argument("--file", type=typed_path, help="read the request from this file")
 
 
 def run(options: Namespace) -> Exit:
@@ -61,5 +62,7 @@ def run(options: Namespace) -> Exit:
     except LabError as error:
         raise UsageError(str(error)) from error
     except KeyboardInterrupt:
-        complain("interrupted. See where the run stands with: handrail walls status")
+        where = ["--dir", options.dir] if options.dir else []
+        status = handrail_command("walls", "status", *where)
+        complain(f"interrupted. See where the run stands with: {status}")
         raise

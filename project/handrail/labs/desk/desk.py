@@ -61,7 +61,8 @@ class Desk:
         if refusal := self._not_waiting(run_id):
             return refusal
         decision = {
-            "revision": revision,
+            # A checkpoint holds 64 bits. A wider number is as stale as 0, which no draft has.
+            "revision": revision if revision.bit_length() < 64 else 0,
             # A run has one digest for each revision. If theirs is not this one, it is refused.
             "digest": self.engine.load(run_id).digest,
             "reviewer": reviewer,

@@ -1,21 +1,20 @@
 """A desk's folder: the Engine's store, the graph's checkpoints, and a lock to take turns by."""
 
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from handrail.engine import REVIEWER, Engine, Store, StoreError
 from handrail.labs.desk.checkpoints import CheckpointFile
 from handrail.labs.desk.desk import Desk
+from handrail.labs.desk.turn import Locked, turn
 
 STORE = "engine.sqlite"
 CHECKPOINTS = "checkpoints.sqlite"
 LOCK = "turn.lock"
 REVIEWERS = (REVIEWER, "registrar")
-PATIENCE = 60
 
 
 class DeskError(Exception):
@@ -44,10 +43,12 @@ def open_desk(folder: Path, create: bool = False, **parts: Any) -> Iterator[Desk
     elif not path.exists() and not (folder / CHECKPOINTS).exists():
         raise NoDesk(f"there is no desk in {folder}")
     try:
-        with _turn(folder / LOCK), _open_store(path) as store:
+        with turn(folder / LOCK), _open_store(path) as store:
             store.verify()
             parts = {"clock": WallClock(), "reviewers": REVIEWERS, **parts}
             yield Desk(Engine(store=store, **parts), CheckpointFile(folder / CHECKPOINTS))
+    except Locked as error:
+        raise DeskError(str(error)) from error
     except StoreError as error:
         raise DeskError(
             f"{error}.\nThe file is left as it was. Put back a copy that this release can read, "
@@ -70,26 +71,3 @@ def _open_store(path: Path) -> Store:
     if path.stat().st_size < 2:
         raise StoreError(f"cannot use {path} as an Engine store: it is damaged (it is empty)")
     return Store(path)
-
-
-@contextmanager
-def _turn(path: Path) -> Iterator[None]:
-    """Wait until no other process has the desk. A LangGraph thread cannot serve two callers.
-
-    SQLite's lock works on every system, and dies with the process that holds it.
-    """
-    try:
-        lock = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
-    except sqlite3.Error as error:
-        raise DeskError(f"cannot open {path} ({error}). Check the folder's permissions.") from error
-    with closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = MEMORY")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                why = f"another process has had the desk for {PATIENCE} seconds. Try again later."
-            else:
-                why = f"{error}. It holds no data: delete it, and try again."
-            raise DeskError(f"cannot lock {path}: {why}") from error
-        yield

@@ -5,11 +5,11 @@ A request goes in on stdin and a reply comes out on stdout, both as JSON.
 
 import json
 import os
-import runpy
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from handrail.labs.replay.errors import ReplayError, describe
@@ -84,10 +84,14 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
 
 def _subject_in(path: Path) -> Subject:
     sys.path.insert(0, str(path.resolve().parent))
+    # LangGraph looks a state's annotations up in its module, so that has to stay registered.
+    module = sys.modules["replayed_graph"] = ModuleType("replayed_graph")
+    module.__file__ = str(path.resolve())
     try:
-        subject = runpy.run_path(str(path)).get("SUBJECT")
+        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
     except Exception as error:
         raise ReplayError(f"{path} did not load ({describe(error)}). Mend that first.") from error
+    subject = vars(module).get("SUBJECT")
     if not isinstance(subject, Subject):
         raise ReplayError(f"{path} has no subject. Add: SUBJECT = Subject(name, build, stages)")
     return subject

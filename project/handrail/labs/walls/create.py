@@ -7,7 +7,8 @@ import subprocess
 from dataclasses import asdict
 from pathlib import Path
 
-from handrail.labs.walls.files import FORMAT, LabError, read_record, write_record, write_whole
+from handrail.disk import write_atomically
+from handrail.labs.walls.files import FORMAT, LabError, read_record, write_record
 from handrail.labs.walls.git import MAIN, GitError, Repository
 from handrail.labs.walls.launcher import hooks
 from handrail.labs.walls.layout import Lab, Role
@@ -46,6 +47,8 @@ def create_lab(folder: Path, settings: Settings = SCRIPTED, source: Path | None 
             f"git cannot be confined to a path with ':' in it, as {lab.folder} has. "
             "Name another folder with --dir."
         )
+    if lab.folder.is_file():
+        raise LabError(f"{folder} is a file. Name a new or empty folder with --dir.")
     if lab.folder.exists() and any(lab.folder.iterdir()):
         raise LabError(f"{folder} is not empty. Name a new or empty folder with --dir.")
     try:
@@ -58,7 +61,7 @@ def create_lab(folder: Path, settings: Settings = SCRIPTED, source: Path | None 
     for made in (lab.queue, lab.runs, lab.remote.folder / "pulls"):
         made.mkdir()
     hooks.unbind(lab)
-    write_whole(lab.settings, _as_toml(settings))
+    write_atomically(lab.settings, _as_toml(settings).encode())
     write_record(lab.folder / _MARK, {})
     return lab
 
@@ -67,13 +70,13 @@ def open_lab(folder: Path) -> Lab:
     _require_git()
     lab = Lab(folder.resolve())
     if not (lab.folder / _MARK).is_file():
-        raise LabError(f"{folder} is not a lab. Name one with --dir, or run: handrail walls init")
+        raise LabError(f"{folder} is not a lab. Name one with --dir, or run: {lab.command('init')}")
     read_record(lab.folder / _MARK)
     for path in (lab.repo.git_dir, lab.remote.git_dir):
         if path.resolve() != path or path.is_file():
             raise LabError(
                 f"{path} leads out of the lab. To work on a copy of a repository, "
-                "run: handrail walls init --from REPOSITORY"
+                "run: handrail walls init --dir NEW --from REPOSITORY"
             )
     return lab
 

@@ -1,10 +1,11 @@
 """The lab's own records: JSON with a format number, replaced whole or not at all."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+from handrail.disk import write_atomically
 
 FORMAT = 1
 
@@ -14,18 +15,8 @@ class LabError(Exception):
 
 
 def write_record(path: Path, fields: Mapping[str, object]) -> None:
-    write_whole(path, json.dumps({"format": FORMAT, **fields}, indent=2) + "\n")
-
-
-def write_whole(path: Path, text: str, mode: int = 0o644) -> None:
-    """A kill at any moment leaves the old text or the new."""
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.chmod(mode)
-    draft.replace(path)
+    text = json.dumps({"format": FORMAT, **fields}, indent=2)
+    write_atomically(path, f"{text}\n".encode())
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -49,7 +40,7 @@ def require_format(path: Path, found: object) -> None:
 
 
 def damaged(path: Path) -> LabError:
-    return LabError(f"{path} is damaged. Restore it, or make a new lab: handrail walls init")
+    return LabError(f"{path} is damaged. Restore it, or make a lab: handrail walls init --dir NEW")
 
 
 def read_text(path: Path) -> str:
@@ -58,3 +49,5 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeError as error:
         raise LabError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise LabError(f"cannot read {path}: {error.strerror}. Check the path.") from error

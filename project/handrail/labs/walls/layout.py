@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from handrail.labs.pasting import handrail_command
 from handrail.labs.walls.git import Repository
 
 
@@ -39,6 +40,10 @@ class Lab:
     @property
     def lock(self) -> Path:
         return self.folder / "lock"
+
+    def command(self, action: str, *more: str) -> str:
+        """For a message to end with. Without --dir, it could act on some other lab."""
+        return handrail_command("walls", action, *more, "--dir", self.folder)
 
 
 @dataclass(frozen=True)

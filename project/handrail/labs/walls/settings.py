@@ -1,7 +1,7 @@
 """walls.toml: the workers' commands, the caps, and the gates at which a person decides."""
 
-import math
 import shlex
+import sys
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
@@ -44,7 +44,7 @@ class Settings:
 def load_settings(path: Path) -> Settings:
     try:
         table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise LabError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     require_format(path, table.pop("format", None))
     try:
@@ -90,7 +90,7 @@ def _command(role: Role, given: object) -> list[str]:
 
 def _cap(name: str, value: Any) -> Any:
     kinds, kind = ((int,), "whole number") if name == "worker_calls" else ((int, float), "number")
-    if type(value) not in kinds or not 0 < value < math.inf:
+    if type(value) not in kinds or not 0 < value < sys.float_info.max:
         raise ValueError(f"{name} is {value!r}. Make it a {kind} above 0, without quotes.")
     return value
 

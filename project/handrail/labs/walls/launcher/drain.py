@@ -35,7 +35,7 @@ def drain(launcher: Launcher, despite_audit: bool = False) -> Iterator[Status | 
         try:
             request = read_text(paths[0]).strip()
             require_text(request)
-        except (LabError, OSError) as error:
+        except LabError as error:
             yield LabError(f"moved {paths[0].name} to {_set_aside(paths[0])}: {error}")
         else:
             yield (status := launcher.start(request, queued_as=paths[0].name))

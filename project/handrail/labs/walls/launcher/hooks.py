@@ -7,7 +7,7 @@ stamp, which the audit finds. The remote's hook is not the pusher's to skip.
 import os
 from pathlib import Path
 
-from handrail.labs.walls.files import write_whole
+from handrail.disk import write_atomically
 from handrail.labs.walls.layout import Lab, Run
 
 _OPENING = """\
@@ -90,5 +90,4 @@ def _scripts(run: Run) -> dict[Path, str]:
 
 
 def _install(path: Path, script: str) -> None:
-    path.parent.mkdir(exist_ok=True)
-    write_whole(path, script, mode=0o755)
+    write_atomically(path, script.encode(), mode=0o755)

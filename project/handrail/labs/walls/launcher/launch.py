@@ -35,7 +35,7 @@ class Launcher:
     def start(self, request: str, queued_as: str = "", kill_at: KillPoint | None = None) -> Status:
         require_text(request)
         if waiting := self.unfinished():
-            raise LabError(f"run {waiting.id} has not ended. See: handrail walls status")
+            raise LabError(f"run {waiting.id} has not ended. See: {self.lab.command('status')}")
         settings, run = load_settings(self.lab.settings), next_run(self.lab)
         record = Record(request, queued_as, settings, preflight.prepare(run))
         write_meter(run, Reading())
@@ -46,7 +46,8 @@ class Launcher:
         run = self._require_unfinished()
         record = load(run)
         if approve is not None and record.ending.state is not State.PAUSED:
-            raise LabError(f"run {run.id} is not waiting for a person. Run: handrail walls resume")
+            resume = self.lab.command("resume")
+            raise LabError(f"run {run.id} is not waiting for a person. Run: {resume}")
         preflight.check_again(run)
         answer: dict[str, object] = {"question": record.ending.question, "approve": approve}
         return self._launch(run, record, None if approve is None else answer, kill_at)
@@ -61,7 +62,7 @@ class Launcher:
         """Look at the latest run as things stand now. What an earlier audit found still stands."""
         run = latest_run(self.lab)
         if run is None:
-            raise LabError("this lab has had no run. Start one with: handrail walls run REQUEST")
+            raise self._no_run("this lab has had no run")
         record = load(run)
         state = record.ending.state
         found = audit(run, record.before, state, hooks_bound=not state.is_final)
@@ -108,8 +109,11 @@ class Launcher:
     def _require_unfinished(self) -> Run:
         run = self.unfinished()
         if run is None:
-            raise LabError("no run is paused or dead. Start one with: handrail walls run REQUEST")
+            raise self._no_run("no run is paused or dead")
         return run
+
+    def _no_run(self, why: str) -> LabError:
+        return LabError(f"{why}. Start one with: {self.lab.command('run', 'REQUEST')}")
 
 
 @contextmanager

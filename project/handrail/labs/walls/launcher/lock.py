@@ -27,7 +27,9 @@ def locked(lab: Lab) -> Iterator[int]:
                 break
             time.sleep(_PAUSE)
         else:
-            raise Busy("another launch holds this lab's lock. See it with: handrail walls status")
+            raise Busy(
+                f"another launch holds this lab's lock. See it with: {lab.command('status')}"
+            )
         yield descriptor
     finally:
         os.close(descriptor)

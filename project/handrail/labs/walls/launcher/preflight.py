@@ -23,7 +23,7 @@ def prepare(run: Run) -> Before:
     if MAIN not in remote or local.get(MAIN) != remote[MAIN]:
         _catch_up(lab)
         local = repo.refs()
-    run.folder.mkdir()
+    run.folder.mkdir(parents=True)
     repo.git("switch", "--create", run.branch, MAIN)
     hooks.bind(run)
     if changes := hooks.tampering(run):
@@ -34,11 +34,11 @@ def prepare(run: Run) -> Before:
 def check_again(run: Run) -> None:
     """Before a resume. It mends nothing, since that would hide from the audit what was done."""
     if changes := hooks.tampering(run):
-        raise LabError(f"preflight: {changes[0]}. End the run with: handrail walls stop")
+        raise LabError(f"preflight: {changes[0]}. End the run with: {run.lab.command('stop')}")
     if (branch := run.lab.repo.branch()) != run.branch:
         raise LabError(
             f"preflight: {run.lab.repo.folder} is on {branch}. "
-            f"Run `git switch {run.branch}` there, or: handrail walls stop"
+            f"Run `git switch {run.branch}` there, or: {run.lab.command('stop')}"
         )
     clear_git_locks(run.lab)
 

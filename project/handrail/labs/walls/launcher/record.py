@@ -59,4 +59,5 @@ def next_run(lab: Lab) -> Run:
 
 
 def _numbers(lab: Lab) -> list[int]:
-    return [int(path.name) for path in lab.runs.iterdir() if path.name.isdecimal()]
+    # Unlike iterdir, glob does not mind a copy of the lab that has lost its empty folders.
+    return [int(path.name) for path in lab.runs.glob("*") if path.name.isdecimal()]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from handrail.labs.walls.files import write_whole
+from handrail.disk import write_atomically
 from handrail.labs.walls.git import environment
 from handrail.labs.walls.launcher.groups import Group
 from handrail.labs.walls.layout import Run
@@ -59,7 +59,7 @@ def call_worker(
             finally:
                 group.end()
                 worker.wait()
-    write_whole(folder / "exit", f"exit={code}\n")
+    write_atomically(folder / "exit", f"exit={code}\n".encode())
     return f"exit={code}"
 
 
