@@ -31,6 +31,7 @@ def test_a_command_is_a_list_or_a_line_and_windows_may_save_it(tmp_path):
     [
         ("format = 1", "format = 2", "has format 2"),
         ("format = 1", "", "Set its format to 1"),
+        ("format = 1", 'format = "1"', "without quotes"),
         ("format = 1", "format = 1\npause = 'task'", "Make it a list"),
         ("format = 1", "format = 1\npause = [[]]", "Make it a list"),
         ("[caps]", "[cap]", "no setting 'cap'"),

@@ -36,7 +36,7 @@ def require_format(path: Path, found: object) -> None:
             f"{path} has format {found}, and this Handrail reads format {FORMAT}. Upgrade Handrail."
         )
     if type(found) is not int or found != FORMAT:
-        raise LabError(f"{path} does not say which format it has. Set its format to {FORMAT}.")
+        raise LabError(f"{path} has no usable format. Set its format to {FORMAT}, without quotes.")
 
 
 def damaged(path: Path) -> LabError:
