@@ -10,6 +10,7 @@ from typing import Any
 
 from handrail.cli.exits import Exit
 from handrail.cli.model_demo import RUN, run_live, run_recorded
+from handrail.cli.rows import row
 from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.engine import QUESTION, Engine, ManualClock, Refused, decision_for, drive
@@ -89,4 +90,4 @@ def _show_outcome(engine: Engine) -> None:
 
 def _show(label: str, value: object) -> None:
     text = value if isinstance(value, str) else pformat(value, width=100, sort_dicts=False)
-    print(f"{label:<10}" + inert(text).replace("\n", "\n" + " " * 10))
+    print(row(label, text))
