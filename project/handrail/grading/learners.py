@@ -21,6 +21,7 @@ _HEADINGS = {
     "email": ("email", "emailaddress"),
 }
 _NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"])
+_NAMESAKE = "Cannot be told from a namesake. Name the folder or zip by the id."
 
 
 @dataclass(frozen=True)
@@ -115,45 +116,48 @@ def _senders(store: Store) -> Iterator[tuple[Learner, str]]:
 
 def _joined(senders: dict[Learner, str], roster: list[Enrolled]) -> Iterator[Learner]:
     """A sender takes a roster row only if each is the other's one match."""
+    matches = dict(_rows_that_fit(senders, roster))
+    claimants = defaultdict(list)
+    for sender, rows in matches.items():
+        for at in rows:
+            claimants[at].append(sender)
+    absent = dict(enumerate(roster))
+    for sender, rows in matches.items():
+        if len(rows) == 1 and claimants[min(rows)] == [sender]:
+            row = absent.pop(min(rows))
+            yield replace(sender, name=row.name, id=sender.id or row.id)
+        else:
+            yield _noted(sender, _NAMESAKE if rows else "Not on the roster.")
+    keys = set()
+    for at, row in absent.items():
+        key = f"roster:{row.id or row.name}"
+        if key in keys:
+            key += f" (row {at + 1})"
+        keys.add(key)
+        maybe = " or ".join(sender.key for sender in claimants[at])
+        note = f"No submission is surely theirs. It may be {maybe}." if maybe else "Sent nothing."
+        yield Learner(key, row.name, row.id, submitted=False, notes=(note,))
+
+
+def _rows_that_fit(
+    senders: dict[Learner, str], roster: list[Enrolled]
+) -> Iterator[tuple[Learner, set[int]]]:
+    """By id; failing that, by the sender's name; failing that, by the name that they signed."""
     rows_by_id = {plain_id(row.id): at for at, row in enumerate(roster) if row.id}
     taken = {rows_by_id.get(plain_id(each.id)) for each in senders if each.id} - {None}
     rows_by_name: dict[str, set[int]] = defaultdict(set)
     for at, row in enumerate(roster):
         for spelling in spellings(row.name) | {"".join(folded(each)) for each in row.aliases}:
             rows_by_name[spelling] |= {at} - taken
-    matches: dict[Learner, set[int]] = {}
-    claimants = defaultdict(list)
     for sender, signed in senders.items():
         by_name, by_signature = (rows_by_name["".join(folded(n))] for n in (sender.name, signed))
-        matches[sender] = by_name or by_signature
+        rows = by_name or by_signature
         if sender.id and plain_id(sender.id) in rows_by_id:
-            matches[sender] = {rows_by_id[plain_id(sender.id)]}
+            rows = {rows_by_id[plain_id(sender.id)]}
         elif sender.id and taken:
             # The roster's ids are the platform's, so a namesake with another id is another person.
-            matches[sender] = {at for at in matches[sender] if not roster[at].id}
-        for at in matches[sender]:
-            claimants[at].append(sender)
-    joined = set()
-    for sender, rows in matches.items():
-        if len(rows) == 1 and len(claimants[at := min(rows)]) == 1:
-            joined.add(at)
-            yield replace(sender, name=roster[at].name, id=sender.id or roster[at].id)
-        elif rows:
-            yield _noted(
-                sender, "Cannot be told from a namesake. Name the folder or zip by the id."
-            )
-        else:
-            yield _noted(sender, "Not on the roster.")
-    keys = set()
-    for at, row in enumerate(roster):
-        if at not in joined:
-            key = f"roster:{row.id or row.name}"
-            keys.add(key := f"{key} (row {at + 1})" if key in keys else key)
-            maybe = " or ".join(sender.key for sender in claimants[at])
-            note = (
-                f"No submission is surely theirs. It may be {maybe}." if maybe else "Sent nothing."
-            )
-            yield Learner(key, row.name, row.id, submitted=False, notes=(note,))
+            rows = {at for at in rows if not roster[at].id}
+        yield sender, rows
 
 
 def plain_id(typed: str) -> str:

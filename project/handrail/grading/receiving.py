@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handrail.grading.intake import Submission
+from handrail.grading.platforms import Label
 from handrail.grading.store import Store
 
 
@@ -44,18 +45,9 @@ def receive(store: Store, submission: Submission, origin: Path, late: bool | Non
         store.run("DELETE FROM files WHERE learner = ? AND work = ?", key, work.name)
         for sent in candidates:
             digest = hashlib.sha256(sent.content).hexdigest()
-            is_late = known.get(digest, bool(late))
-            if label and label.late is not None:
-                is_late = label.late or bool(late and is_late)
+            is_late = _is_late(label, late, known.get(digest))
             store.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, sent.content)
-            row = (
-                key,
-                work.name,
-                digest,
-                sent.filename,
-                sent.problem,
-                is_late and late is not False,
-            )
+            row = (key, work.name, digest, sent.filename, sent.problem, is_late)
             store.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
     notes = [*contents.unreadable, *contents.notes]
     where = json.dumps(str(origin.resolve()))
@@ -79,3 +71,13 @@ def receive(store: Store, submission: Submission, origin: Path, late: bool | Non
         bool(label and label.late and late is not False),
     )
     return True
+
+
+def _is_late(label: Label | None, late: bool | None, before: bool | None) -> bool:
+    """`late` is the instructor's word on this download. `before` is None for a new file."""
+    if late is False:
+        return False
+    by_hand = bool(late) if before is None else before
+    if label and label.late is not None:
+        return label.late or (bool(late) and by_hand)
+    return by_hand

@@ -186,6 +186,13 @@ def test_submit_warns_of_a_sheet_that_cannot_be_read_and_overwrites_no_work(room
     assert command("submit", "--out", "90-refunds/practice_90.toml").code == 2
 
 
+def test_an_export_says_how_many_rows_it_left_alone(graded):
+    given = write(graded.root, {"given.csv": "Student,ID\nAda,1\nNo Show,777\n"}) / "given.csv"
+    assert (
+        "fits 1 of the file's rows" in command("export", "canvas", graded.out, "--into", given).err
+    )
+
+
 def test_an_installed_handrail_makes_no_copy_that_cannot_be_installed(tmp_path, monkeypatch):
     monkeypatch.setattr("handrail.grading.export.student.ROOT", tmp_path)
     ran = command("export", "student", "--out", tmp_path / "copy")

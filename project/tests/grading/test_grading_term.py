@@ -88,6 +88,14 @@ def test_partial_credit_waits_for_the_starter_and_follows_it(room):
     assert [row["after"] for row in read_csv(room.out / "changes.csv")] == ["0"]
 
 
+def test_feedback_shows_each_question_that_lost_points_with_its_options(room):
+    room.grade({"ada/practice_90.toml": 'how_many_payments = 2\nwhich_key = ""\n'})
+    page = html.unescape(room.feedback("ada"))
+    for question in catalogue.load_course([room.course]).find("practice_90").questions:
+        assert question.ask in page
+        assert all(f"{letter}) {text}" in page for letter, text in question.options)
+
+
 def test_the_summary_counts_a_rule_among_those_whose_code_ran(room):
     ran = room.grade({ADA: PAYS_TWICE, BOB: RIGHT, "cy/pay_back.py": "def ("})
     assert "pay_back, once: 1 of 2" in ran.out

@@ -51,6 +51,11 @@ class Scores:
                 placed[at] = self.totals[learners[0]]
             else:
                 self.notices += [f"{each} fits no one row. Enter it by hand." for each in learners]
+        if unplaced := placed.count(None):
+            self.notices.append(
+                f"No learner here fits {unplaced} of the file's rows, which stay as they were. "
+                "To give 0 to those who sent nothing, grade with --roster."
+            )
         return placed
 
     def cell(self, total: Total, out_of: float, comma: bool, excused: str) -> str:
