@@ -45,6 +45,7 @@ class Learner:
     notes: tuple[str, ...] = ()
     unreadable: str = ""
     late: bool = False
+    maybe_submitted: bool = False
 
     def __str__(self) -> str:
         detail = self.id or (self.key if self.submitted and self.name not in self.key else "")
@@ -115,12 +116,16 @@ def _senders(store: Store) -> Iterator[tuple[Learner, str]]:
 
 
 def _joined(senders: dict[Learner, str], roster: list[Enrolled]) -> Iterator[Learner]:
-    """A sender takes a roster row only if each is the other's one match."""
+    """A sender takes a roster row only if each is the other's one match. An id beats a name."""
     matches = dict(_rows_that_fit(senders, roster))
     claimants = defaultdict(list)
     for sender, rows in matches.items():
         for at in rows:
             claimants[at].append(sender)
+    for at, rivals in claimants.items():
+        number = plain_id(roster[at].id or "")
+        by_id = [each for each in rivals if number and _id_of(each, senders[each]) == number]
+        claimants[at] = by_id or rivals
     absent = dict(enumerate(roster))
     for sender, rows in matches.items():
         if len(rows) == 1 and claimants[min(rows)] == [sender]:
@@ -136,7 +141,9 @@ def _joined(senders: dict[Learner, str], roster: list[Enrolled]) -> Iterator[Lea
         keys.add(key)
         maybe = " or ".join(sender.key for sender in claimants[at])
         note = f"No submission is surely theirs. It may be {maybe}." if maybe else "Sent nothing."
-        yield Learner(key, row.name, row.id, submitted=False, notes=(note,))
+        yield Learner(
+            key, row.name, row.id, submitted=False, notes=(note,), maybe_submitted=bool(maybe)
+        )
 
 
 def _rows_that_fit(
@@ -152,12 +159,17 @@ def _rows_that_fit(
     for sender, signed in senders.items():
         by_name, by_signature = (rows_by_name["".join(folded(n))] for n in (sender.name, signed))
         rows = by_name or by_signature
-        if sender.id and plain_id(sender.id) in rows_by_id:
-            rows = {rows_by_id[plain_id(sender.id)]}
+        if (number := _id_of(sender, signed)) in rows_by_id:
+            rows = {rows_by_id[number]}
         elif sender.id and taken:
             # The roster's ids are the platform's, so a namesake with another id is another person.
             rows = {at for at in rows if not roster[at].id}
         yield sender, rows
+
+
+def _id_of(sender: Learner, signed: str) -> str:
+    """The platform's id, or else the name of the folder or zip, which may be one."""
+    return plain_id(sender.id or sender.key.removesuffix(f" ({signed})"))
 
 
 def plain_id(typed: str) -> str:

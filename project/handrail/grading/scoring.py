@@ -30,6 +30,8 @@ class Scorer:
     def result(self, learner: Learner, work: Work, files: Sequence[File]) -> Result:
         if not files and learner.unreadable:
             return Result(work, Status.ERROR, 0, learner.unreadable)
+        if learner.maybe_submitted:
+            return Result(work, Status.PENDING, None, "it is not settled which submission is yours")
         if not files:
             return Result(work, Status.MISSING, 0, "no file for this was sent")
         results = [self._of_file(learner, work, file) for file in files]

@@ -5,7 +5,18 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from classroom import HEAD, PAYS_TWICE, RIGHT, Classroom, command, read_csv, sheet, write, zipped
+from classroom import (
+    DOES_NOTHING,
+    HEAD,
+    PAYS_TWICE,
+    RIGHT,
+    Classroom,
+    command,
+    read_csv,
+    sheet,
+    write,
+    zipped,
+)
 
 from handrail.course import catalogue
 from handrail.explore import Rule, Story
@@ -94,6 +105,20 @@ def test_feedback_shows_each_question_that_lost_points_with_its_options(room):
     for question in catalogue.load_course([room.course]).find("practice_90").questions:
         assert question.ask in page
         assert all(f"{letter}) {text}" in page for letter, text in question.options)
+
+
+@pytest.mark.parametrize(("second", "their_score"), [("Sam Lee", ""), ("Ann Other", "0")])
+def test_naming_a_zip_by_the_id_settles_whose_it_is(room, second, their_score):
+    given = write(room.root, {"r.csv": f"Student,ID\nSam Lee,1\n{second},2\n"}) / "r.csv"
+    marker = 'format = 1\nlearner = "Sam Lee"\nsubmitted = "today"\n'
+    sent = {"a.zip": RIGHT, "b.zip": DOES_NOTHING}
+    zips = {name: zipped({"handrail.toml": marker, "pay_back.py": sent[name]}) for name in sent}
+    assert "by the id" in room.grade(zips, "--roster", given).out
+    assert room.column("total", by="id")["1"] == "pending"
+    (room.inbox / "a.zip").rename(room.inbox / "1.zip")
+    room.grade()
+    command("export", "canvas", room.out, "--into", given)
+    assert [row["Handrail"] for row in read_csv(room.out / "canvas.csv")] == ["4", their_score]
 
 
 def test_the_summary_counts_a_rule_among_those_whose_code_ran(room):
@@ -226,7 +251,7 @@ def test_a_roster_that_is_ambiguous_says_why(room, roster, message):
 def test_namesakes_on_a_roster_are_never_guessed(room):
     path = write(room.root, {"r.csv": "name,id\nSam Lee,1\nSam Lee,2\n"}) / "r.csv"
     ran = room.grade({"sam lee/pay_back.py": RIGHT}, "--roster", path)
-    assert room.column("pay_back", by="id") == {"": "4", "1": "0", "2": "0"}
+    assert room.column("pay_back", by="id") == {"": "4", "1": "pending", "2": "pending"}
     assert "It may be sam lee" in ran.out
 
 

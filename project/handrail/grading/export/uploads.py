@@ -47,10 +47,13 @@ class Scores:
             claims[fits[0] if len(fits) == 1 else -1].append(learner)
         placed: list[Total | None] = [None] * len(rows)
         for at, learners in claims.items():
-            if at >= 0 and len(learners) == 1:
-                placed[at] = self.totals[learners[0]]
-            else:
-                self.notices += [f"{each} fits no one row. Enter it by hand." for each in learners]
+            surest = [
+                each for each in learners if each.id and same_ids and each.submitted
+            ] or learners
+            if at >= 0 and len(surest) == 1:
+                placed[at] = self.totals[surest[0]]
+                learners.remove(surest[0])
+            self.notices += [f"{each} fits no one row. Enter it by hand." for each in learners]
         if unplaced := placed.count(None):
             self.notices.append(
                 f"No learner here fits {unplaced} of the file's rows, which stay as they were. "
