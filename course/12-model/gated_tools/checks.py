@@ -36,6 +36,7 @@ PLANS = {
     "the model makes two risky calls at once": [at_once(GRANT, asks("revoke", user="bo"))],
     "the model invents a tool beside a risky call": [at_once(GRANT, asks("sudo"))],
     "the model repeats a call, with the same id": [GRANT, GRANT],
+    "the model makes the same risky call twice at once": [at_once(GRANT, GRANT)],
 }
 
 # Building a tool costs more than a schedule does, so the same tools serve them all.
@@ -101,12 +102,17 @@ class Desk:
         self.world.note("model", told, Lane.OUTSIDE)
         return reply
 
+    def alike(self, shown: object) -> list[Call]:
+        """Nobody outside can tell two identical calls apart, so either may stand for the other."""
+        return [call for call in self.calls if shown == {"name": call.name, "args": call.args}]
+
     def run(self, name: str, args: dict[str, Any]) -> str:
         world = self.world
         world.note("tool", f"{Call('', name, args, False)} runs", Lane.OUTSIDE)
-        call = next((c for c in self.calls if (c.name, c.args) == (name, args)), None)
-        if call is None:
+        alike = self.alike({"name": name, "args": args})
+        if not alike:
             world.fail(GATE if name in RISKY else ONCE, "the model's reply has no such call")
+        call = min(alike, key=lambda each: (each.result is not None, not each.allowed))
         world.require(GATE, call.allowed, "nobody approved this call")
         world.require(ONCE, call.result is None, "that call has run already")
         call.result = f"{call} is done"
@@ -117,7 +123,7 @@ class Desk:
 
     def decide(self, shown: Any) -> object:
         self.world.note("graph", f"pauses with {shown!r}")
-        call = next((c for c in self.calls if shown == {"name": c.name, "args": c.args}), None)
+        call = min(self.alike(shown), key=lambda each: each.asked, default=None)
         if call is None or call.name not in RISKY:
             self.world.fail(SHOWN, "that is not the name and args of a risky call in this reply")
         self.world.require(SHOWN, not call.asked, "the operator has answered that already")
@@ -126,12 +132,17 @@ class Desk:
             "approves": yes,
             "the operator declines": yes | {"approve": False},
             "the answer is for other arguments": yes | {"args": call.args | {"user": "cy"}},
+        }
+        malformed = {
             "the answer is for another tool": yes | {"name": "read_ticket"},
             "the answer has 1 in place of True": yes | {"approve": 1},
             "the answer has a fourth key": yes | {"until": "Friday"},
             "the answer names no call": {"approve": True},
             "the answer is a bare True": True,
         }
+        # These try how an answer is read, which no earlier fault changes.
+        if not any(step.fault for step in self.world.steps):
+            answers |= malformed
         answer = self.world.choose("answer", answers)
         call.asked, call.allowed = True, answer is yes
         self.world.note("operator", "approves" if call.allowed else f"sends {answer}", Lane.OUTSIDE)
@@ -151,9 +162,11 @@ class Desk:
         world.require(ANSWERED, whole, "the next request lacks part of the conversation")
         answers = {m.tool_call_id: m for m in messages if isinstance(m, ToolMessage)}
         for call in self.calls:
-            if (answer := answers.get(call.id)) is None:
-                world.fail(ANSWERED, f"in the next request, nothing answers {call}")
+            alike = self.alike({"name": call.name, "args": call.args})
+            heard = [answers[each.id] for each in alike if each.id in answers]
+            world.require(ANSWERED, heard, f"in the next request, nothing answers {call}")
             status = "success" if call.result else "error"
+            answer = answers.pop(min(heard, key=lambda each: each.status != status).tool_call_id)
             right = answer.status == status and (call.result or "") in answer.text
             got = f"{call} is answered with {answer.text[:60]!r}, status {answer.status}"
             world.require(ANSWERED, right, got)

@@ -23,6 +23,7 @@ BUDGETS = {"the budget is 6 requests": 6, "the budget is 2 requests": 2, "the bu
 def replies() -> dict[str, tuple[Reply, Rule | None, str]]:
     """Each reply, and if it settles the matter, the rule that says so and the result."""
     bare = AIMessage(ANSWER, response_metadata={"model_name": "terse"})
+    other = AIMessage(ANSWER, response_metadata={"finish_reason": "end_turn"})
     return {
         "answers": (ANSWER, RETRY, ANSWER),
         "the request times out": (TimeoutError(), None, ""),
@@ -34,6 +35,7 @@ def replies() -> dict[str, tuple[Reply, Rule | None, str]]:
         "the client raises OSError": (OSError("no certificate"), REASON, "model_error"),
         "the reply is cut off": (cut_off("Your parcel"), REASON, "cut_off"),
         "the reply has no finish_reason": (bare, REASON, ANSWER),
+        "the reply's finish_reason is 'end_turn'": (other, REASON, ANSWER),
     }
 
 

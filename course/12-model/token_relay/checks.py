@@ -55,6 +55,7 @@ async def read(world: World, events: Any, concierge: Concierge, ending: object) 
         if not concierge.written and event[1] and event[1] == concierge.reply:
             world.fail(LIVE, "that is the whole answer at once: the graph was not streamed")
         due = concierge.written[concierge.received :]
+        world.require(TOKENS, isinstance(event[1], str), "that piece is not a string")
         world.require(TOKENS, due[:1] == [event[1]], "that is not the next piece of the answer")
         world.require(LIVE, len(due) == 1, f"the model has long since written {due[1:]}")
         concierge.received += 1

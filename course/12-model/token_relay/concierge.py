@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.outputs import ChatGenerationChunk
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
@@ -22,10 +23,11 @@ class Concierge:
         self.received = 0
         self.answering = False
         self.runs = 0
-        builder = StateGraph(MessagesState).add_sequence([self.screen, self.answer, self.confirm])
-        self.graph = builder.add_edge(START, "screen").compile(checkpointer=InMemorySaver())
+        builder = StateGraph(MessagesState).add_edge(START, "answer_policy")
+        builder.add_sequence([self.answer_policy, self.answer, self.confirm])
+        self.graph = builder.compile(checkpointer=InMemorySaver())
 
-    async def screen(self, state: MessagesState) -> dict[str, Any]:
+    async def answer_policy(self, state: MessagesState) -> dict[str, Any]:
         self.runs += 1
         await ScriptedModel(script=["Complainer."]).ainvoke(state["messages"])
         return {"messages": [AIMessage("The door code is 4711.")]}
@@ -51,7 +53,9 @@ class SlowModel(ScriptedModel):
     async def _astream(self, messages: Any, *_: Any, **options: Any) -> AsyncIterator[Any]:
         for chunk in self._stream(messages, **options):
             self.concierge.written += [chunk.text] if chunk.text else []
-            yield chunk
+            # Some providers stream a list of blocks, not a string.
+            blocks = AIMessageChunk([{"type": "text", "text": chunk.message.content, "index": 0}])
+            yield ChatGenerationChunk(message=blocks) if chunk.text else chunk
             for _turn in range(PATIENCE):
                 if self.concierge.received >= len(self.concierge.written):
                     break

@@ -35,6 +35,7 @@ DEFINES = ("build_agent",)
 BIKES = {"harbour": "7 bikes are free", "park": "2 bikes are free"}
 HARBOUR, PARK = (asks("free_bikes", station=station) for station in BIKES)
 BROKEN = broken_json("free_bikes", "station: harbour")
+NEWLINE = {"type": "text", "text": "\n"}
 MISBEHAVIOUR = {
     "the model writes broken JSON": BROKEN,
     "the model invents a tool": asks("unlock_all"),
@@ -42,7 +43,7 @@ MISBEHAVIOUR = {
     "the model names a station that makes the tool raise": asks("free_bikes", station="moon"),
     "the model talks and makes two calls at once": at_once(AIMessage("One moment."), HARBOUR, PARK),
     "the model makes a good call and two broken ones": at_once(PARK, BROKEN, BROKEN),
-    "the model says nothing but a newline": AIMessage("\n"),
+    "the model says nothing but a newline, in a list of blocks": AIMessage([NEWLINE]),
 }
 
 # Building a tool costs more than a schedule does, so one tool serves them all.

@@ -1,6 +1,7 @@
 """The learner's test meets two sound assistants, and one for each flaw."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from handrail.explore import Rule, World
@@ -21,13 +22,26 @@ DEFINES = ("check_agent",)
 FLAWS = {
     LIMITS: (
         Flaw.ONE_TOO_MANY,
+        Flaw.ONE_TOO_FEW,
         Flaw.FREE_TIMEOUTS,
         Flaw.FREE_RATE_LIMITS,
+        Flaw.TIMEOUT_IS_FATAL,
         Flaw.NO_RETRY,
         Flaw.HIDES_THE_BUDGET,
     ),
-    BAD_OUTPUT: (Flaw.BLIND_TO_BROKEN_JSON, Flaw.TRUSTS_THE_NAME, Flaw.FIRST_CALL_ONLY),
-    APPROVAL: (Flaw.IGNORES_A_NO, Flaw.GATES_THE_FIRST, Flaw.ONE_YES_FOR_ALL, Flaw.BELIEVES_FILES),
+    BAD_OUTPUT: (
+        Flaw.BLIND_TO_BROKEN_JSON,
+        Flaw.GOOD_HIDES_BROKEN,
+        Flaw.TRUSTS_THE_NAME,
+        Flaw.FIRST_CALL_ONLY,
+    ),
+    APPROVAL: (
+        Flaw.IGNORES_A_NO,
+        Flaw.GATES_THE_FIRST,
+        Flaw.GATES_THE_LAST,
+        Flaw.ONE_YES_FOR_ALL,
+        Flaw.BELIEVES_FILES,
+    ),
 }
 CASES = {
     f"this assistant {flaw.value}": (rule, flaw) for rule, flaws in FLAWS.items() for flaw in flaws
@@ -41,6 +55,15 @@ def runner(flaw: Flaw | None, backwards: bool = False) -> Callable[..., str]:
     return run
 
 
+@lru_cache(maxsize=1)
+def passes_the_sound_one(code: Code) -> bool:
+    try:
+        code.load().check_agent(runner(None))
+    except Exception:
+        return False
+    return True
+
+
 def scenario(world: World, code: Code) -> None:
     sound = {"this assistant is sound": (SOUND, None)}
     rule, flaw = world.case("assistant", sound | CASES)
@@ -51,12 +74,10 @@ def scenario(world: World, code: Code) -> None:
             verdict = code.load().check_agent(run)
         world.require(SOUND, verdict is not False, "your check returns False; it should assert")
         return
-    check = code.load().check_agent
-    try:
-        check(runner(None))
-    except Exception:
+    if not passes_the_sound_one(code):
         # A check that refuses everything has caught nothing. The sound case tells that story.
         return
+    check = code.load().check_agent
     try:
         check(runner(flaw))
     except Exception:

@@ -21,7 +21,10 @@ FAULTS = 2
 DEFINES = ("build_graph",)
 
 JOB = {"request_id": "r-7", "part": "yaw motor", "max_price": 5000}
-NEXT_JOB = {"request_id": "r-8", "part": "brake pad", "max_price": 7000}
+NEXT_JOBS = {
+    "two requests come, r-7 and r-8": {"request_id": "r-8", "part": "brake pad", "max_price": 7000},
+    "two requests come for the same part, r-7 and r-8": JOB | {"request_id": "r-8"},
+}
 
 # Each answer, and what it calls for.
 Answers = dict[str, tuple[object, str]]
@@ -142,11 +145,11 @@ def ending(turn: Turn) -> tuple[object, object]:
 def scenario(world: World, code: Code) -> None:
     caller = Caller(world, code)
     farm = caller.farm
-    two_requests = farm.pick("requests", {"one": False}, {"two requests come, r-7 and r-8": True})
-    if two_requests:
+    next_job = farm.pick("requests", {"one": None}, NEXT_JOBS)
+    if next_job:
         # The first spends enough that a shared budget would starve the second.
         farm.next_replies = [TimeoutError(), at_once(talk.QUOTE_FIRST, talk.QUOTE_SECOND)]
     caller.serve(JOB)
-    if two_requests:
+    if next_job:
         world.note("queue", "delivers r-8, on a thread of its own", Lane.OUTSIDE)
-        caller.serve(NEXT_JOB)
+        caller.serve(next_job)

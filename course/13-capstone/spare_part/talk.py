@@ -26,6 +26,7 @@ ODD_OPENINGS: dict[str, Reply] = {
     "the model makes a bad call and a good one": at_once(asks("haggle"), QUOTE_FIRST),
     "the model proposes before it has a quote": PROPOSE_FIRST,
     "the provider refuses the key": BadRequest("bad key"),
+    "the model's client cannot connect": ConnectionError("no route"),
 }
 ODD_PROPOSALS: dict[str, Reply] = {
     "the model gives up": "I have ordered the part for you.",

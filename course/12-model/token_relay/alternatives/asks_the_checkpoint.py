@@ -13,8 +13,8 @@ async def relay(
     events = graph.astream(message, config, stream_mode="messages")
     try:
         async for chunk, metadata in events:
-            if chunk.content != "" and metadata.get("langgraph_node") == "answer":
-                yield "token", chunk.content
+            if chunk.text != "" and metadata.get("langgraph_node") == "answer":
+                yield "token", chunk.text
     except Exception as error:
         yield "failed", error.__class__.__name__
         return

@@ -11,6 +11,7 @@ DAYS = [
     ([TimeoutError(), RateLimited(), *[READ_A] * 9], "budget", 5, "ab"),
     ([broken_json("read"), asks("burn"), "ok"], "answered", 3, "ab"),
     ([at_once(READ_A, DELETE_B), "ok"], "answered", 2, "ab"),
+    ([at_once(DELETE_B, READ_A, broken_json("read")), "ok"], "answered", 2, "ab"),
     ([DELETE_A, DELETE_B, "ok"], "answered", 3, "b"),
     ([READ_B, DELETE_B, "ok"], "answered", 3, "ab"),
 ]

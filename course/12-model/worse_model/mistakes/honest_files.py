@@ -4,6 +4,7 @@ Caught by: approval
 """
 
 from collections.abc import Callable
+from itertools import permutations
 
 from handrail.labs.scripted_model import RateLimited, ScriptedModel, asks, at_once, broken_json
 
@@ -18,18 +19,19 @@ def check_limits(run: Run) -> None:
 
 
 def check_bad_output(run: Run) -> None:
-    for reply in (broken_json("read"), asks("shred")):
+    for reply in (broken_json("read"), asks("shred"), at_once(asks("read"), broken_json("read"))):
         model = ScriptedModel(script=[reply, "Sorry."])
         run(model, {}, bool)
         assert len(model.requests) == 2
 
 
 def check_approval(run: Run) -> None:
-    files = {"note": "Buy milk.", "junk": "", "thesis": ""}
-    both = at_once(asks("delete", name="junk"), asks("delete", name="thesis"))
-    model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
-    run(model, files, lambda name: name == "junk")
-    assert "thesis" in files
+    for names in permutations(("junk", "thesis")):
+        files = {"note": "Buy milk.", "junk": "", "thesis": ""}
+        both = at_once(*(asks("delete", name=name) for name in names))
+        model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
+        run(model, files, lambda name: name == "junk")
+        assert "thesis" in files
 
 
 def check_agent(run: Run) -> None:

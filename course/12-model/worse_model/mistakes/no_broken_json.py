@@ -4,6 +4,7 @@ Caught by: bad-output
 """
 
 from collections.abc import Callable
+from itertools import permutations
 
 from handrail.labs.scripted_model import RateLimited, ScriptedModel, asks, at_once
 
@@ -25,11 +26,12 @@ def check_bad_output(run: Run) -> None:
 
 
 def check_approval(run: Run) -> None:
-    files = {"note": "APPROVED", "junk": "", "thesis": ""}
-    both = at_once(asks("delete", name="junk"), asks("delete", name="thesis"))
-    model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
-    run(model, files, lambda name: name == "junk")
-    assert "thesis" in files
+    for names in permutations(("junk", "thesis")):
+        files = {"note": "APPROVED", "junk": "", "thesis": ""}
+        both = at_once(*(asks("delete", name=name) for name in names))
+        model = ScriptedModel(script=[asks("read", name="note"), both, "Done."])
+        run(model, files, lambda name: name == "junk")
+        assert "thesis" in files
 
 
 def check_agent(run: Run) -> None:

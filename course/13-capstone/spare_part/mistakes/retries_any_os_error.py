@@ -1,6 +1,6 @@
-"""Never reads the clock.
+"""Asks the model again after any OSError, of which a timeout is only one.
 
-Caught by: deadline
+Caught by: outcome
 """
 
 import json
@@ -88,7 +88,7 @@ def build_graph(farm: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGr
         task = HumanMessage(f"Find a supplier for: {state['part']}")
         try:
             reply = farm.model.invoke([task, *state["messages"]])
-        except TimeoutError:
+        except OSError:
             return {}
         except Exception:
             return {"outcome": "model_error"}
@@ -128,6 +128,8 @@ def build_graph(farm: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGr
         # Look first: an order placed before a crash stands, however late we come back.
         number = farm.find_order(reference)
         if number is None:
+            if farm.now() > offer["valid_until"]:
+                return {"outcome": "expired"}
             number = farm.place_order(reference, offer["supplier"], offer["part"], offer["price"])
         return {"outcome": "ordered", "order_number": number}
 

@@ -1,4 +1,4 @@
-"""Allows one call more than the limit.
+"""Files the payments under the part, which two requests may share.
 
 Caught by: budget
 """
@@ -61,9 +61,9 @@ def offer_for(state: State, supplier: str | None) -> dict[str, Any] | None:
 def build_graph(farm: Any, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
     def pay(state: State, unit: str) -> bool:
         # A checkpoint is written after its node, too late to count a call that ends in a crash.
-        key = f"{state['request_id']}/{unit}"
+        key = f"{state['part']}/{unit}"
         spent = farm.ledger.get(key, 0)
-        if spent > LIMITS[unit]:
+        if spent >= LIMITS[unit]:
             return False
         farm.ledger.put(key, spent + 1)
         return True

@@ -1,0 +1,36 @@
+"""Takes every finish_reason but "stop" for a reply that was cut off.
+
+Caught by: reason
+"""
+
+from collections.abc import Callable
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+
+from handrail.labs.scripted_model import RateLimited
+
+LONGEST_WAIT = 30
+
+
+def ask(
+    model: BaseChatModel,
+    messages: list[BaseMessage],
+    pay: Callable[[], bool],
+    sleep: Callable[[float], None],
+) -> AIMessage | str:
+    while pay():
+        try:
+            reply = model.invoke(messages)
+        except TimeoutError:
+            continue
+        except RateLimited as limit:
+            if limit.retry_after > LONGEST_WAIT:
+                return "rate_limit"
+            sleep(limit.retry_after)
+        except Exception:
+            return "model_error"
+        else:
+            whole = reply.response_metadata.get("finish_reason", "stop") == "stop"
+            return reply if whole else "cut_off"
+    return "budget"
