@@ -76,9 +76,11 @@ class Scorer:
         return Result(exercise, Status.PENDING, None, "not checked yet: grading was cut short")
 
     def _of_sheet(self, learner: Learner, sheet: Practice, content: bytes) -> Result:
-        graded = practice.grade(sheet, content)
+        mended = practice.straightened(content)
+        graded = practice.grade(sheet, mended or content)
         answers = tuple(self._answer(learner, sheet, each) for each in graded.questions)
         notes = [*graded.notes, *([graded.message] if graded.status is Status.ERROR else [])]
+        notes += ["The curly quotes around its answers were read as straight."] if mended else []
         notes += [f"{a.question.id}: {a.mark.flag}." for a in answers if a.mark and a.mark.flag]
         earned = round(sum(answer.score or 0 for answer in answers), 2)
         message = f"{to_cell(earned)} of {sheet.points} points"

@@ -43,7 +43,8 @@ def kinds(own):
         ({"pay_back (1).py": right, "practice_90-1.toml": CHOICES}, "passed", "4", "2"),
         ({"Pay_Back.PY": wrong, SHEET: 'WHICH_KEY = " B "'}, "failed", "1", "1"),
         ({CODE: windows, SHEET: "\ufeff" + CHOICES.replace("\n", "\r\n")}, "passed", "4", "2"),
-        ({CODE: right, SHEET: "which_key = \u201cb\u201d"}, "passed", "4", "0"),
+        ({CODE: right, SHEET: "which_key = \u201cb\u201d"}, "passed", "4", "1"),
+        ({CODE: right, SHEET: 'which_key = "b'}, "passed", "4", "0"),
         ({"work.zip": b"PK\3\4 cut off"}, "error", "0", "0"),
         ({"work.zip": zipped({"in.zip": zipped({CODE: right})})}, "passed", "4", "0"),
         ({CODE: HEAD + "import os; os._exit(0)\n" + own}, "error", "0", "0"),
@@ -64,7 +65,8 @@ def make_class(room, shape):
     """Writes the download and the roster. Returns the download, and each id's expected row."""
     files, roster, expected = {}, ["Spring term;", "", "Name;ID"], {}
     for number in range(100):
-        sent, status, code, practice = kinds(f"# {number}\n")[number % 25]
+        choices = kinds(f"# {number}\n")
+        sent, status, code, practice = choices[number % len(choices)]
         # Learners 50 apart have one name.
         name, uid = f"Zoë Lee {chr(0x3B1 + number % 50 // 5)}{number % 5}", str(1000 + number)
         late = shape == "canvas" and sent is not None and number % 7 == 0

@@ -3,6 +3,7 @@
     questions.py   reads a module's practice.toml
     sheet.py       writes a blank sheet, and sets answers in one that a learner has edited
     parsing.py     reads a sheet, or says where and why it cannot
+    curly.py       undoes an editor's curly quotes, for a grader
     answers.py     decides whether two spellings are one answer
     evidence.py    the record that `handrail evidence` leaves in a sheet
     grades.py      grades a sheet, as a pure function of its bytes
@@ -10,6 +11,7 @@
 A module's sheet is `module.practice`, and `course.sheets` has them all.
 """
 
+from handrail.course.practice.curly import straightened
 from handrail.course.practice.evidence import Blocker, Run
 from handrail.course.practice.grades import QuestionResult, SheetResult, grade
 from handrail.course.practice.parsing import SheetError, parse_sheet
@@ -30,5 +32,6 @@ __all__ = [
     "parse_sheet",
     "render_sheet",
     "set_answers",
+    "straightened",
     "without_keys",
 ]

@@ -7,7 +7,7 @@ from typing import Any
 FORMAT = 1
 MOST_BYTES = 1 << 20
 
-_CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
+CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 _ASSIGNMENT = re.compile(r"""\s*(?P<id>[\w"' -]+?)\s*=\s*(?P<value>.*)""")
 _OPENS_LONG = re.compile(r"""\s*[\w-]+\s*=\s*('''|\"\"\")""")
 
@@ -90,7 +90,7 @@ def _cause(line: str, complaint: str) -> str:
     value = assignment["value"].strip() if assignment else ""
     if "overwrite" in complaint:
         return "this question is answered twice. Delete one of its lines."
-    if any(value.lstrip("[ ").startswith(c) or value.rstrip("] ").endswith(c) for c in _CURLY):
+    if any(value.lstrip("[ ").startswith(c) or value.rstrip("] ").endswith(c) for c in CURLY):
         return 'this has a curly quote. Type straight ones (") and turn off smart quotes.'
     if odd := re.search("[\x00-\x08\x0b-\x1f\x7f\xa0\u200b\u202f\ufeff]", line):
         return f"this has an invisible character, U+{ord(odd[0]):04X}. Type the line again."
