@@ -7,4 +7,4 @@ from handrail.runner.guard import block_sockets, tracing_off
 block_sockets()
 tracing_off()
 
-collect_ignore = [] if find_spec("langgraph") else ["framework_tests"]
+collect_ignore_glob = [] if find_spec("langgraph") else ["framework_tests/*"]

@@ -7,6 +7,7 @@ finds another version has lost a race, writes nothing, and is told so.
 import os
 import sqlite3
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self, TypeVar
@@ -49,6 +50,8 @@ class Store:
             )
         except sqlite3.Error as error:
             raise self._unusable(error) from error
+        # An Engine makes its own store by default, and then nobody is there to close it.
+        self._close = weakref.finalize(self, self._db.close)
         try:
             self._create_or_check()
         except StoreError:
@@ -95,7 +98,7 @@ class Store:
                 raise self._unusable(f"it is damaged ({damage})")
 
     def close(self) -> None:
-        self._db.close()
+        self._close()
 
     def __enter__(self) -> Self:
         return self

@@ -53,7 +53,7 @@ def move(job: Job, kind: str, detail: str, **changes: Any) -> Move:
     phase = TRANSITIONS.get(job.phase, {}).get(kind)
     if phase is None:
         raise IllegalMove(f"{kind} cannot happen to a job in {job.phase}")
-    fields = vars(job) | changes | {"phase": phase, "version": job.version + 1}
+    fields: dict[str, Any] = vars(job) | changes | {"phase": phase, "version": job.version + 1}
     return Move(Job(**fields), kind, detail)
 
 
