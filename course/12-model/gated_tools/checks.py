@@ -132,17 +132,12 @@ class Desk:
             "approves": yes,
             "the operator declines": yes | {"approve": False},
             "the answer is for other arguments": yes | {"args": call.args | {"user": "cy"}},
-        }
-        malformed = {
             "the answer is for another tool": yes | {"name": "read_ticket"},
             "the answer has 1 in place of True": yes | {"approve": 1},
             "the answer has a fourth key": yes | {"until": "Friday"},
             "the answer names no call": {"approve": True},
             "the answer is a bare True": True,
         }
-        # These try how an answer is read, which no earlier fault changes.
-        if not any(step.fault for step in self.world.steps):
-            answers |= malformed
         answer = self.world.choose("answer", answers)
         call.asked, call.allowed = True, answer is yes
         self.world.note("operator", "approves" if call.allowed else f"sends {answer}", Lane.OUTSIDE)

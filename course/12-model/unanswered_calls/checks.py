@@ -45,12 +45,6 @@ MISBEHAVIOUR = {
     "the model makes a good call and two broken ones": at_once(PARK, BROKEN, BROKEN),
     "the model says nothing but a newline, in a list of blocks": AIMessage([NEWLINE]),
 }
-# Each is tried at every reply. As a second fault, only those that ToolNode has no answer for.
-SECOND = {
-    label: reply
-    for label, reply in MISBEHAVIOUR.items()
-    if reply.invalid_tool_calls or not reply.tool_calls
-}
 
 # Building a tool costs more than a schedule does, so one tool serves them all.
 DESK: ContextVar["Desk"] = ContextVar("desk")
@@ -98,8 +92,7 @@ class Desk:
     def reply(self, messages: list[BaseMessage]) -> AIMessage:
         reply = self.plan[0]
         if self.may_misbehave:
-            faults = SECOND if any(step.fault for step in self.world.steps) else MISBEHAVIOUR
-            reply = self.world.choose("reply", {"as planned": reply} | faults)
+            reply = self.world.choose("reply", {"as planned": reply} | MISBEHAVIOUR)
         if reply is self.plan[0]:
             self.plan = self.plan[1:] or self.plan
         calls = [f"{call['name']}({call['args']})" for call in calls_of(reply)]
