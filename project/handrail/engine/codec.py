@@ -1,12 +1,10 @@
-"""Jobs and events as JSON text. Equal values give equal bytes."""
+"""Jobs and events as JSON text. Fields keep their order, so equal values give equal bytes."""
 
 import json
 
 from handrail.engine.job import Budget, Decision, Event, Fact, Job, Lookup, Phase, Receipt
 
-_ENCODER = json.JSONEncoder(
-    default=vars, sort_keys=True, separators=(",", ":"), check_circular=False
-)
+_ENCODER = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False)
 
 
 def encode(value: Job | Event) -> str:

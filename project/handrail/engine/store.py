@@ -8,8 +8,7 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Self, TypeVar
 
 from handrail.engine.codec import decode_event, decode_job, encode
@@ -53,7 +52,7 @@ class Store:
         # An Engine makes its own store by default, and then nobody is there to close it.
         self._close = weakref.finalize(self, self._db.close)
         try:
-            self._create_or_check()
+            self._in_transaction(self._create_or_check)
         except StoreError:
             self.close()
             raise
@@ -76,26 +75,16 @@ class Store:
 
     def commit(self, job: Job, event: Event) -> bool:
         """Save a job and its event together, if the store still holds the version before."""
-        record = _record(job)
-        self._last_written = (record[0], job)
-        with self._transaction():
-            if job.version == 1:
-                written = self._db.execute(_INSERT, (job.run_id, 1, *record))
-            else:
-                values = (job.version, *record, job.run_id, job.version - 1)
-                written = self._db.execute(_UPDATE, values)
-            return written.rowcount == 1 and self._append(job, event)
+        return self._in_transaction(self._write, job, event)
 
     def note(self, job: Job, event: Event) -> bool:
         """Save an event that changes nothing, if the store still holds this version."""
-        with self._transaction():
-            return self._append(job, event)
+        return self._in_transaction(self._append, job, event)
 
     def verify(self) -> None:
         """Read the whole store, and raise StoreError if any of it is damaged. It writes nothing."""
-        with self._transaction():
-            if damage := find_damage(self._db, _SCHEMA):
-                raise self._unusable(f"it is damaged ({damage})")
+        if damage := self._in_transaction(find_damage, self._db, _SCHEMA):
+            raise self._unusable(f"it is damaged ({damage})")
 
     def close(self) -> None:
         self._close()
@@ -111,25 +100,34 @@ class Store:
         last = self._last_written
         return last[1] if last and last[0] == body else decode_job(body)
 
+    def _write(self, job: Job, event: Event) -> bool:
+        body, check = _record(job)
+        self._last_written = (body, job)
+        if job.version == 1:
+            written = self._db.execute(_INSERT, (job.run_id, 1, body, check))
+        else:
+            values = (job.version, body, check, job.run_id, job.version - 1)
+            written = self._db.execute(_UPDATE, values)
+        return written.rowcount == 1 and self._append(job, event)
+
     def _append(self, job: Job, event: Event) -> bool:
         return self._db.execute(_APPEND, (*_record(event), job.run_id, job.version)).rowcount == 1
 
     def _create_or_check(self) -> None:
-        with self._transaction():
-            (owner,) = self._db.execute("PRAGMA application_id").fetchone()
-            (found,) = self._db.execute("PRAGMA user_version").fetchone()
-            (tables,) = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()
-            if (owner, found, tables) == (0, 0, 0):
-                for statement in _SCHEMA:
-                    self._db.execute(statement)
-            elif owner != APPLICATION_ID:
-                raise self._unusable("it is some other program's database")
-            elif found < FORMAT:
-                raise self._unusable(f"it is damaged (no release wrote format {found})")
-            elif found > FORMAT:
-                raise self._unusable(
-                    f"its format is {found} and this release reads {FORMAT}; use a newer Handrail"
-                )
+        (owner,) = self._db.execute("PRAGMA application_id").fetchone()
+        (found,) = self._db.execute("PRAGMA user_version").fetchone()
+        (tables,) = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()
+        if (owner, found, tables) == (0, 0, 0):
+            for statement in _SCHEMA:
+                self._db.execute(statement)
+        elif owner != APPLICATION_ID:
+            raise self._unusable("it is some other program's database")
+        elif found < FORMAT:
+            raise self._unusable(f"it is damaged (no release wrote format {found})")
+        elif found > FORMAT:
+            raise self._unusable(
+                f"its format is {found} and this release reads {FORMAT}; use a newer Handrail"
+            )
 
     def _read(self, decode: Callable[[str], T], query: str, *values: str) -> tuple[T, ...]:
         try:
@@ -142,13 +140,12 @@ class Store:
         except (ValueError, TypeError, KeyError) as error:
             raise self._unusable(f"a record is damaged ({error})") from error
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def _in_transaction(self, work: Callable[..., T], *arguments: object) -> T:
         try:
             with self._lock, self._db:
                 # IMMEDIATE takes the write lock now, so that a second writer waits its turn.
                 self._db.execute("BEGIN IMMEDIATE")
-                yield
+                return work(*arguments)
         # SQLite quotes a damaged schema in its message, and Python then fails to decode that.
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._unusable(error) from error
