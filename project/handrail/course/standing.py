@@ -37,16 +37,6 @@ def standing(workspace: Workspace) -> Standing:
     return {work: known_status(workspace, progress, work) for work in workspace.course.work}
 
 
-def next_exercise(workspace: Workspace) -> Exercise | None:
-    """The first exercise that has not passed."""
-    progress = workspace.progress
-    for module in workspace.course.modules:
-        for exercise in module.exercises:
-            if known_status(workspace, progress, exercise) is not Status.PASSED:
-                return exercise
-    return None
-
-
 def current_work(workspace: Workspace) -> Work | None:
     """What the learner last edited or, if that is finished, what follows it.
 
