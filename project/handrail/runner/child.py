@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from handrail.explore.errors import locate
 from handrail.runner.checking import run_check
-from handrail.runner.confine import Confinement
+from handrail.runner.confine import MEMORY_ADVICE, Confinement
 from handrail.runner.preload import import_langgraph
 from handrail.runner.scripts import run_script
 from handrail.runner.tasks import Check, Task, decode_task
@@ -69,7 +69,8 @@ def _verdict_on(error: BaseException, task: Task, out_of_memory: bool) -> Verdic
     place = locate(error, task.filename)
     at = f" at {place}" if place else ""
     if out_of_memory or isinstance(error, MemoryError):
-        message = f"your code asked for more than {task.limits.memory_mb} MB of memory{at}"
+        most = task.limits.memory_mb
+        message = f"your code asked for more than {most} MB of memory{at}. {MEMORY_ADVICE}"
     elif isinstance(error, SystemExit):
         message = f"your code tried to exit the program{at}. Return a value instead."
     elif place:

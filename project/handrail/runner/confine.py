@@ -17,6 +17,8 @@ from handrail.runner.guard import block_sockets, tracing_off
 from handrail.runner.tasks import Task
 from handrail.runner.verdict import Status, Verdict
 
+MEMORY_ADVICE = "Look for something that grows without end."
+
 
 class Confinement:
     def __init__(
@@ -47,7 +49,7 @@ class Confinement:
         if sys.platform != "win32":
             # The signal kills the process, even inside C code, after its stack has been dumped.
             faulthandler.register(signal.SIGPROF, self._pipe, chain=True)
-        self._memory.apply()
+        self._memory.apply(self._swollen)
         caps.cap_files()
 
     def next_run(self) -> None:
@@ -92,11 +94,15 @@ class Confinement:
 
     def stop(self, status: Status, what: str, advice: str) -> NoReturn:
         """End the check from inside the learner's code, and name the line that it is on."""
+        frame = self._learners_frame()
+        at = f" at {self._task.filename}:{frame.f_lineno}" if frame else ""
+        self._finish(Verdict(status, f"your code {what}{at}. {advice}"))
+
+    def _learners_frame(self) -> FrameType | None:
         frame: FrameType | None = sys._getframe()
         while frame is not None and frame.f_code.co_filename != self._task.filename:
             frame = frame.f_back
-        at = f" at {self._task.filename}:{frame.f_lineno}" if frame else ""
-        self._finish(Verdict(status, f"your code {what}{at}. {advice}"))
+        return frame
 
     def _refusal(self, what: str, advice: str) -> Callable[..., NoReturn]:
         return lambda *_, **__: self.stop(Status.ERROR, what, advice)
@@ -104,6 +110,13 @@ class Confinement:
     def _flooded(self) -> NoReturn:
         what = f"printed more than {self._task.limits.output_mb} MB of output in one run"
         self.stop(Status.ERROR, what, "Look for a print in an endless loop.")
+
+    def _swollen(self) -> None:
+        # Outside the learner's code there is no line to name. The check's end looks once more.
+        if self._learners_frame():
+            self._memory.release()
+            what = f"asked for more than {self._task.limits.memory_mb} MB of memory"
+            self.stop(Status.ERROR, what, MEMORY_ADVICE)
 
     def _replace_streams(self) -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)

@@ -99,14 +99,25 @@ def test_code_that_never_returns_times_out_at_its_line(check, line):
 if LINUX:
 
     @pytest.mark.parametrize(
-        "line", ["bytearray(1 << 40)", "[bytearray(999) for _ in range(9**9)]"]
+        "line",
+        [
+            "bytearray(1 << 40)",
+            "[bytearray(999) for _ in range(9**9)]",
+            "while True: n = (n, 1)",
+            "while True: n = {'rest': n}",
+            "for i in range(9**9): globals()[i] = {'number': i}",
+        ],
     )
     def test_a_flood_of_memory_is_named(check, line):
         verdict = check(doing(line), memory_mb=64)
         assert (verdict.status, verdict.message) == (
             "error",
-            "your code asked for more than 64 MB of memory at m/d.py:3",
+            "your code asked for more than 64 MB of memory at m/d.py:3. "
+            "Look for something that grows without end.",
         )
+
+    def test_memory_within_the_limit_is_no_flood(check):
+        assert check(doing("held = b'x' * (56 << 20)"), memory_mb=64).passed
 
 
 def test_a_verdict_written_by_the_code_counts_for_nothing(check):
