@@ -1,8 +1,7 @@
 """A grading folder, for commands and for pages: read any result, and save a mark."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -17,6 +16,7 @@ from handrail.grading.receiving import files_of
 from handrail.grading.results import Answer, Report, Result
 from handrail.grading.scoring import MARKED_BY_HAND, Scorer, adjusted
 from handrail.grading.store import Store
+from handrail.turn import Locked, turn
 
 _STORE = Path(".handrail", "grading.sqlite")
 _OUTPUTS = (
@@ -64,14 +64,13 @@ class GradingFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other commands out. SQLite's lock works everywhere, and dies with its process."""
-        with closing(sqlite3.connect(self.private / "lock", timeout=1)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                message = f"another command is working in {self.path}. Wait for it to finish."
-                raise UsageError(message) from error
-            yield
+        """Keeps other commands out."""
+        busy = f"another command is working in {self.path}. Wait for it to finish."
+        try:
+            with turn(self.private / "lock", 1, busy):
+                yield
+        except Locked as error:
+            raise UsageError(str(error)) from error
 
     @cached_property
     def course(self) -> Course:

@@ -364,3 +364,14 @@ def test_a_folder_that_is_not_ours_is_newer_or_is_in_use(room):
     with closing(sqlite3.connect(room.out / ".handrail/grading.sqlite")) as database:
         database.execute("PRAGMA user_version = 2")
     assert "format 2, from a newer Handrail" in room.grade().err
+
+
+def test_a_damaged_lock_file_is_named_with_its_cure(room):
+    room.grade({ADA: RIGHT})
+    before = room.gradebook
+    lock = room.out / ".handrail/lock"
+    lock.write_bytes(b"not a database" * 99)
+    assert f"cannot lock {lock}: file is not a database. It holds no data" in room.grade().err
+    lock.unlink()
+    assert "cannot lock" not in room.grade().err
+    assert room.gradebook == before

@@ -9,11 +9,12 @@ from typing import Any
 from handrail.engine import REVIEWER, Engine, Store, StoreError
 from handrail.labs.desk.checkpoints import CheckpointFile
 from handrail.labs.desk.desk import Desk
-from handrail.labs.desk.turn import Locked, turn
+from handrail.turn import Locked, turn
 
 STORE = "engine.sqlite"
 CHECKPOINTS = "checkpoints.sqlite"
 LOCK = "turn.lock"
+PATIENCE = 60
 REVIEWERS = (REVIEWER, "registrar")
 
 
@@ -42,8 +43,10 @@ def open_desk(folder: Path, create: bool = False, **parts: Any) -> Iterator[Desk
         folder.mkdir(parents=True, exist_ok=True)
     elif not path.exists() and not (folder / CHECKPOINTS).exists():
         raise NoDesk(f"there is no desk in {folder}")
+    busy = f"another process has had the desk for {PATIENCE} seconds. Try again later."
     try:
-        with turn(folder / LOCK), _open_store(path) as store:
+        # A LangGraph thread cannot serve two callers at once.
+        with turn(folder / LOCK, PATIENCE, busy), _open_store(path) as store:
             store.verify()
             parts = {"clock": WallClock(), "reviewers": REVIEWERS, **parts}
             yield Desk(Engine(store=store, **parts), CheckpointFile(folder / CHECKPOINTS))

@@ -1,11 +1,9 @@
-"""One process at a time has the desk, because a LangGraph thread cannot serve two callers."""
+"""Lets processes take turns at a folder. Any layer may import it."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-
-PATIENCE = 60
 
 
 class Locked(Exception):
@@ -13,13 +11,13 @@ class Locked(Exception):
 
 
 @contextmanager
-def turn(path: Path) -> Iterator[None]:
-    """Wait until no other process has the desk.
+def turn(path: Path, seconds: float, if_busy: str) -> Iterator[None]:
+    """Wait up to `seconds` until no other process holds the file at `path`.
 
     SQLite's lock works on every system, and dies with the process that holds it.
     """
     try:
-        lock = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
+        lock = sqlite3.connect(path, timeout=seconds, isolation_level=None)
     except sqlite3.Error as error:
         raise Locked(f"cannot open {path} ({error}). Check the folder's permissions.") from error
     with closing(lock):
@@ -28,8 +26,7 @@ def turn(path: Path) -> Iterator[None]:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.Error as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                why = f"another process has had the desk for {PATIENCE} seconds. Try again later."
-            else:
-                why = f"{error}. It holds no data: delete it, and try again."
-            raise Locked(f"cannot lock {path}: {why}") from error
+                raise Locked(if_busy) from error
+            advice = "It holds no data: delete it, and try again."
+            raise Locked(f"cannot lock {path}: {error}. {advice}") from error
         yield
