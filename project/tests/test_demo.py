@@ -22,6 +22,7 @@ def test_a_model_without_its_extra_is_blocked(handrail):
 
 
 EMPTY = {"format": 1, "model": "m", "sampling": {}, "question": "Why?", "exchanges": []}
+MISSPELT = {"request": [], "outcome": "Reply", "text": ""}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,7 @@ EMPTY = {"format": 1, "model": "m", "sampling": {}, "question": "Why?", "exchang
         ("[]", "damaged"),
         (json.dumps(EMPTY | {"question": 3}), "damaged"),
         (json.dumps(EMPTY | {"format": 2}), "format is 2"),
+        (json.dumps(EMPTY | {"exchanges": [MISSPELT]}), "outcome 'Reply'"),
         (json.dumps(EMPTY), "was not recorded"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any
 from handrail.labs.model.chat import Chat, ChatFailed, Message
 
 FORMAT = 1
+OUTCOMES = ("reply", "passing failure", "failure")
 
 
 class BadRecording(Exception):
@@ -20,7 +21,7 @@ class NotRecorded(Exception):
 
 @dataclass(frozen=True)
 class Exchange:
-    """`outcome` is "reply", "passing failure" or "failure"; `text` is the reply or the cause."""
+    """`outcome` is one of OUTCOMES; `text` is the reply, or the failure's cause."""
 
     request: list[list[str]]
     outcome: str
@@ -52,6 +53,9 @@ class Recording:
         texts = [recording.model, recording.question, *(each.text for each in exchanges)]
         if not all(isinstance(text, str) for text in texts):
             raise BadRecording("it is damaged (its model, question and replies must be text)")
+        for each in exchanges:
+            if each.outcome not in OUTCOMES:
+                raise BadRecording(f"the outcome {each.outcome!r} is none of {OUTCOMES}")
         return recording
 
 
