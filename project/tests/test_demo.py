@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from handrail.labs.model.recording import Exchange, NotRecorded, Recording, Replayer
+
 
 def test_the_demo_runs_on_a_bare_python(handrail):
     done = handrail("demo", flags=["-S"])
@@ -40,3 +42,12 @@ def test_a_recording_that_cannot_be_replayed_is_an_error(handrail, tmp_path, con
     (tmp_path / "run.json").write_text(content, encoding="utf-8")
     done = handrail("demo", "--replay", "run.json")
     assert (done.returncode, words in done.stderr) == (2, True)
+
+
+def test_a_replay_never_steps_over_an_exchange():
+    first, second = (Exchange([["user", text]], "reply", text.upper()) for text in "ab")
+    recording = Recording("m", {}, "Why?", [first, second])
+    in_order = Replayer(recording)
+    assert [in_order([("user", text)]) for text in "ab"] == ["A", "B"]
+    with pytest.raises(NotRecorded):
+        Replayer(recording)([("user", "b")])

@@ -79,19 +79,18 @@ class Recorder:
 
 
 class Replayer:
-    """A Chat that has no model behind it. Each recorded exchange answers one request."""
+    """A Chat that has no model behind it. The recorded exchanges answer, in their order."""
 
     def __init__(self, recording: Recording) -> None:
         self.missed: NotRecorded | None = None
-        self._unused = list(recording.exchanges)
+        self._unused = iter(recording.exchanges)
 
     def __call__(self, messages: Sequence[Message]) -> str:
         request = [list(message) for message in messages]
-        exchange = next((each for each in self._unused if each.request == request), None)
-        if exchange is None:
+        exchange = next(self._unused, None)
+        if exchange is None or exchange.request != request:
             self.missed = NotRecorded(f"this request was not recorded: {messages[-1][1]!r}")
             raise self.missed
-        self._unused.remove(exchange)
         if exchange.outcome != "reply":
             raise ChatFailed(exchange.text, passing=exchange.outcome == "passing failure")
         return exchange.text
