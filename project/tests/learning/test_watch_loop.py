@@ -115,10 +115,22 @@ def test_a_session_from_task_to_next(learner):
     assert learner.workspace.progress.lesson_done(90)
 
 
+@contextmanager
+def handling(number, handler):
+    before = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        signal.signal(number, before)
+
+
+@pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_check_leaves_the_terminal_and_no_child(learner, tmp_path, ending):
+def test_an_interrupted_check_leaves_the_terminal_and_no_child(
+    learner, tmp_path, ending, inherited
+):
     learner.write(sleeper(tmp_path / "pids"))
-    with terminal(learner.root) as screen:
+    with handling(ending, inherited), terminal(learner.root) as screen:
         pids = running(tmp_path / "pids")
         assert not termios.tcgetattr(screen.theirs)[3] & termios.ECHO
         screen.process.send_signal(ending)

@@ -63,7 +63,11 @@ def _terminal(keyboard: Keyboard, screen: Screen) -> Iterator[None]:
 
     with ExitStack() as undo:
         # Being told to end, or losing the window, cleans up just as Ctrl-C does.
-        handlers: dict[int, Callable[..., object]] = {signal.SIGTERM: signal.default_int_handler}
+        # SIGINT is set too: a script that starts us may have left it ignored.
+        handlers: dict[int, Callable[..., object]] = {
+            signal.SIGINT: signal.default_int_handler,
+            signal.SIGTERM: signal.default_int_handler,
+        }
         if sys.platform != "win32":
 
             def suspend(*_: object) -> None:
