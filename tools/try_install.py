@@ -110,7 +110,8 @@ def with_graph(newcomer: Newcomer) -> None:
 def main(source: str) -> None:
     with tempfile.TemporaryDirectory() as home:
         newcomer = Newcomer(Path(home))
-        url = f"git+{ROOT.as_uri()}"
+        # The pip that comes with Python 3.11 refuses a git URL without a host.
+        url = ROOT.as_uri().replace("file:///", "git+file://localhost/", 1)
         if source == "wheel":
             newcomer.pip("wheel", "--no-deps", str(ROOT))
             url = next(Path(home).glob("*.whl")).as_uri()
