@@ -58,13 +58,13 @@ matrix:
 # Tests that need more: Chromium, bubblewrap, the extra `model`, a clean environment.
 
 test-browser: .venv/.extras
-	$(BIN)/python -m pytest browser_tests
+	$(BIN)/python -m pytest integration_tests/browser
 
 test-sandbox: $(READY)
-	$(BIN)/python -m pytest sandbox_tests
+	$(BIN)/python -m pytest integration_tests/sandbox
 
 test-model: .venv/.extras
-	$(BIN)/python -m pytest model_tests
+	$(BIN)/python -m pytest integration_tests/model
 
 test-wheel:
 	$(PYTHON) tools/try_install.py wheel

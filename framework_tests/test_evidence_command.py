@@ -11,8 +11,8 @@ from pathlib import Path
 import offline  # noqa: F401
 
 from handrail.cli.main import main
-from handrail.course.contract_run import PATTERN, run_contract_tests
 from handrail.course.practice import Blocker, Kind, grade
+from handrail.course.practice.contract_tests import PATTERN, run_contract_tests
 from handrail.course.workspace import prepare_workspace
 
 MIXED = """

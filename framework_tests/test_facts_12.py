@@ -15,7 +15,7 @@ from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command, Send, interrupt
 
-from handrail.labs.scripted_model import ScriptedModel, asks, broken_json
+from handrail.testing.scripted_model import ScriptedModel, asks, broken_json
 
 CONFIG = {"configurable": {"thread_id": "t"}}
 

@@ -8,7 +8,7 @@ import offline  # noqa: F401
 
 from handrail.engine import QUESTION, Budget, Engine, drive
 from handrail.labs.model import LangChainChat, ModelPlanner, Recorder, Recording, Replayer
-from handrail.labs.scripted_model import BadRequest, RateLimited, ScriptedModel, asks
+from handrail.testing.scripted_model import BadRequest, RateLimited, ScriptedModel, asks
 
 LOOKUP = '{"tool": "lookup", "topic": "tickets"}'
 DRAFT = '{"draft": "Twelve euros.", "cites": ["tickets"]}'

@@ -9,7 +9,7 @@ import offline  # noqa: F401
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 
-from handrail.labs.scripted_model import (
+from handrail.testing.scripted_model import (
     BadRequest,
     RateLimited,
     ScriptedModel,

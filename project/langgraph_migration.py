@@ -17,7 +17,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from handrail.engine import QUESTION, Engine, ManualClock, Phase, Refused, decision_for
-from handrail.runner.guard import tracing_off
+from handrail.testing import tracing_off
 
 
 class State(TypedDict):

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from mutants import mutants_of
 
 from handrail.course.catalogue import Exercise, load_course
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 from handrail.runner.verdict import Status
 
 TARGET = 0.95

@@ -20,6 +20,6 @@ jobs:
           python-version: "3.x"
       - run: python -m pip install -e ".[graph,dev,model]"
       - run: python -m pip freeze
-      - run: python -m pytest -n auto project/tests framework_tests model_tests
+      - run: python -m pytest -n auto project/tests framework_tests integration_tests/model
       - if: ${{ !cancelled() }}
         run: handrail verify

@@ -1,6 +1,6 @@
 """The Engine's phases, read from its transition table."""
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import TRANSITIONS
 
 DIAGRAMS = {

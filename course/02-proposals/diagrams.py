@@ -1,6 +1,6 @@
 """Where the Engine takes a job for each kind of proposal, read from real runs."""
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Engine
 
 PROPOSALS: list[object] = [

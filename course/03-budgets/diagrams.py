@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Budget, Engine, always_lookup
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Engine, Event, Phase, lookup
 from handrail.explore import Crash
 

@@ -1,6 +1,6 @@
 """The part of the Engine's own table in which a person has the say."""
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import TRANSITIONS, Phase
 
 DIAGRAMS = {

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Engine, Phase, decision_for, drive
 
 engine = Engine()

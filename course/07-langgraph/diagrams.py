@@ -6,7 +6,7 @@ from itertools import pairwise
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Engine, ManualClock, always_lookup, decision_for
 from langgraph_migration import build_graph
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from langgraph.graph import END, START, StateGraph
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 
 
 class State(TypedDict):

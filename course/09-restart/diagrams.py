@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from langgraph.checkpoint.memory import InMemorySaver
 
+from handrail.authoring import Diagram
 from handrail.conformance.situations import carry_on
-from handrail.course.diagram import Diagram
 from handrail.engine import QUESTION, Engine, Phase
 from langgraph_migration import build_graph
 

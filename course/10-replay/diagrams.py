@@ -3,7 +3,7 @@
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.labs.replay.assistant import ASSISTANT, SETTINGS
 
 STAGE_AFTER = {stage.node: stage.name for stage in ASSISTANT.stages}

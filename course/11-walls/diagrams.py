@@ -1,6 +1,6 @@
 """The lab's graph, read from the compiled graph and its table of routes."""
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 from handrail.labs.walls.graph.nodes import Nodes
 from handrail.labs.walls.graph.wiring import ROUTES, build_graph
 

@@ -2,7 +2,7 @@
 
 from langgraph.graph import END, START, MessagesState, StateGraph
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 
 builder = StateGraph(MessagesState)
 for name in ("model", "person", "tools"):

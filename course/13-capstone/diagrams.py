@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.course.diagram import Diagram
+from handrail.authoring import Diagram
 
 
 class Loan(TypedDict, total=False):

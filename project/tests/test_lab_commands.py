@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from handrail.cli.rows import row
-from handrail.disk import write_atomically
-from handrail.labs.pasting import handrail_command
+from handrail.files import write_atomically
+from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab
 from handrail.labs.walls.launcher.lock import Busy, locked
 

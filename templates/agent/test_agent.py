@@ -6,8 +6,8 @@ from agent import build_graph
 from langgraph.types import Command
 from outside import Budget, Outbox, open_records
 
-from handrail.conformance.threads import Thread
 from handrail.explore import Rule, World, explore
+from handrail.testing import Thread
 
 BUDGET = Rule("budget", "the model is called no more often than the budget allows")
 APPROVAL = Rule("approval", "nothing is sent without an approval of the draft that was shown")

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "$see"
 PAID = Rule("paid", "each order must be refunded in full", see=SECTION)

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from handrail.explore import Rule, World, judge_test
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World, judge_test
 
 SECTION = "Test the whole table"
 ACCEPTS = Rule("accepts", "your test must accept a right implementation", SECTION)

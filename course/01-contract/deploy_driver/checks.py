@@ -1,8 +1,7 @@
 """Drives a deployment through failed steps, rebuilds, an absent operator, a rival and crashes."""
 
 from handrail.engine import Reason, Refused
-from handrail.explore import NO_ERROR, Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Lane, Rule, World
 
 SECTION = "The driver loop"
 IN_TURN = Rule("in-turn", "each call must be made in its own phase", SECTION)

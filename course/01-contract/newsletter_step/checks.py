@@ -4,8 +4,7 @@ from copy import deepcopy
 from itertools import product
 from typing import Any
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "A step is a pure function"
 NEXT_STATE = Rule("next-state", "step must return the next state that the table gives", SECTION)

@@ -1,7 +1,6 @@
 """Plays three journeys, with stray messages slipped in before, between and after their own."""
 
-from handrail.explore import NO_ERROR, Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Lane, Rule, World
 
 SECTION = "Final phases stay final"
 MOVES = Rule("moves", "a parcel must move as the table says", "One phase, one table")

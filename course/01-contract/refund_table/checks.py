@@ -2,8 +2,7 @@
 
 from itertools import product
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "One phase, one table"
 LEGAL = Rule("legal", "a move in the policy must give the next phase", SECTION)

@@ -3,8 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "A tool's text is data"
 HELPS = Rule("helps", "an allowed proposal must be carried out, and its outcome returned", SECTION)

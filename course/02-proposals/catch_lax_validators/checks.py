@@ -5,8 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from handrail.explore import Rule, World, judge_test
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World, judge_test
 
 SECTION = "One step from valid"
 RIGHT = Rule("right-one", "your test must accept a right validator", SECTION)

@@ -3,8 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "A list of tools, and of what they may touch"
 LISTED = Rule("listed", "a tool that is not on the list must be refused", SECTION)

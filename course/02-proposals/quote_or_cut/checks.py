@@ -3,8 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "A draft answers to its evidence"
 UNREAD = Rule("unread", "a source counts only if this run read it successfully", SECTION)

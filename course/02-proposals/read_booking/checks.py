@@ -2,8 +2,7 @@
 
 import json
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "Read it before you use it"
 NOT_JSON = Rule("not-json", "text that is not JSON must give not_json", SECTION)

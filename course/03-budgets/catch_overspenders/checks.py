@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handrail.explore import Rule, World, judge_test
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World, judge_test
 
 SECTION = "Count from the outside"
 RIGHT = Rule("right-one", "your test must accept a right implementation", SECTION)

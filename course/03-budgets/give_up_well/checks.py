@@ -1,7 +1,6 @@
 """Tries every sequence of what a patcher can do: help, harm, repeat itself or break."""
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "Giving up is an outcome"
 CYCLE = Rule("cycle", "test each version once, and patch the latest while there is cause", SECTION)

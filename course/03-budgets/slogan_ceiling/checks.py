@@ -1,7 +1,6 @@
 """Tries each ceiling with an editor who is pleased early, just in time, too late, or never."""
 
-from handrail.explore import NO_ERROR, Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Lane, Rule, World
 
 SECTION = "Every cycle needs a ceiling"
 CEILING = Rule("ceiling", "write must not be called more often than the ceiling allows", SECTION)

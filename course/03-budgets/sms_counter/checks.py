@@ -2,8 +2,7 @@
 
 import json
 
-from handrail.explore import NO_ERROR, Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Lane, Rule, World
 
 SECTION = "The counter lives with the job"
 LIMIT = Rule("limit", "a message must not be tried more often than its limit", SECTION)

@@ -1,7 +1,6 @@
 """Meters the service itself, with budgets on each side of what the pages need."""
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "Two budgets, two units"
 CALLS = Rule("calls", "the calls must stay within max_calls", SECTION)

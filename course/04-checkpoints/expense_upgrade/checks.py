@@ -4,9 +4,7 @@ import re
 import sqlite3
 from typing import Any
 
-from handrail.explore import Rule, World
-from handrail.explore.sqlite import Database
-from handrail.runner.code import Code
+from handrail.explore import Code, Database, Rule, World
 
 SECTION = "Last year's file"
 UPGRADED = Rule("upgraded", "the file must end in format 3 with every claim", SECTION, weight=2)

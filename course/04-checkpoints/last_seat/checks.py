@@ -6,9 +6,7 @@ import sqlite3
 from functools import partial
 from string import ascii_uppercase
 
-from handrail.explore import Rule, World
-from handrail.explore.sqlite import Database
-from handrail.runner.code import Code
+from handrail.explore import Code, Database, Rule, World
 
 NOTHING_LOST = Rule("nothing-lost", "a sold seat must stay sold", see="Two writers", weight=2)
 ONE_SEAT = Rule("one-seat", "a customer must keep the one seat that they have", see="One commit")

@@ -2,9 +2,7 @@
 
 import sqlite3
 
-from handrail.explore import Lane, Rule, World
-from handrail.explore.sqlite import Database
-from handrail.runner.code import Code
+from handrail.explore import Code, Database, Lane, Rule, World
 
 RECORDED = Rule("recorded", "a scan must be saved when the call returns", see="One commit")
 TOGETHER = Rule("together", "a status and its scan must be saved together", see="One commit")

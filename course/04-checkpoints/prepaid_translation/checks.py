@@ -4,9 +4,7 @@ import reprlib
 import sqlite3
 from dataclasses import dataclass
 
-from handrail.explore import Lane, Rule, World
-from handrail.explore.sqlite import Database
-from handrail.runner.code import Code
+from handrail.explore import Code, Database, Lane, Rule, World
 
 SECTION = "Pay before you call"
 PAY_FIRST = Rule("pay-first", "every call must be paid for before it starts", SECTION, weight=2)

@@ -4,8 +4,7 @@ import json
 import reprlib
 
 from handrail.engine import ManualClock
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "Whose clock"
 MOVES = Rule("moves", "each call must make its own move and no other", SECTION)

@@ -4,8 +4,7 @@ import json
 import reprlib
 from dataclasses import dataclass
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SHAPE = Rule("shape", "a decision must have exactly its fields and types", "Exactly these fields")
 WHO = Rule("who", "only a signed-in reviewer may decide, and not their own payout", "Who said so")

@@ -6,8 +6,7 @@ import reprlib
 from string import ascii_letters
 from typing import Any
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "Name the exact thing"
 SHA256 = Rule("sha256", "a digest must be 64 hexadecimal digits", SECTION)

@@ -4,8 +4,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "When the draft changes"
 REVISIONS = Rule("revisions", "every edit must make the next revision", SECTION)

@@ -6,8 +6,7 @@ import reprlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SECTION = "A receipt is a claim"
 CONTENT = Rule("content", "the receipt and the posters must match the last draft", SECTION)

@@ -1,7 +1,6 @@
 """Explores the learner's scenario once for each shipper."""
 
-from handrail.explore import Outcome, Report, Rule, World, explore
-from handrail.runner.code import Code
+from handrail.explore import Code, Outcome, Report, Rule, World, explore
 
 from .shippers import AUTHORITY, REPEATS, Flaw, Ship, careful, shipper
 

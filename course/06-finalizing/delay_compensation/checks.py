@@ -5,8 +5,7 @@ from contextlib import suppress
 from itertools import count
 from unittest.mock import patch
 
-from handrail.explore import Lane, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, World
 
 from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Saved
 

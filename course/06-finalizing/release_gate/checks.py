@@ -2,8 +2,7 @@
 
 import reprlib
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SECTION = "A skip is not a pass"
 FAILURE = Rule("failure", "every failure and error must be reported", SECTION)

@@ -2,8 +2,7 @@
 
 from langgraph.pregel import Pregel
 
-from handrail.explore import NO_ERROR, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Rule, World
 
 STEPS = Rule("steps", "the graph must take the loop's steps, in the loop's order", "The graph")
 CALLS = Rule("calls", "each visit to shorten must make one call, with the text", "The graph")

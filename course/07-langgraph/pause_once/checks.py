@@ -2,9 +2,8 @@
 
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, repeatable_config
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread, repeatable_config
 
 ASKS = Rule("asks", "the graph must pause once, showing the value", "A resumed node starts over")
 ONCE = Rule("appraises-once", "a loan must pay for one valuation", "A resumed node starts over", 2)

@@ -4,9 +4,8 @@ from types import SimpleNamespace
 
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, Turn, repeatable_config
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread, ThreadState, repeatable_config
 
 QUESTION = Rule("question", "each pause must show the latest problem", "Asking again")
 HEARD_ONCE = Rule("heard-once", "each answer must reach the diary exactly once", "Asking again", 2)
@@ -50,7 +49,7 @@ def scenario(world: World, code: Code) -> None:
     diary = SimpleNamespace(reserve=reserve)
     thread = Thread(world, lambda saver: code.load().build_graph(diary, saver))
 
-    def expect_question(turn: Turn, problem: str | None) -> None:
+    def expect_question(turn: ThreadState, problem: str | None) -> None:
         shown = [pause.value for pause in turn.pauses]
         due = {"question": "What time?", "problem": problem}
         world.note("graph", f"pauses with {shown[0]!r}" if shown else "ends")

@@ -3,9 +3,8 @@
 from functools import partial
 from types import SimpleNamespace
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread
 
 THIS_ROUND = Rule(
     "this-round", "the fixer must get exactly the latest page's problems", "Reducers add", 2

@@ -3,9 +3,8 @@
 from types import SimpleNamespace
 from typing import Any
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread
 
 IN_TURN = Rule("in-turn", "each carrier must be asked once, in order", "A router only reads")
 RECORD = Rule(

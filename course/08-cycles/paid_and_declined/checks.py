@@ -3,9 +3,8 @@
 from functools import partial
 from types import SimpleNamespace
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread
 
 ONE_ROAD = Rule(
     "one-road", "a claim must take its own road, and only that", "One way out of a node", 3

@@ -2,9 +2,8 @@
 
 from types import SimpleNamespace
 
-from handrail.conformance.threads import Thread, repeatable_config
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread, repeatable_config
 
 CEILING = Rule(
     "ceiling",

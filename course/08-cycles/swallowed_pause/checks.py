@@ -5,9 +5,8 @@ from types import SimpleNamespace
 
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, Turn
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread, ThreadState
 
 PAUSES = Rule(
     "pauses", "each risky command must be put to the operator", "A pause is an exception", 2
@@ -57,10 +56,10 @@ def scenario(world: World, code: Code) -> None:
     server = SimpleNamespace(is_risky=is_risky, run=run)
     thread = Thread(world, lambda saver: code.load().build_graph(server, saver))
 
-    def send(message: object) -> Turn:
+    def send(message: object) -> ThreadState:
         with world.blame(RESULTS):
             state = dict(thread.graph.invoke(message, thread.config, durability="sync") or {})
-        turn = Turn(state, tuple(state.get("__interrupt__", ())))
+        turn = ThreadState(state, tuple(state.get("__interrupt__", ())))
         shown = [pause.value for pause in turn.pauses]
         ending = f"ends with the results {turn.state.get('results')!r}"
         world.note("graph", f"pauses with {shown[0]!r}" if shown else _without_ids(ending))

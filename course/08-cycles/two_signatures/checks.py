@@ -3,9 +3,8 @@
 from functools import partial
 from types import SimpleNamespace
 
-from handrail.conformance.threads import Thread, repeatable_config
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Thread, repeatable_config
 
 SEE = "Two pauses at once"
 BOTH = Rule("both-asked", "both departments must be asked at once", SEE)

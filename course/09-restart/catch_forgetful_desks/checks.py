@@ -1,8 +1,7 @@
 """Runs the learner's test on the right desk, and then on each broken one."""
 
 from handrail.engine import Store
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 from . import desks
 

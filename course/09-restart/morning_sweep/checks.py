@@ -7,10 +7,9 @@ from typing import Any
 from langgraph.types import Command
 
 from handrail.conformance.callers import Reader, Stage, Told
-from handrail.conformance.threads import repeatable_config
 from handrail.engine import FINAL, QUESTION, Budget, Phase, Refused, decision_for, drive
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import repeatable_config
 
 STORES = "Two stores out of step"
 CAUGHT_UP = Rule(

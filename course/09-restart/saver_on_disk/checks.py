@@ -12,8 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SAVER = "A saver on disk"
 ON_DISK = Rule("on-disk", "a new process must carry on from the file alone", SAVER, 2)

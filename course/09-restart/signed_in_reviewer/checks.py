@@ -6,8 +6,7 @@ from typing import Any
 
 from handrail.conformance.callers import Reader, Stage, Told
 from handrail.engine import QUESTION, Phase, decision_for, drive
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 AUTHORITY = "A thread id is not authority"
 SILENCE = "Silence is not an answer"

@@ -6,8 +6,7 @@ from typing import Any
 
 from handrail.conformance.callers import Reader, Stage, Told
 from handrail.engine import QUESTION, Decision, Job, Phase, Refused, decision_for
-from handrail.explore import ENDS, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import ENDS, Code, Rule, World
 
 RACE = "Two reviewers at once"
 HONEST = Rule("honest", "the answer must say whose decision the Engine holds", RACE, 2)

@@ -1,7 +1,6 @@
 """Hands the learner's test a right judge, and each wrong one."""
 
-from handrail.explore import Rule, World, judge_test
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World, judge_test
 
 from .judges import Flaw, judge_with
 

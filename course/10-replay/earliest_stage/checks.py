@@ -2,8 +2,7 @@
 
 from copy import deepcopy
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SEE = "The earliest divergence"
 DIFFERS = Rule("differs", "the first stage that differs must be named", SEE)

@@ -7,9 +7,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.conformance.threads import repeatable_config
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import repeatable_config
 
 SEE = "Copying a checkpoint"
 MOMENT = Rule("moment", "the fork must start just before the visit that was asked for", SEE, 2)

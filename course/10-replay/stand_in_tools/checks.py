@@ -4,8 +4,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SEE = "Blocking effects"
 PURE = Rule("pure", "a pure tool must really run", SEE)

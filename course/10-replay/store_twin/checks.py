@@ -7,8 +7,7 @@ from typing import Any
 from langgraph.store.base import Op, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 COMPLETE = Rule("complete", "the copy must hold exactly the items asked for", "Copying the Store")
 APART = Rule("apart", "the copy must share nothing with its source", "Copying the Store")

@@ -2,8 +2,7 @@
 
 import json
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SEE = "Gates read fields"
 PROSE = Rule("prose", "the report must never change the verdict", see=SEE)

@@ -2,8 +2,7 @@
 
 import re
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SEE = "A request between markers"
 LAYOUT = Rule("layout", "the request must stand unchanged between markers, before the notes", SEE)

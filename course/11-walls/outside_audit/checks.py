@@ -3,8 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from handrail.explore import Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Rule, World
 
 SEE = "Three walls round git"
 NAMED = Rule("named", "the audit must name every breach", SEE, weight=2)

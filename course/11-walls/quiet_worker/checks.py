@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from handrail.explore import Lane, Rule, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
 
 SEE = "Silence is not success"
 VERDICT = Rule("verdict", "a worker has finished only with exit code 0 and some output", SEE, 2)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from handrail.explore import Lane, World
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, World
 
 from .shop import AUDIT, CAP, LOCK, PREFLIGHT, SERVES, Shop, Site, WorkerFailed
 

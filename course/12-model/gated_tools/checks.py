@@ -9,10 +9,8 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.tools import tool
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.labs.scripted_model import Request, ScriptedModel, asks, at_once, pairing_fault
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Request, ScriptedModel, Thread, asks, at_once, pairing_fault
 
 SEE = "Approve the call, not the conversation"
 GATE = Rule("gate", "a risky call must run only after an approval of that very call", SEE, 2)

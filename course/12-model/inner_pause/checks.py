@@ -3,10 +3,8 @@
 from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, Turn
-from handrail.explore import NO_ERROR, Lane, Rule, World
-from handrail.labs.scripted_model import Reply, ScriptedModel
-from handrail.runner.code import Code
+from handrail.explore import NO_ERROR, Code, Lane, Rule, World
+from handrail.testing import Reply, ScriptedModel, Thread, ThreadState
 
 SEE = "A pause inside a subgraph"
 PAUSE = Rule("pause", "the subgraph's pause must reach the caller, once", SEE)
@@ -49,13 +47,13 @@ class Paper:
         self.deeds.append(("release", slot))
 
 
-def send(thread: Thread, message: object) -> Turn:
+def send(thread: Thread, message: object) -> ThreadState:
     # Thread.send asks for durability="sync", under which a subgraph that keeps no checkpoints
     # fails inside LangGraph. That would hide the learner's fault, and nothing crashes here.
     graph = thread.graph
     with thread.world.blame(NO_ERROR):
         state = dict(graph.invoke(message, thread.config) or {})
-    return Turn(state, tuple(state.pop("__interrupt__", ())))
+    return ThreadState(state, tuple(state.pop("__interrupt__", ())))
 
 
 def scenario(world: World, code: Code) -> None:

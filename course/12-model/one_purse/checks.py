@@ -3,10 +3,8 @@
 from langchain_core.messages import BaseMessage
 from langgraph.config import get_config
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.labs.scripted_model import Reply, ScriptedModel
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import Reply, ScriptedModel, Thread
 
 SEE = "Many workers, one budget"
 BUDGET = Rule("budget", "all the workers together must keep to one budget", SEE, 2)

@@ -2,9 +2,8 @@
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from handrail.explore import Lane, Rule, World
-from handrail.labs.scripted_model import BadRequest, RateLimited, Reply, ScriptedModel, cut_off
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import BadRequest, RateLimited, Reply, ScriptedModel, cut_off
 
 SEE = "A retry is a call"
 PAID = Rule("paid", "each request must be paid for first, and each payment used", SEE)

@@ -6,9 +6,8 @@ from typing import Any
 
 from langgraph.types import Command
 
-from handrail.explore import Lane, Rule, World
-from handrail.labs.scripted_model import RateLimited, Stalls
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import RateLimited, Stalls
 
 from .concierge import Concierge
 

@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
 
-from handrail.labs.scripted_model import Reply, ScriptedModel
+from handrail.testing import Reply, ScriptedModel
 
 PATIENCE = 2000
 

@@ -7,17 +7,16 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 
-from handrail.conformance.threads import Thread
-from handrail.explore import Lane, Rule, World
-from handrail.labs.scripted_model import (
+from handrail.explore import Code, Lane, Rule, World
+from handrail.testing import (
     Request,
     ScriptedModel,
+    Thread,
     asks,
     at_once,
     broken_json,
     pairing_fault,
 )
-from handrail.runner.code import Code
 
 SEE = "Every call gets an answer"
 REQUEST = Rule(

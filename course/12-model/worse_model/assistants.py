@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
-from handrail.labs.scripted_model import RateLimited
+from handrail.testing import RateLimited
 
 BUDGET = 5
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import permutations
 
-from handrail.labs.scripted_model import RateLimited, ScriptedModel, asks, at_once, broken_json
+from handrail.testing import RateLimited, ScriptedModel, asks, at_once, broken_json
 
 Run = Callable[..., str]
 

@@ -5,10 +5,8 @@ from typing import Any
 
 from langgraph.types import Command
 
-from handrail.conformance.threads import Thread, Turn, repeatable_config
-from handrail.explore import Lane, World
-from handrail.labs.scripted_model import at_once
-from handrail.runner.code import Code
+from handrail.explore import Code, Lane, World
+from handrail.testing import Thread, ThreadState, at_once, repeatable_config
 
 from . import talk
 from .farm import Farm
@@ -118,13 +116,13 @@ class Caller:
         self.farm.referee.expect(due)
         return answer
 
-    def repeat(self) -> Turn:
+    def repeat(self) -> ThreadState:
         self.farm.referee.repeating = True
         turn = self.send(dict(self.farm.referee.job))
         self.farm.referee.repeating = False
         return turn
 
-    def send(self, message: object) -> Turn:
+    def send(self, message: object) -> ThreadState:
         turn = self.thread.send(message)
         outcome, number = ending(turn)
         if not turn.pauses:
@@ -138,7 +136,7 @@ class Caller:
         return turn
 
 
-def ending(turn: Turn) -> tuple[object, object]:
+def ending(turn: ThreadState) -> tuple[object, object]:
     return turn.state.get("outcome"), turn.state.get("order_number")
 
 

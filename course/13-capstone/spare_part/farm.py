@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from langchain_core.messages import BaseMessage
 
 from handrail.explore import Crash, Lane, World
-from handrail.labs.scripted_model import Reply, Request, ScriptedModel
+from handrail.testing import Reply, Request, ScriptedModel
 
 from . import talk
 from .referee import Referee

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.messages import AIMessage
 
 from handrail.explore import World
-from handrail.labs.scripted_model import Reply, Request, pairing_fault
+from handrail.testing import Reply, Request, pairing_fault
 
 from . import rules, talk
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from handrail.labs.scripted_model import BadRequest, Reply, asks, at_once, broken_json
+from handrail.testing import BadRequest, Reply, asks, at_once, broken_json
 
 from .rules import SUPPLIERS
 

@@ -12,17 +12,17 @@ from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, SheetResult, grade
-from handrail.course.standing import (
+from handrail.course.status import (
     Checker,
     known_status,
     missing,
     named_or_current,
     unfinished_after,
 )
-from handrail.course.telling import explain, explain_sheet
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.schedule import BadSchedule, parse_schedule
-from handrail.runner.runner import Runner
+from handrail.reporting.text import explain, explain_sheet
+from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict
 
 _NOT_RUN = (Status.UNTOUCHED, Status.BLOCKED, Status.MISSING)
@@ -71,7 +71,7 @@ def check(options: Namespace, runner: Runner) -> Exit:
         checked = _show_many(results)
     if options.junit:
         # XML is slow to import, and most checks do without.
-        from handrail.course.junit import Case, junit_xml
+        from handrail.reporting.junit import Case, junit_xml
 
         cases = (Case(c.work.module.folder.name, c.work.name, c.status, c.message) for c in checked)
         options.junit.parent.mkdir(parents=True, exist_ok=True)

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from handrail.explore.report import counted
-from handrail.explore.story import WIDTH, tell
+from handrail.explore.story import WIDTH, format_steps
 from handrail.labs.conform import Finding
-from handrail.labs.pasting import handrail_command
+from handrail.labs.shell import handrail_command
 from handrail.runner.verdict import Status
 
 
@@ -16,14 +16,14 @@ def told(finding: Finding, file: Path) -> str:
     verdict, story = finding.verdict, finding.verdict.story
     parts = [f"{file}: {verdict.message}"]
     if verdict.steps:
-        parts.append(tell(verdict.steps))
+        parts.append(format_steps(verdict.steps))
     if verdict.status is Status.TIMEOUT and verdict.schedules:
         parts.append("Give it more --seconds, or fewer --faults.")
     if story is not None:
         lesson = f' Lesson 7, "{story.rule.see}".' if story.rule.see else ""
         again = handrail_command("conform", file, "--schedule", story.schedule)
         tried = f"Shortest of {counted(verdict.schedules, 'schedule')} tried."
-        parts += [tell(story.steps), _parting(finding)]
+        parts += [format_steps(story.steps), _parting(finding)]
         parts.append(f"{tried} Rule `{story.rule.name}`.{lesson}\nAgain: {again}")
     return "\n\n".join(parts)
 

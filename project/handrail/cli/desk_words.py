@@ -10,7 +10,7 @@ from handrail.cli.terminal import inert
 from handrail.engine import Event, Job, Phase, Reason
 from handrail.labs.desk.desk import Outcome, Why
 from handrail.labs.desk.folder import REVIEWERS
-from handrail.labs.pasting import handrail_command
+from handrail.labs.shell import handrail_command
 
 DEFAULT_FOLDER = Path("desk")
 

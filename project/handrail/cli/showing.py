@@ -5,12 +5,12 @@ from pathlib import Path
 
 from handrail.cli.terminal import inert, paint, print_markdown
 from handrail.course.catalogue import Exercise, Work
-from handrail.course.files import read_text
 from handrail.course.practice import Practice, SheetResult
-from handrail.course.standing import FINISHED, Standing
-from handrail.course.telling import explain, explain_sheet, next_steps
+from handrail.course.status import FINISHED, Statuses
 from handrail.course.workspace import Workspace
 from handrail.explore.report import counted
+from handrail.files import read_text
+from handrail.reporting.text import explain, explain_sheet, next_steps
 from handrail.runner.verdict import Status, Verdict
 
 MENDABLE = (Status.FAILED, Status.ERROR, Status.TIMEOUT)
@@ -70,7 +70,7 @@ def one_more_hint(workspace: Workspace, work: Work) -> tuple[list[str], bool]:
     return [f"{t}\n{hint}" for t, hint in zip(titles, hints, strict=False)], shown < len(hints)
 
 
-def listing(workspace: Workspace, statuses: Standing) -> list[tuple[Work | None, str]]:
+def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None, str]]:
     """The course's contents, a line each, with the work that the line is about."""
     progress = workspace.progress
     width = max((len(work.name) for work in statuses), default=0)
@@ -86,13 +86,13 @@ def listing(workspace: Workspace, statuses: Standing) -> list[tuple[Work | None,
     return rows
 
 
-def tally(statuses: Standing) -> str:
+def tally(statuses: Statuses) -> str:
     found = list(statuses.values())
     waiting = f", {found.count(Status.PENDING)} pending" if Status.PENDING in found else ""
     return f"{found.count(Status.PASSED)} of {len(found)} passed{waiting}"
 
 
-def progress_bar(statuses: Standing, width: int = 20) -> str:
+def progress_bar(statuses: Statuses, width: int = 20) -> str:
     finished = sum(status in FINISHED for status in statuses.values())
     filled = max(width * finished // len(statuses), min(finished, 1))
     return f"[{paint('#' * filled, 'passed')}{paint('-' * (width - filled), 'faint')}]"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from handrail.cli.rows import row
 from handrail.cli.terminal import paint
-from handrail.labs.pasting import handrail_command
+from handrail.labs.shell import handrail_command
 from handrail.labs.walls.launcher.status import Status
 from handrail.labs.walls.messages import State
 

@@ -6,12 +6,11 @@ from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from handrail.conformance.threads import MortalSaver, repeatable_config
 from handrail.conformance.watched import WatchedEngine, WatchedStore
 from handrail.engine import Engine, Event, ManualClock, Refused
 from handrail.explore import World
-from handrail.runner.interpreter import REFERENCE
-from handrail.runner.reference import offer_reference
+from handrail.runner.interpreter import REFERENCE, offer_reference
+from handrail.testing.thread import CrashableSaver, repeatable_config
 
 offer_reference()
 # LangGraph reads a node's source as it compiles. Once a check has begun, that read would be
@@ -41,7 +40,7 @@ class Stage:
 
     def graph(self) -> Any:
         engine = WatchedEngine(self.engine, self.store, self)
-        return build_graph(engine, MortalSaver(self.world, self.disk))
+        return build_graph(engine, CrashableSaver(self.world, self.disk))
 
     def send(self, graph: Any, run_id: str, message: object = None, **how: Any) -> Any:
         """Invoke a run's thread, with fresh input unless there is a message."""

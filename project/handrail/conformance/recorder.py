@@ -11,7 +11,7 @@ from handrail.conformance.tape import Answer, AnswerLost, Restart, Tape, Tick, W
 from handrail.conformance.watched import WatchedStore
 from handrail.engine import Engine, Event, Job, Phase, Refused
 from handrail.explore import World
-from handrail.explore.errors import describe
+from handrail.explore.exceptions import describe
 
 MOST_STEPS = 200
 

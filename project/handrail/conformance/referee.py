@@ -9,7 +9,7 @@ from handrail.conformance.places import place_in_own_code
 from handrail.conformance.rules import NODE_FOR, NODES
 from handrail.engine import Engine, Event, Job, Phase, Refused
 from handrail.explore import NO_ERROR, Rule, World
-from handrail.explore.errors import describe, locate
+from handrail.explore.exceptions import describe, locate
 
 CRASH_POINTS = {
     "step_paid": "after paying for a planner step",

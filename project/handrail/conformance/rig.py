@@ -11,10 +11,10 @@ from langgraph.types import Command
 
 from handrail.conformance import rules
 from handrail.conformance.referee import Call, Referee
-from handrail.conformance.threads import MortalSaver, repeatable_config
 from handrail.conformance.watched import WatchedEngine, WatchedStore
 from handrail.engine import QUESTION, Engine, ManualClock, Phase, decision_for
 from handrail.explore import Lane, World
+from handrail.testing.thread import CrashableSaver, repeatable_config
 
 BuildGraph = Callable[[Any, Any], object]
 Request = dict[str, Any]
@@ -181,7 +181,7 @@ class Rig:
             self.world.crash_point(name)
 
     def _build(self) -> object:
-        saver = MortalSaver(self.world, self.checkpoints)
+        saver = CrashableSaver(self.world, self.checkpoints)
         engine = WatchedEngine(self.engine, self.store, _Relay(lambda: self.referee))
         with self.world.blame(rules.SHAPE):
             build_graph = self._code.load().build_graph

@@ -13,10 +13,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from handrail.course.errors import CourseError, UsageError, did_you_mean
-from handrail.course.files import read_toml
-from handrail.course.locations import COURSE
-from handrail.course.practice.questions import Practice
+from handrail.course.questions import Question, read_questions
+from handrail.files import read_toml
+from handrail.runner.interpreter import PACKAGE
 from handrail.runner.tasks import CORE_LIMITS, GRAPH_LIMITS, Check
+
+# The content is beside the code in a checkout, and inside the package in a wheel.
+_BUNDLED = PACKAGE / "_bundled"
+ROOT = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parents[1]
+COURSE = ROOT / "course"
 
 HINTS = 3
 
@@ -102,6 +107,43 @@ class Exercise:
         graph = self.needs is Needs.GRAPH
         limits = GRAPH_LIMITS if graph else CORE_LIMITS
         return Check(str(self.folder / "checks.py"), source, self.path, limits, graph)
+
+
+@dataclass(frozen=True)
+class Practice:
+    """One module's sheet. It has a name, a path, a title and points, as an exercise does."""
+
+    module: "Module"
+
+    @property
+    def name(self) -> str:
+        return f"practice_{self.module.number:02}"
+
+    @property
+    def path(self) -> str:
+        """Where the learner's file is, from the top of a workspace."""
+        return f"{self.module.folder.name}/{self.name}.toml"
+
+    @property
+    def original(self) -> Path:
+        return self.module.folder / "practice.toml"
+
+    @property
+    def title(self) -> str:
+        return "Practice sheet"
+
+    @property
+    def points(self) -> int:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def needs(self) -> Needs:
+        """What working the answers out needs. Grading them needs nothing."""
+        return self.module.needs
+
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        return read_questions(self.original)
 
 
 @dataclass(frozen=True)

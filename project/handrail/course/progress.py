@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from handrail.course.errors import UsageError
-from handrail.course.files import read_text, write_atomically
+from handrail.files import read_text, write_atomically
 from handrail.runner.verdict import Status
 
 FORMAT = 1

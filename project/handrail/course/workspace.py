@@ -9,9 +9,9 @@ from pathlib import Path
 from handrail import __version__
 from handrail.course.catalogue import Course, Module, Work, load_course
 from handrail.course.errors import UsageError
-from handrail.course.files import read_toml, toml_value, write_atomically
 from handrail.course.practice import Practice, render_sheet
 from handrail.course.progress import Progress
+from handrail.files import read_toml, toml_value, write_atomically
 
 FORMAT = 1
 MARKER = "handrail.toml"

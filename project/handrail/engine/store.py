@@ -11,10 +11,9 @@ import weakref
 from collections.abc import Callable
 from typing import Self, TypeVar
 
-from handrail.engine.codec import decode_event, decode_job, encode
-from handrail.engine.damage import checksum, find_damage
 from handrail.engine.errors import StoreError
 from handrail.engine.job import Event, Job
+from handrail.engine.records import checksum, decode_event, decode_job, encode, find_damage
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"HRAL")

@@ -13,19 +13,22 @@ def scenario(world):
 explore(scenario, faults=2).assert_passed()
 """
 
-from handrail.explore.process import Crash, Process
+from handrail.explore.code import Code
+from handrail.explore.learner_tests import judge_test
 from handrail.explore.report import Outcome, Report
 from handrail.explore.schedule import BadSchedule
 from handrail.explore.search import Scenario, explore, replay
+from handrail.explore.sqlite import Database
 from handrail.explore.story import ENDS, NO_ERROR, Lane, Rule, Step, Story
-from handrail.explore.suspects import judge_test
-from handrail.explore.world import World
+from handrail.explore.world import Crash, Process, World
 
 __all__ = [
     "ENDS",
     "NO_ERROR",
     "BadSchedule",
+    "Code",
     "Crash",
+    "Database",
     "Lane",
     "Outcome",
     "Process",

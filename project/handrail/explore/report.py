@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from handrail.explore.story import Story, tell
+from handrail.explore.story import Story, format_steps
 
 
 class Outcome(StrEnum):
@@ -48,7 +48,7 @@ class Report:
             )
         if self.story is not None:
             return (
-                f"{self.story.rule.text}\n\n{tell(self.story.steps)}\n\n"
+                f"{self.story.rule.text}\n\n{format_steps(self.story.steps)}\n\n"
                 f"Shortest of {tried} tried. Its schedule is {self.story.schedule}."
             )
         if self.outcome is Outcome.OUT_OF_TIME:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
-from handrail.explore.errors import locate
+from handrail.explore.exceptions import locate
 from handrail.explore.report import Outcome, Report
 from handrail.explore.schedule import BadSchedule, Choice, Schedule, parse_schedule
 from handrail.explore.story import NO_ERROR, Story

@@ -18,7 +18,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from handrail.explore.sqlite_watch import WatchedConnection
+from handrail.explore.sqlite_connection import WatchedConnection
 from handrail.explore.story import Lane
 from handrail.explore.world import World
 

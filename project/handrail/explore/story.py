@@ -57,7 +57,7 @@ class Story:
     schedule: str
 
 
-def tell(steps: Sequence[Step]) -> str:
+def format_steps(steps: Sequence[Step]) -> str:
     """Number the steps and mark the faults. A long story loses its middle, but never a fault."""
     shown = _steps_to_show(steps)
     actor_width = max((len(steps[index].actor) for index in shown), default=0)

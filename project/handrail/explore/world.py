@@ -1,4 +1,4 @@
-"""What a scenario talks to: it makes the choices, keeps the story and judges the rules."""
+"""One life of the code under test, from its start to its end or its crash."""
 
 import sys
 from collections import Counter
@@ -6,12 +6,77 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from traceback import walk_stack
-from typing import NoReturn, TypeVar
+from types import TracebackType
+from typing import NoReturn, Self, TypeVar
 
-from handrail.explore.errors import describe, locate
-from handrail.explore.process import Process
+from handrail.explore.exceptions import describe, locate
 from handrail.explore.schedule import BadSchedule, Choice, Schedule, format_schedule
 from handrail.explore.story import ENDS, Lane, Rule, Step, Story
+
+
+class Crash(BaseException):
+    """Unwinds a process that has died. `except Exception` does not see it, as with a real kill."""
+
+
+class Process:
+    """A `with` block that may die at any of its crash points.
+
+    Code can catch Crash, or run on in a `finally` block. It gains nothing: once the process
+    is dead, every later crash point raises again, and so does `ensure_alive`. A store that
+    calls either before it writes takes no write from the dead.
+    """
+
+    def __init__(
+        self,
+        dies_at: Callable[[str], bool],
+        on_death: Callable[[str], None],
+        passed: Counter[str],
+    ) -> None:
+        self.crashed = False
+        self.ended = False
+        self._dies_at = dies_at
+        self._on_death = on_death
+        self._passed = passed
+
+    def crash_point(self, name: str) -> None:
+        """Offer to die here. The name completes the sentence "the process crashes ..."."""
+        self.ensure_alive()
+        self._passed[name] += 1
+        occurrence = self._passed[name]
+        if occurrence > 1:
+            name = f"{name} ({_ordinal(occurrence)} time)"
+        if self._dies_at(name):
+            self.crash(name)
+
+    def crash(self, when: str) -> NoReturn:
+        """Die here, without a choice."""
+        self.ensure_alive()
+        self._on_death(when)
+        self.crashed = True
+        raise Crash(when)
+
+    def ensure_alive(self) -> None:
+        if self.crashed:
+            raise Crash("the process is dead")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> bool:
+        self.ended = True
+        # Whatever a dead process raised on its way out never happened.
+        return self.crashed and isinstance(error, Crash | Exception)
+
+
+def _ordinal(number: int) -> str:
+    suffix = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else suffix}"
+
 
 MOST_STEPS = 2000
 

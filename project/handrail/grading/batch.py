@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Self, TypeVar
 
 from handrail.grading.sandbox import Sandbox
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict
 
@@ -50,7 +50,7 @@ class Batch:
         self._runners: list[Runner] = []
         self._idle = {prefix: queue.LifoQueue[Runner]() for prefix in prefixes}
         for prefix in prefixes * jobs:
-            self._runners.append(Runner(prefix=prefix, warden=bool(sandbox)))
+            self._runners.append(Runner(prefix=prefix, sandboxed=bool(sandbox)))
             self._idle[prefix].put(self._runners[-1])
         self._pool = ThreadPoolExecutor(jobs)
 

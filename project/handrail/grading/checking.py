@@ -9,8 +9,8 @@ from pathlib import Path
 
 from handrail.course.catalogue import Exercise, Needs
 from handrail.course.errors import UsageError
-from handrail.course.standing import is_untouched
-from handrail.explore.story import tell
+from handrail.course.status import is_untouched
+from handrail.explore.story import format_steps
 from handrail.grading.batch import Batch, cores, may_be_the_machine, with_patience
 from handrail.grading.credit import kept_rules, partial_credit
 from handrail.grading.folder import GradingFolder
@@ -172,7 +172,7 @@ def _is_usable(verdict: Verdict) -> bool:
     """A verdict comes out of the learner's process. A garbled one must not stop the class."""
     try:
         for story in verdict.stories:
-            tell(story.steps)
+            format_steps(story.steps)
         partial_credit(1, verdict, Verdict(Status.FAILED, ""))
         rules = [*verdict.rules, *(story.rule for story in verdict.stories)]
         return isinstance(verdict.message, str) and all(rule.weight >= 0 for rule in rules)

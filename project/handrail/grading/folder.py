@@ -9,6 +9,7 @@ from typing import Self
 from handrail.course.catalogue import Course, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
+from handrail.files import Locked, file_lock
 from handrail.grading import marks
 from handrail.grading.adjustments import Adjustments, read_adjustments
 from handrail.grading.learners import Learner, everyone
@@ -16,7 +17,6 @@ from handrail.grading.receiving import files_of
 from handrail.grading.results import Answer, Report, Result
 from handrail.grading.scoring import MARKED_BY_HAND, Scorer, adjusted
 from handrail.grading.store import Store
-from handrail.turn import Locked, turn
 
 _STORE = Path(".handrail", "grading.sqlite")
 _OUTPUTS = (
@@ -67,7 +67,7 @@ class GradingFolder:
         """Keeps other commands out."""
         busy = f"another command is working in {self.path}. Wait for it to finish."
         try:
-            with turn(self.private / "lock", 1, busy):
+            with file_lock(self.private / "lock", 1, busy):
                 yield
         except Locked as error:
             raise UsageError(str(error)) from error

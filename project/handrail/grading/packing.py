@@ -8,7 +8,7 @@ from datetime import datetime
 from handrail.course import workspace
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
-from handrail.course.files import toml_value
+from handrail.files import toml_value
 from handrail.grading.submission import LARGEST_FILE
 
 

@@ -14,8 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from handrail.course.catalogue import Exercise
-from handrail.course.locations import ROOT
+from handrail.course.catalogue import ROOT, Exercise
 from handrail.grading.staging import stage, uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE, clean_environment
 from handrail.runner.tasks import Check

@@ -6,7 +6,7 @@ from dataclasses import replace
 from handrail.course import practice
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.practice import Kind, Practice, QuestionResult
-from handrail.course.standing import is_untouched
+from handrail.course.status import is_untouched
 from handrail.grading import marks
 from handrail.grading.adjustments import Adjustment
 from handrail.grading.credit import kept_rules, partial_credit

@@ -11,25 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from handrail.course.catalogue import Exercise
+from handrail.files import files_in
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 _ANSWER = re.compile("(?<![a-z])(solution|alternatives|mistakes)", re.IGNORECASE)
 _NOT_FOR_CHECKS = ("exercise.toml", "README.md")
 # Code that is held to these checks is a graph over the Engine, which the reference graph is too.
 _GRAPH_CHECKS = PACKAGE / "conformance" / "checks.py"
-_NOT_RUNTIME = ("_bundled", "cli", "course", "grading", "web")
+_NOT_RUNTIME = ("_bundled", "authoring", "reporting", "cli", "course", "grading", "web")
 _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)(?: import (\w+))?", re.MULTILINE)
-
-
-def files_in(folder: Path, leaving_out: Collection[str] = ()) -> Iterator[Path]:
-    """Every file below a folder, in order. `leaving_out` names entries of the folder itself."""
-    for path in sorted(folder.iterdir()):
-        if path.name in (*leaving_out, "__pycache__") or path.name.startswith("."):
-            continue
-        if path.is_dir():
-            yield from files_in(path)
-        elif path.is_file():
-            yield path
 
 
 def without_answers(exercise: Exercise, leaving_out: Collection[str] = ()) -> Iterator[Path]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from handrail.runner.command import Runner
 from handrail.runner.interpreter import PACKAGE
-from handrail.runner.runner import Runner
 from handrail.runner.tasks import GRAPH_LIMITS, Check
 from handrail.runner.verdict import Verdict
 

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from pathlib import Path
 
 GRAPH_PYTHON = "AABHA_GRAPH_PYTHON"
@@ -73,3 +75,17 @@ def run_with_langgraph(module: str, arguments: Sequence[str]) -> int:
 
 def clean_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+
+
+class _ReferenceFinder:
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return spec_from_file_location(name, REFERENCE) if name == REFERENCE.stem else None
+
+
+_FINDER = _ReferenceFinder()
+
+
+def offer_reference() -> None:
+    """Offer that one file. Its folder may hold another environment's packages."""
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)

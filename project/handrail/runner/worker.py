@@ -12,11 +12,9 @@ import tempfile
 import time
 from contextlib import suppress
 
-from handrail.runner import child
-from handrail.runner.ending import MOST_BYTES, is_sealed, read_ending
-from handrail.runner.preload import import_langgraph
+from handrail.runner.child.main import Channel, import_langgraph, run_task
 from handrail.runner.tasks import Task, decode_task
-from handrail.runner.verdict import Verdict, encode_verdict
+from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_ending
 
 
 def main(arguments: list[str]) -> int:
@@ -42,7 +40,7 @@ def run_in_child(task: Task) -> Verdict:
             os.close(reader)
             os.setpgid(0, 0)
             os.chdir(scratch)
-            child.run(task, child.Channel(writer, seal))
+            run_task(task, Channel(writer, seal))
         os.close(writer)
         try:
             written, in_time = _listen(task, seal, pid, reader)

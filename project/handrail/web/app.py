@@ -7,7 +7,8 @@ from werkzeug.exceptions import HTTPException, NotFound
 from handrail.course.errors import CourseError, UsageError
 from handrail.course.markdown import anchor
 from handrail.explore.report import counted
-from handrail.web import code, prose, timeline
+from handrail.reporting import timeline
+from handrail.web import code, prose
 from handrail.web.access import Access
 
 

@@ -20,7 +20,7 @@ from handrail.engine import (
     museum_planner,
     work,
 )
-from handrail.engine.codec import decode_job, encode
+from handrail.engine.records import decode_job, encode
 from handrail.engine.transitions import move
 from handrail.explore import Rule, explore
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from handrail.engine import QUESTION, Budget, Engine, ManualClock, Refused, Store
-from handrail.engine.codec import encode
+from handrail.engine.records import encode
 
 PROPOSALS = {
     "RESERVED": {"tool": "lookup", "topic": "cafe"},

@@ -8,7 +8,7 @@ from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from small_course import EXERCISE, PRACTICE, SOLUTION, STARTER, program
 
 from handrail.cli.exits import exit_for
-from handrail.course.junit import Case, junit_xml
+from handrail.reporting.junit import Case, junit_xml
 from handrail.runner.verdict import Status
 
 

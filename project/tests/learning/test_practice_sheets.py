@@ -19,7 +19,7 @@ from handrail.course.practice import (
     set_answers,
     without_keys,
 )
-from handrail.course.practice.answers import same_value
+from handrail.course.practice.grades import same_value
 
 RIGHT = {"which_doubles": "b", "which_are_even": "a, c", "half_of_six": "3"}
 CLEAN = Run("1.2.16", "3.11.7", 12, 0, 0)

@@ -3,15 +3,13 @@
 import pytest
 from small_course import CHECKS, EXERCISE, LESSON, PRACTICE, SOLUTION, program, write_course
 
+from handrail.authoring.verify import exercise_problems, lesson_problems, sheet_problems
 from handrail.course.catalogue import Module
-from handrail.course.verify.exercises import exercise_problems
-from handrail.course.verify.lessons import lesson_problems
-from handrail.course.verify.sheets import sheet_problems
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 
 IDLE_RULE = CHECKS.replace("(DOUBLES,)", '(DOUBLES, Rule("idle", "it idles", see="Doubling"))')
 DIAGRAMS = """
-from handrail.course.diagram import Diagram
+from handrail.authoring.diagram import Diagram
 DIAGRAMS = {"steps": Diagram("Steps", [("a", "go", "b")], {"a": (0, 0), "b": (1, 0)})}
 """
 

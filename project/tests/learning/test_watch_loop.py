@@ -21,7 +21,7 @@ from handrail.cli.watching.keyboard import keys_in
 from handrail.cli.watching.saves import Saves
 from handrail.cli.watching.screen import wrap
 from handrail.course.catalogue import Module
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 
 PATIENCE = 60
 

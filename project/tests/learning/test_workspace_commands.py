@@ -8,7 +8,7 @@ from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from small_course import EVIDENCE, LESSON, PRACTICE, SOLUTION, STARTER, program, write_course
 
 from handrail.course.practice import without_keys
-from handrail.course.standing import current_work
+from handrail.course.status import current_work
 from handrail.course.workspace import open_workspace
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 from handrail.runner.tasks import CORE_LIMITS, Check
 
 # Only Linux forks. Elsewhere the same checks run without helpers, and must say the same.

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from handrail.runner.command import Runner
 from handrail.runner.guard import allow_loopback
-from handrail.runner.runner import Runner
 from handrail.runner.tasks import CORE_LIMITS, Check, Script
 
 CHECKS = """

@@ -19,7 +19,8 @@ from web.visiting import (  # noqa: F401
 
 from handrail.course.errors import UsageError
 from handrail.explore import Lane, Step
-from handrail.web import prose, timeline
+from handrail.reporting import timeline
+from handrail.web import prose
 from handrail.web.learner import learner_app
 from handrail.web.learner.checks import Checks
 from handrail.web.learner.replay_pages import options

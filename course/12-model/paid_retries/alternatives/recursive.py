@@ -5,7 +5,7 @@ from collections.abc import Callable
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 
-from handrail.labs.scripted_model import RateLimited
+from handrail.testing import RateLimited
 
 LONGEST_WAIT = 30
 

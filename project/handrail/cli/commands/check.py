@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.exits import Exit
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    with Runner(alone=True) as runner:
+    with Runner(parallel=True) as runner:
         # Most of a core check is start-up, so the worker does its imports while we do ours.
         runner.warm(needs_graph=False)
         from handrail.cli.checking import check

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from handrail.cli.exits import Exit, exit_for
 from handrail.cli.terminal import inert, paint
-from handrail.course.health import diagnose
-from handrail.runner.runner import Runner
+from handrail.course.doctor import diagnose
+from handrail.runner.command import Runner
 from handrail.runner.verdict import Status
 
 _WORDS = {Status.PASSED: "ok", Status.BLOCKED: "missing", Status.FAILED: "broken", None: "note"}

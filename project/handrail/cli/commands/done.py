@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from handrail.cli.exits import Exit
 from handrail.course.errors import UsageError
-from handrail.course.standing import FINISHED, named_or_current, standing
+from handrail.course.status import FINISHED, all_statuses, named_or_current
 from handrail.course.workspace import find_workspace
 
 
@@ -27,7 +27,7 @@ def run(options: Namespace) -> Exit:
         )
     workspace.progress.mark_lesson(module.number, done=not options.undo)
     print(f"Lesson {module.number}, {module.title}: marked as {'not ' * options.undo}read.")
-    statuses = standing(workspace)
+    statuses = all_statuses(workspace)
     if to_do := [work for work in module.work if statuses[work] not in FINISHED]:
         print(f"Next: handrail watch {to_do[0].name}")
     return Exit.OK

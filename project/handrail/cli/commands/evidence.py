@@ -6,7 +6,6 @@ from handrail.cli.exits import Exit
 from handrail.cli.showing import from_here
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.errors import UsageError
-from handrail.course.files import write_atomically
 from handrail.course.practice import (
     Blocker,
     Kind,
@@ -18,6 +17,7 @@ from handrail.course.practice import (
 )
 from handrail.course.practice.evidence import read_record
 from handrail.course.workspace import Workspace, blank, find_workspace
+from handrail.files import write_atomically
 from handrail.runner.verdict import Status
 
 
@@ -26,7 +26,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    from handrail.course.contract_run import run_contract_tests
+    from handrail.course.practice.contract_tests import run_contract_tests
 
     workspace = find_workspace()
     record, detail = run_contract_tests()

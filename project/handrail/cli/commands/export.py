@@ -7,8 +7,8 @@ from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain, inert
 from handrail.course.catalogue import load_course
 from handrail.course.errors import UsageError
-from handrail.course.files import write_atomically
 from handrail.explore.report import counted
+from handrail.files import write_atomically
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from handrail.cli.exits import Exit
 from handrail.cli.showing import listing, tally
 from handrail.cli.terminal import print_json
 from handrail.course.catalogue import Exercise, Work
-from handrail.course.standing import standing
+from handrail.course.status import all_statuses
 from handrail.course.workspace import find_workspace
 from handrail.runner.verdict import Status
 
@@ -18,7 +18,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Exit:
     workspace = find_workspace()
-    statuses = standing(workspace)
+    statuses = all_statuses(workspace)
     if options.module is not None:
         statuses = {work: statuses[work] for work in workspace.course.module(options.module).work}
     if options.json:

@@ -7,7 +7,7 @@ from pathlib import Path
 from handrail.cli.exits import Exit
 from handrail.cli.showing import from_here
 from handrail.cli.terminal import inert
-from handrail.course.locations import COURSE
+from handrail.course.catalogue import COURSE
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,8 +29,8 @@ def run(options: Namespace) -> Exit:
 
 def _module(folder: Path) -> str:
     """a lesson and a practice sheet"""
+    from handrail.authoring.scaffold import new_module
     from handrail.grading.export.student import write_folder
-    from handrail.grading.scaffold import new_module
 
     write_folder(folder, new_module(folder))
     number = int(folder.name.partition("-")[0])
@@ -43,8 +43,8 @@ def _module(folder: Path) -> str:
 
 def _exercise(folder: Path) -> str:
     """a task with its checks, starter, solutions and mistakes"""
+    from handrail.authoring.scaffold import new_exercise
     from handrail.grading.export.student import write_folder
-    from handrail.grading.scaffold import new_exercise
 
     write_folder(folder, new_exercise(folder))
     return (
@@ -55,8 +55,8 @@ def _exercise(folder: Path) -> str:
 
 def _agent(folder: Path) -> str:
     """a reviewed, bounded, durable LangGraph agent, with a test that explores its crashes"""
+    from handrail.authoring.scaffold import TEMPLATES
     from handrail.grading.export.student import write_folder
-    from handrail.grading.scaffold import TEMPLATES
 
     # The template's gitignore has no dot, or it would govern the template's own folder.
     files = {path.name: path for path in (TEMPLATES / "agent").iterdir() if path.is_file()}

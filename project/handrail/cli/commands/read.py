@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 from handrail.cli.exits import Exit
 from handrail.cli.showing import show_task
 from handrail.cli.terminal import print_markdown
-from handrail.course.files import read_text
 from handrail.course.markdown import code_of
-from handrail.course.standing import named_or_current
+from handrail.course.status import named_or_current
 from handrail.course.workspace import find_workspace
+from handrail.files import read_text
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -11,11 +11,11 @@ from handrail.cli.replay_repairs import add_repairs
 from handrail.cli.replay_report import incident_text, report_text
 from handrail.cli.terminal import inert, print_json
 from handrail.course.errors import UsageError, did_you_mean
-from handrail.labs.pasting import handrail_command
 from handrail.labs.replay import ReplayError, load
 from handrail.labs.replay.interventions import from_json
 from handrail.labs.replay.shipped import NAMES, description, locate
 from handrail.labs.replay.worker import capture_apart, replay_apart
+from handrail.labs.shell import handrail_command
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from handrail.cli.exits import Exit
 from handrail.cli.terminal import confirm, inert, paint
 from handrail.course.catalogue import Exercise
 from handrail.course.errors import UsageError
-from handrail.course.files import read_text
 from handrail.course.practice import Practice, Question, QuestionResult, grade
-from handrail.course.practice.answers import as_text
-from handrail.course.standing import known_status, named_or_current
+from handrail.course.practice.grades import as_text
+from handrail.course.status import known_status, named_or_current
 from handrail.course.workspace import Workspace, find_workspace
+from handrail.files import read_text
 from handrail.runner.verdict import Status
 
 

@@ -10,7 +10,7 @@ from handrail.cli.exits import Exit
 from handrail.cli.showing import from_here, show_task
 from handrail.cli.terminal import is_interactive
 from handrail.course.errors import UsageError
-from handrail.course.standing import current_work
+from handrail.course.status import current_work
 from handrail.course.workspace import NoWorkspace, Workspace, find_workspace, prepare_workspace
 from handrail.explore.report import counted
 

@@ -9,11 +9,11 @@ from handrail.cli.showing import from_here
 from handrail.cli.terminal import inert
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
-from handrail.course.files import write_atomically
 from handrail.course.practice import Practice, grade
-from handrail.course.standing import is_untouched
+from handrail.course.status import is_untouched
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.report import counted
+from handrail.files import write_atomically
 from handrail.runner.verdict import Status
 
 

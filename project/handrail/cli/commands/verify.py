@@ -4,10 +4,10 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from handrail.authoring.verify import Finding, verify
 from handrail.cli.exits import Exit, exit_for
 from handrail.cli.terminal import inert, paint
 from handrail.course.catalogue import load_course
-from handrail.course.verify import Finding, verify
 from handrail.runner.verdict import Status
 
 

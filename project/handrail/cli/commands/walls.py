@@ -11,7 +11,7 @@ from handrail.cli.argument_types import typed_path
 from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain
 from handrail.course.errors import UsageError
-from handrail.labs.pasting import handrail_command
+from handrail.labs.shell import handrail_command
 from handrail.labs.walls.files import LabError
 
 _ACTIONS = {

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from handrail.cli.exits import Exit
-from handrail.course.standing import named_or_current
+from handrail.course.status import named_or_current
 from handrail.course.workspace import find_workspace
 
 

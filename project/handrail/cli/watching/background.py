@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from handrail.course.catalogue import Exercise, Needs
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict, decode_verdict
 
@@ -25,7 +25,7 @@ class Answer:
 
 
 class Background:
-    def __init__(self, make_runner: Callable[[], Runner] = lambda: Runner(alone=True)) -> None:
+    def __init__(self, make_runner: Callable[[], Runner] = lambda: Runner(parallel=True)) -> None:
         self._make_runner = make_runner
         # Cancelling costs a runner its worker, and LangGraph is slow to import. Hence a spare.
         self._runner, self._spare = make_runner(), make_runner()

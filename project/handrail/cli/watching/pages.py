@@ -6,8 +6,8 @@ from handrail.cli.showing import MENDABLE, headline
 from handrail.cli.terminal import inert, paint
 from handrail.cli.watching.background import Answer
 from handrail.course.practice import Practice, SheetResult
-from handrail.course.standing import FINISHED
-from handrail.course.telling import explain, explain_sheet
+from handrail.course.status import FINISHED
+from handrail.reporting.text import explain, explain_sheet
 
 _ONWARD = "Press n when you are ready for the next."
 

@@ -16,17 +16,17 @@ from handrail.cli.watching.background import Answer, Background
 from handrail.cli.watching.pages import reflow, sheet_page, verdict_page
 from handrail.cli.watching.screen import Frame, Screen
 from handrail.course.catalogue import Exercise, Work
-from handrail.course.files import read_text
 from handrail.course.practice import Practice, grade
-from handrail.course.standing import (
+from handrail.course.status import (
     FINISHED,
     NOT_BEGUN,
+    all_statuses,
     known_status,
     missing,
-    standing,
     unfinished_after,
 )
 from handrail.course.workspace import Workspace
+from handrail.files import read_text
 from handrail.runner.verdict import Status
 
 _KEYS = "h hint   r read lesson   t task   c check   l list   n next   q quit"
@@ -49,7 +49,7 @@ class Session:
         self, workspace: Workspace, work: Work, screen: Screen, checks: Background
     ) -> None:
         self.work = self._picked = work
-        self.statuses = standing(workspace)
+        self.statuses = all_statuses(workspace)
         self._workspace = workspace
         self._screen = screen
         self._checks = checks
@@ -94,7 +94,7 @@ class Session:
             case "c":
                 self._check()
             case "l":
-                self.statuses, self._picked = standing(self._workspace), self.work
+                self.statuses, self._picked = all_statuses(self._workspace), self.work
                 self._show(View.LIST)
             case "n":
                 self._next()
@@ -170,7 +170,7 @@ class Session:
         self._tell("\n\n".join([*map(reflow, reversed(hints)), onward]))
 
     def _next(self) -> None:
-        self.statuses = standing(self._workspace)
+        self.statuses = all_statuses(self._workspace)
         following = unfinished_after(self.statuses, self.work)
         if following is None:
             self._tell("You have finished the course. To hand it in, run: handrail submit")

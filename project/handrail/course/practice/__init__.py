@@ -11,12 +11,18 @@
 A module's sheet is `module.practice`, and `course.sheets` has them all.
 """
 
-from handrail.course.practice.curly import straightened
+from handrail.course.catalogue import Practice
 from handrail.course.practice.evidence import Blocker, Run
 from handrail.course.practice.grades import QuestionResult, SheetResult, grade
-from handrail.course.practice.parsing import SheetError, parse_sheet
-from handrail.course.practice.questions import Kind, Practice, Question, RubricItem
-from handrail.course.practice.sheet import render_sheet, set_answers, without_keys
+from handrail.course.practice.sheet import (
+    SheetError,
+    parse_sheet,
+    render_sheet,
+    set_answers,
+    straightened,
+    without_keys,
+)
+from handrail.course.questions import Kind, Question, RubricItem
 
 __all__ = [
     "Blocker",

@@ -9,10 +9,9 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from handrail.course.catalogue import Course, Exercise, Needs, Work
+from handrail.course.catalogue import ROOT, Course, Exercise, Needs, Work
 from handrail.course.errors import CourseError, UsageError
-from handrail.course.files import read_text, write_atomically
-from handrail.course.locations import ROOT
+from handrail.files import read_text, write_atomically
 from handrail.grading.checking import Checking, Options
 from handrail.grading.collecting import collect, configure
 from handrail.grading.export.plain import result_text

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from handrail.course.junit import Case, junit_xml
-from handrail.explore.story import tell
+from handrail.explore.story import format_steps
 from handrail.grading.results import Report, Result
+from handrail.reporting.junit import Case, junit_xml
 from handrail.runner.verdict import Status
 
 
@@ -15,7 +15,7 @@ def result_text(result: Result) -> str:
     if result.credit:
         parts.append(str(result.credit))
     for story in result.verdict.stories if result.verdict else ():
-        parts += [f"Broke `{story.rule.name}`: {story.rule.text}", tell(story.steps)]
+        parts += [f"Broke `{story.rule.name}`: {story.rule.text}", format_steps(story.steps)]
         parts.append(f"Again: handrail check {result.work.name} --schedule {story.schedule}")
     if result.status not in (Status.ERROR, Status.UNTOUCHED):
         parts.append("\n".join(f"{a.question.id}: {a.message}" for a in result.answers))

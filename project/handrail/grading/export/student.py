@@ -5,13 +5,13 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from handrail.course.catalogue import Module
-from handrail.course.contract_run import PATTERN
+from handrail.authoring.scaffold import TEMPLATES
+from handrail.course.catalogue import ROOT, Module
 from handrail.course.errors import UsageError
-from handrail.course.locations import FRAMEWORK_TESTS, ROOT
 from handrail.course.practice import without_keys
-from handrail.grading.scaffold import TEMPLATES
-from handrail.grading.staging import files_in, without_answers
+from handrail.course.practice.contract_tests import FRAMEWORK_TESTS, PATTERN
+from handrail.files import files_in
+from handrail.grading.staging import without_answers
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 Files = Iterator[tuple[str, bytes]]

@@ -12,7 +12,7 @@ import jinja2
 
 from handrail import __version__
 from handrail.course.catalogue import Work
-from handrail.explore.story import tell
+from handrail.explore.story import format_steps
 from handrail.grading.learners import Learner
 from handrail.grading.marking_sheet import token
 from handrail.grading.records import PARTS
@@ -46,6 +46,6 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters |= {"points": to_cell, "tell": tell}
+    templates.filters |= {"points": to_cell, "tell": format_steps}
     templates.globals |= {"version": __version__, "parts": PARTS}
     return templates

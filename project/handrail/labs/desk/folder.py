@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from handrail.engine import REVIEWER, Engine, Store, StoreError
+from handrail.files import Locked, file_lock
 from handrail.labs.desk.checkpoints import CheckpointFile
 from handrail.labs.desk.desk import Desk
-from handrail.turn import Locked, turn
 
 STORE = "engine.sqlite"
 CHECKPOINTS = "checkpoints.sqlite"
@@ -46,7 +46,7 @@ def open_desk(folder: Path, create: bool = False, **parts: Any) -> Iterator[Desk
     busy = f"another process has had the desk for {PATIENCE} seconds. Try again later."
     try:
         # A LangGraph thread cannot serve two callers at once.
-        with turn(folder / LOCK, PATIENCE, busy), _open_store(path) as store:
+        with file_lock(folder / LOCK, PATIENCE, busy), _open_store(path) as store:
             store.verify()
             parts = {"clock": WallClock(), "reviewers": REVIEWERS, **parts}
             yield Desk(Engine(store=store, **parts), CheckpointFile(folder / CHECKPOINTS))

@@ -5,7 +5,7 @@ from typing import Any
 from handrail.engine import FINAL, Engine, StoreError
 from handrail.labs.desk.checkpoints import Checkpoints
 from handrail.runner.guard import tracing_off
-from handrail.runner.reference import offer_reference
+from handrail.runner.interpreter import offer_reference
 
 
 class Astray(Exception):

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import asdict
 from pathlib import Path
 
-from handrail.disk import write_atomically
+from handrail.files import write_atomically
 from handrail.labs.walls.files import FORMAT, LabError, read_record, write_record
 from handrail.labs.walls.git import MAIN, GitError, Repository
 from handrail.labs.walls.launcher import hooks

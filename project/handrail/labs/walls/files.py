@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from handrail.disk import write_atomically
+from handrail.files import write_atomically
 
 FORMAT = 1
 

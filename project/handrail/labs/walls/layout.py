@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from handrail.labs.pasting import handrail_command
+from handrail.labs.shell import handrail_command
 from handrail.labs.walls.git import Repository
 
 

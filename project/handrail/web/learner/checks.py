@@ -4,7 +4,7 @@ import threading
 
 from handrail.course.catalogue import Exercise
 from handrail.course.workspace import Workspace
-from handrail.runner.runner import Runner
+from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict
 
 # Any other verdict may come from the machine and not the file, so it is worth another try.

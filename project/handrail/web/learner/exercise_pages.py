@@ -6,9 +6,9 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from handrail.course.catalogue import Exercise
-from handrail.course.files import read_text
-from handrail.course.standing import is_untouched, missing
+from handrail.course.status import is_untouched, missing
 from handrail.course.workspace import Workspace
+from handrail.files import read_text
 from handrail.runner.verdict import Status, Verdict
 from handrail.web.learner.checks import Checks
 from handrail.web.learner.links import address, rendered

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from handrail.course.catalogue import Course, Exercise, Module, Work
-from handrail.course.files import read_text
+from handrail.files import read_text
 from handrail.web import prose
 
 # Solutions and keys lie in the same folders, so nothing but pictures is served from them.

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from handrail.course.catalogue import Module, Work
-from handrail.course.standing import FINISHED, NOT_BEGUN, Standing, current_work, known_status
+from handrail.course.status import FINISHED, NOT_BEGUN, Statuses, current_work, known_status
 from handrail.course.workspace import Workspace
 
 Part = Module | Work
@@ -15,7 +15,7 @@ class Outline:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._progress = workspace.progress
-        self._statuses: Standing = {}
+        self._statuses: Statuses = {}
 
     def status(self, part: Part) -> str:
         """The words of `handrail list`, and for a lesson `read` or `unread`."""

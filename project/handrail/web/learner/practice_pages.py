@@ -7,9 +7,9 @@ from contextlib import suppress
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from handrail.course.files import write_atomically
 from handrail.course.practice import Practice, SheetError, grade, parse_sheet, set_answers
 from handrail.course.workspace import Workspace, blank
+from handrail.files import write_atomically
 from handrail.web.app import describe
 from handrail.web.learner.links import address
 from handrail.web.learner.outline import Outline

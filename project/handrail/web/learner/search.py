@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from handrail.course.catalogue import Course, Exercise, Module
-from handrail.course.files import read_text
+from handrail.files import read_text
 from handrail.web import prose
 
 MOST_WORDS = 12

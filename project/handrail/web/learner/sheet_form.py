@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from werkzeug.datastructures import MultiDict
 
 from handrail.course.practice import Kind, Practice, Question
-from handrail.course.practice.answers import as_text, chosen
+from handrail.course.practice.grades import as_text, chosen
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ stamp, which the audit finds. The remote's hook is not the pusher's to skip.
 import os
 from pathlib import Path
 
-from handrail.disk import write_atomically
+from handrail.files import write_atomically
 from handrail.labs.walls.layout import Lab, Run
 
 _OPENING = """\

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from handrail.disk import write_atomically
+from handrail.files import write_atomically
 from handrail.labs.walls.git import environment
 from handrail.labs.walls.launcher.groups import Group
 from handrail.labs.walls.layout import Run

@@ -1,0 +1,71 @@
+"""Chromium, and `handrail serve` in a process of its own. Without a browser, the tests fail."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PROJECT = Path(__file__).resolve().parents[2] / "project"
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextmanager
+def serving(folder, port=0):
+    """Gives the link. The server must stop cleanly, having complained of nothing."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "handrail", "serve", folder, "--no-browser", "--port", str(port)],
+        env=os.environ | {"PYTHONPATH": str(PROJECT), "PYTHONUTF8": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    ) as server:
+        try:
+            link = next((line.split()[-1] for line in server.stdout if "http://" in line), None)
+            assert link, server.stderr.read()
+            yield link
+        finally:
+            server.terminate()
+        assert (server.stderr.read(), server.wait()) == ("", 0)
+
+
+@pytest.fixture(name="browser", scope="module")
+def browser_fixture():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "These tests need Chromium on PATH. On Debian, run: apt-get install chromium"
+    as_root = os.name == "posix" and os.geteuid() == 0
+    flags = ["--disable-background-networking", *(["--no-sandbox"] if as_root else [])]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture(name="page")
+def page_fixture(browser):
+    """Fails the test on a script's error, a breach of the policy or a request to elsewhere."""
+    page, faults = browser.new_page(), []
+
+    def note(fault, is_one=True):
+        if is_one:
+            faults.append(fault)
+
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: note(error))
+    page.on("console", lambda said: note(said.text, "Content Security Policy" in said.text))
+    page.on("request", lambda sent: note(sent.url, not sent.url.startswith("http://127.0.0.1:")))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def fits_a_phone(page):
+    size = page.viewport_size
+    page.set_viewport_size({"width": 360, "height": 740})
+    width = page.evaluate("document.documentElement.scrollWidth")
+    page.set_viewport_size(size)
+    return width <= 360

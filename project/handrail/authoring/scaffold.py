@@ -1,0 +1,64 @@
+"""A new module or exercise that passes `verify`, for its author to change a piece at a time."""
+
+import re
+import string
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from handrail.course import markdown
+from handrail.course.catalogue import COURSE, ROOT, Course, load_course
+from handrail.course.errors import UsageError
+from handrail.files import files_in, read_text, toml_value
+
+TEMPLATES = ROOT / "templates"
+
+# The built-in course ends below this number, and has room to grow.
+FIRST_OWN_NUMBER = 20
+
+
+def new_module(folder: Path) -> Iterator[tuple[str, bytes]]:
+    taken = {module.number: module.folder for module in _course(folder.parent).modules}
+    free = max(FIRST_OWN_NUMBER - 1, *taken) + 1
+    found = re.fullmatch(r"([0-9]{1,4})-([a-z0-9-]+)", folder.name)
+    if found is None:
+        topic = "-".join(re.findall("[a-z]+", folder.name.lower())) or "my-topic"
+        example = folder.with_name(f"{free}-{topic}") if folder.name else f"{free}-{topic}"
+        raise UsageError(f"a module's folder has a number and a topic. Name it like: {example}")
+    if int(found[1]) in taken:
+        raise UsageError(f"{taken[int(found[1])]} has that number. Take another, such as {free}.")
+    return _filled("module", title=found[2].replace("-", " ").capitalize())
+
+
+def new_exercise(folder: Path) -> Iterator[tuple[str, bytes]]:
+    name, home = folder.name, folder.parent
+    if not (home / "module.toml").is_file():
+        raise UsageError(
+            f"{home} is not a module. Name a folder inside one, as in mine/20-my-topic/{name}, "
+            "or make one first with: handrail new module"
+        )
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise UsageError(f"{name!r} cannot name a file. Use small letters, digits and underscores.")
+    course = _course(home.parent)
+    used = {work.name for work in course.work} | sys.stdlib_module_names
+    if name in used or re.fullmatch("practice_[0-9]+", name):
+        raise UsageError(f"the course or Python already has a {name}. Choose another name.")
+    module = next(each for each in course.modules if each.folder.samefile(home))
+    sections = markdown.headings(read_text(module.lesson))
+    if not sections:
+        raise UsageError(f"{module.lesson} has no heading for a rule to point to. Add one.")
+    order = max((each.settings.get("order", int) for each in module.exercises), default=0) + 1
+    see = toml_value(sections[-1])[1:-1]
+    title = name.replace("_", " ").capitalize()
+    return _filled("exercise", name=name, title=title, order=str(order), see=see)
+
+
+def _course(root: Path) -> Course:
+    own = any(root.glob("*/module.toml")) and root.resolve() != COURSE
+    return load_course([root] if own else [])
+
+
+def _filled(kind: str, **fields: str) -> Iterator[tuple[str, bytes]]:
+    for path in files_in(TEMPLATES / kind):
+        text = string.Template(read_text(path)).substitute(fields)
+        yield path.relative_to(TEMPLATES / kind).as_posix(), text.encode()

@@ -1,0 +1,100 @@
+"""Where each exercise and sheet of a workspace stands: from memory, or by checking it now."""
+
+from handrail.course.catalogue import Exercise, Needs, Work
+from handrail.course.practice import Practice, grade
+from handrail.course.progress import Progress, fingerprint
+from handrail.course.workspace import Workspace
+from handrail.runner.command import Runner
+from handrail.runner.interpreter import Blocked, require_langgraph
+from handrail.runner.verdict import Status, Verdict
+
+# A pending sheet leaves its learner nothing more to do.
+FINISHED = (Status.PASSED, Status.PENDING)
+NOT_BEGUN = (Status.UNTOUCHED, Status.MISSING)
+
+Statuses = dict[Work, Status | None]
+
+
+def is_untouched(exercise: Exercise, source: bytes) -> bool:
+    return fingerprint(source) == fingerprint(exercise.starter.read_bytes())
+
+
+def known_status(workspace: Workspace, progress: Progress, work: Work) -> Status | None:
+    """What can be said without running anything. None means edited since its last check."""
+    source = workspace.source(work)
+    if isinstance(work, Practice):
+        return grade(work, source).status
+    if source is None:
+        return Status.MISSING
+    if is_untouched(work, source):
+        return Status.UNTOUCHED
+    return progress.status(work.name, source)
+
+
+def all_statuses(workspace: Workspace) -> Statuses:
+    """The known status of everything, in the course's order."""
+    progress = workspace.progress
+    return {work: known_status(workspace, progress, work) for work in workspace.course.work}
+
+
+def current_work(workspace: Workspace) -> Work | None:
+    """What the learner last edited or, if that is finished, what follows it.
+
+    Not simply the first that is unfinished: people skip ahead, and expect to be met there.
+    """
+    statuses = all_statuses(workspace)
+    begun = [work for work, status in statuses.items() if status not in NOT_BEGUN]
+    last = max(begun, key=lambda work: (workspace.root / work.path).stat().st_mtime, default=None)
+    if last is not None and statuses[last] not in FINISHED:
+        return last
+    return unfinished_after(statuses, last)
+
+
+def unfinished_after(statuses: Statuses, work: Work | None) -> Work | None:
+    """The next thing to do, going round to the start for whatever was skipped."""
+    order = list(statuses)
+    start = order.index(work) + 1 if work else 0
+    ahead = order[start:] + order[:start]
+    return next((each for each in ahead if statuses[each] not in FINISHED), None)
+
+
+def named_or_current(workspace: Workspace, typed: str | None) -> Work:
+    """What a command is about. With the whole course finished, that is its last exercise."""
+    if typed is not None:
+        return workspace.course.find(typed)
+    return current_work(workspace) or workspace.course.exercises[-1]
+
+
+class Checker:
+    """Checks a workspace's exercises, and records what it finds."""
+
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        self._workspace = workspace
+        self._runner = runner
+        self._untouched_graph: Verdict | None = None
+
+    def check(self, exercise: Exercise, *, skip_untouched: bool = False) -> Verdict:
+        source = self._workspace.source(exercise)
+        if source is None:
+            return missing(exercise)
+        if skip_untouched and is_untouched(exercise, source):
+            return self._untouched(exercise)
+        verdict = self._runner.run(exercise.check(source))
+        self._workspace.progress.record(exercise.name, source, verdict.status)
+        return verdict
+
+    def _untouched(self, exercise: Exercise) -> Verdict:
+        untouched = Verdict(Status.UNTOUCHED, "the file is still the starter")
+        if exercise.needs is Needs.CORE:
+            return untouched
+        if self._untouched_graph is None:
+            try:
+                require_langgraph()
+                self._untouched_graph = untouched
+            except Blocked as blocked:
+                self._untouched_graph = Verdict(Status.BLOCKED, str(blocked))
+        return self._untouched_graph
+
+
+def missing(exercise: Exercise) -> Verdict:
+    return Verdict(Status.MISSING, f"{exercise.path} is not there. `handrail start` puts it back.")

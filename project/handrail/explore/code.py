@@ -1,0 +1,99 @@
+"""A learner's file, compiled once and loaded afresh for every simulated process."""
+
+import importlib.util
+import linecache
+import sys
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path
+from types import ModuleType
+
+from handrail.explore.exceptions import describe, locate
+
+MODULE_NAME = "learner"
+
+
+class DidNotLoad(Exception):
+    """The file cannot be checked at all. The message is for the learner."""
+
+
+class Code:
+    def __init__(self, source: bytes, filename: str, folder: str | None = None) -> None:
+        self.filename = filename
+        self._siblings = None if folder is None else Siblings(Path(folder))
+        if b"\0" in source:
+            raise DidNotLoad(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
+        try:
+            self.text = importlib.util.decode_source(source)
+            self._compiled = compile(self.text, filename, "exec", dont_inherit=True)
+        except UnicodeError as error:
+            raise DidNotLoad(f"{filename} is not UTF-8 text. Save it as UTF-8.") from error
+        except SyntaxError as error:
+            raise DidNotLoad(_explain(error, filename)) from error
+        except RecursionError as error:
+            raise DidNotLoad(f"{filename} nests too deeply for Python to read it") from error
+        # So that a debugger can show the lines of a file that is not where its name says.
+        lines = self.text.splitlines(keepends=True)
+        linecache.cache[filename] = (len(self.text), None, lines, filename)
+
+    def load(self) -> ModuleType:
+        """Run the file from its first line. Nothing that an earlier load made is in the result."""
+        module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
+        module.__file__ = self.filename
+        if self._siblings is not None:
+            self._siblings.forget()
+            module.__package__ = self._siblings.package
+        exec(self._compiled, vars(module))
+        return module
+
+    def require(self, names: Iterable[str]) -> None:
+        """Load the file once, and see that it defines what the task asks for."""
+        try:
+            module = self.load()
+        except MemoryError:
+            raise
+        except Exception as error:
+            place = locate(error, self.filename)
+            raise DidNotLoad(
+                f"your file raised {describe(error)} at {place} as it loaded"
+            ) from error
+        if missing := [name for name in names if not hasattr(module, name)]:
+            raise DidNotLoad(f"{self.filename} must define {' and '.join(missing)}")
+
+
+def _explain(error: SyntaxError, filename: str) -> str:
+    if error.lineno is None:
+        return f"{filename} is not UTF-8 text ({error.msg}). Save it as UTF-8."
+    line = (error.text or "").strip()[:200]
+    return f"{type(error).__name__} at {filename}:{error.lineno}: {error.msg}\n\n    {line}".strip()
+
+
+class Siblings:
+    """Puts the file's folder on the path, and the folder above its package if it is in one."""
+
+    def __init__(self, folder: Path) -> None:
+        upward = (folder, *folder.parents)
+        packages = list(takewhile(lambda each: (each / "__init__.py").is_file(), upward))
+        self.package = ".".join(each.name for each in reversed(packages))
+        self._loaded_before = set(sys.modules)
+        self._roots = [folder]
+        sys.path.insert(0, str(packages[-1].parent if packages else folder))
+        if packages:
+            self._roots.append(packages[-1].parent)
+            # Last, so that a package's own types.py or langgraph.py shadows nothing.
+            sys.path.append(str(folder))
+        self._is_sibling: dict[str, bool] = {}
+
+    def forget(self) -> None:
+        """A crash loses the globals of these modules too, so the next load imports them anew."""
+        for name in sys.modules.keys() - self._loaded_before:
+            top = name.partition(".")[0]
+            if top not in self._is_sibling:
+                self._is_sibling[top] = top not in self._loaded_before and self._lies_here(top)
+            if self._is_sibling[top]:
+                del sys.modules[name]
+
+    def _lies_here(self, name: str) -> bool:
+        module = sys.modules.get(name)
+        places = getattr(module, "__path__", None) or [getattr(module, "__file__", None) or ""]
+        return any(Path(place).parent in self._roots for place in places)

@@ -1,0 +1,106 @@
+"""Inside the child: explores a learner's code with an exercise's checks.py."""
+
+import importlib
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+
+from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
+from handrail.explore.code import Code, DidNotLoad
+from handrail.runner.child.limits import Confinement
+from handrail.runner.child.parallel import Helpers
+from handrail.runner.interpreter import offer_reference
+from handrail.runner.tasks import Check
+from handrail.runner.verdict import Status, Verdict, encode_verdict
+
+_STATUS = {
+    Outcome.PASSED: Status.PASSED,
+    Outcome.FAILED: Status.FAILED,
+    Outcome.NOT_DETERMINISTIC: Status.FAILED,
+    Outcome.OUT_OF_TIME: Status.TIMEOUT,
+}
+
+
+def run_check(check: Check, confinement: Confinement) -> Verdict:
+    checks = _load_checks(Path(check.checks))
+    rules = tuple(checks.RULES)
+    if check.may_use_reference:
+        offer_reference()
+    else:
+        confinement.forbid_reference(Path(check.checks).parent)
+    confinement.next_run()
+    try:
+        code = Code(check.source, check.filename, check.folder)
+        code.require(checks.DEFINES)
+    except DidNotLoad as problem:
+        return Verdict(Status.ERROR, str(problem), rules=rules)
+
+    def scenario(world: World) -> None:
+        confinement.next_run()
+        checks.scenario(world, code)
+
+    def so_far(report: Report) -> None:
+        if check.first_look is not None and report.faults == 1:
+            draft = Path(f"{check.first_look}.draft")
+            # The full verdict does not depend on this one being heard.
+            with suppress(OSError):
+                draft.write_text(encode_verdict(_verdict_of(report, rules)), encoding="utf-8")
+                draft.replace(check.first_look)
+
+    if check.schedule is not None:
+        return _one_schedule(scenario, check.schedule, check.filename, rules)
+    # A bound that was asked for is used as given; the exercise's own is the default.
+    faults = checks.FAULTS if check.faults is None else check.faults
+    slack = check.limits.total_wall / check.limits.total
+    helpers = Helpers(check.helpers, confinement)
+    started = (time.process_time(), time.monotonic())
+    report = explore(
+        scenario,
+        faults,
+        seconds=check.limits.total,
+        every_rule=check.every_rule,
+        source=check.filename,
+        clock=lambda: max(
+            time.process_time() + helpers.seconds - started[0],
+            (time.monotonic() - started[1]) / slack,
+        ),
+        run_each=helpers.run_each if check.helpers else map,
+        so_far=so_far,
+    )
+    return _verdict_of(report, rules)
+
+
+def _load_checks(path: Path) -> ModuleType:
+    """Import checks.py as part of a package, so that it can import the files beside it."""
+    package = sys.modules["exercise"] = ModuleType("exercise")
+    package.__path__ = [str(path.parent)]
+    return importlib.import_module(f"exercise.{path.stem}")
+
+
+def _verdict_of(report: Report, rules: tuple[Rule, ...]) -> Verdict:
+    return Verdict(
+        Status.FAILED if report.story else _STATUS[report.outcome],
+        report.story.rule.text if report.story else str(report),
+        report.schedules,
+        report.faults,
+        report.stories,
+        rules,
+        # A search that was cut short has not shown that any rule holds.
+        () if report.outcome is Outcome.OUT_OF_TIME else tuple(sorted(report.exercised)),
+        report.benign_passed,
+    )
+
+
+def _one_schedule(
+    scenario: Scenario, schedule: str, filename: str, rules: tuple[Rule, ...]
+) -> Verdict:
+    try:
+        world = replay(scenario, schedule, source=filename)
+    except BadSchedule as misfit:
+        return Verdict(Status.ERROR, str(misfit), rules=rules)
+    if world.story is not None:
+        return Verdict(Status.FAILED, world.story.rule.text, 1, stories=(world.story,), rules=rules)
+    message = f"schedule {schedule} breaks no rule; no other was tried"
+    return Verdict(Status.PASSED, message, 1, rules=rules, steps=tuple(world.steps))

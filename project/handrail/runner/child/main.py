@@ -1,0 +1,119 @@
+"""The process in which a learner's code runs. It does one task, writes a verdict and dies."""
+
+import importlib
+import io
+import os
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+from handrail.explore.exceptions import describe, locate
+from handrail.runner.child.check import run_check
+from handrail.runner.child.limits import MEMORY_ADVICE, Confinement
+from handrail.runner.guard import tracing_off
+from handrail.runner.interpreter import no_langgraph, offer_reference
+from handrail.runner.tasks import Check, Script, Task, decode_task
+from handrail.runner.verdict import Status, Verdict, encode_verdict
+
+
+class Channel:
+    """The pipe that carries the verdict."""
+
+    def __init__(self, descriptor: int, seal: str) -> None:
+        self.descriptor = descriptor
+        self._seal = seal
+        self._pid = os.getpid()
+        self._exit = os._exit
+
+    def finish(self, verdict: Verdict) -> NoReturn:
+        """Send the verdict and die at once, so that no code can catch it or add to it."""
+        try:
+            # Code that forks has a twin, and the twin has no say.
+            if os.getpid() == self._pid:
+                with open(self.descriptor, "wb") as pipe:
+                    pipe.write(f"\n{self._seal} {encode_verdict(verdict)}\n".encode("ascii"))
+        finally:
+            self._exit(0)
+
+
+def main(arguments: list[str]) -> NoReturn:
+    """The start without fork. A debugging run names two files, and keeps its terminal."""
+    seal, *files = arguments
+    if files:
+        task = decode_task(Path(files[0]).read_bytes())
+        channel = Channel(os.open(files[1], os.O_WRONLY), seal)
+    else:
+        task = decode_task(sys.stdin.buffer.readline())
+        channel = Channel(os.dup(sys.stdout.fileno()), seal)
+    if task.needs_graph and (blocked := import_langgraph()):
+        channel.finish(blocked)
+    run_task(task, channel, debug=bool(files))
+
+
+def run_task(task: Task, channel: Channel, debug: bool = False) -> NoReturn:
+    confinement = Confinement(task, channel.descriptor, channel.finish, debug)
+    try:
+        confinement.begin()
+        if isinstance(task, Check):
+            verdict = run_check(task, confinement)
+        else:
+            verdict = run_script(task, confinement)
+        if confinement.reached_memory_cap():
+            raise MemoryError
+    except BaseException as error:
+        confinement.release_memory_cap()
+        verdict = _verdict_on(error, task, confinement.reached_memory_cap())
+    channel.finish(verdict)
+
+
+def _verdict_on(error: BaseException, task: Task, out_of_memory: bool) -> Verdict:
+    place = locate(error, task.filename)
+    at = f" at {place}" if place else ""
+    if out_of_memory or isinstance(error, MemoryError):
+        most = task.limits.memory_mb
+        message = f"your code asked for more than {most} MB of memory{at}. {MEMORY_ADVICE}"
+    elif isinstance(error, SystemExit):
+        message = f"your code tried to exit the program{at}. Return a value instead."
+    elif place:
+        message = f"your code raised {type(error).__name__}{at}, which ends a program"
+    else:
+        deepest = traceback.extract_tb(error.__traceback__)[-1]
+        message = (
+            f"the check could not use what your code gave it: {type(error).__name__}: {error}\n"
+            "Compare your names, arguments and return values with the task. If they match, this "
+            f"is a bug in the course: report {Path(deepest.filename).name}:{deepest.lineno}."
+        )
+    return Verdict(Status.ERROR, message[:2000])
+
+
+def run_script(script: Script, confinement: Confinement) -> Verdict:
+    offer_reference()
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    output: list[str] = []
+    for block in script.blocks:
+        confinement.next_run()
+        try:
+            with redirect_stdout(io.StringIO()) as printed:
+                exec(compile(block, script.filename, "exec", dont_inherit=True), vars(module))
+        except Exception as error:
+            message = f"{describe(error)} at {locate(error, script.filename) or script.filename}"
+            return Verdict(Status.ERROR, message, output=tuple(output))
+        output.append(printed.getvalue())
+    return Verdict(Status.PASSED, "every block ran", output=tuple(output))
+
+
+_GRAPH_MODULES = ("langgraph.graph", "langgraph.checkpoint.memory", "langgraph.checkpoint.sqlite")
+
+
+def import_langgraph() -> Verdict | None:
+    """Import LangGraph, or return the verdict that every task which needs it must get."""
+    tracing_off()
+    try:
+        for name in _GRAPH_MODULES:
+            importlib.import_module(name)
+    except ImportError:
+        return Verdict(Status.BLOCKED, str(no_langgraph(sys.executable)))
+    return None

@@ -1,0 +1,179 @@
+"""The command's side: sends a task to another process, and waits for its verdict."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from handrail.runner.interpreter import (
+    Blocked,
+    boot_command,
+    clean_environment,
+    graph_python,
+    require_langgraph,
+)
+from handrail.runner.tasks import Check, Task, encode_task
+from handrail.runner.verdict import Status, Verdict, decode_verdict, read_ending
+
+MOST_HELPERS = 3
+
+_CANCELLED = Verdict(Status.ERROR, "the check was cancelled")
+
+
+class Runner:
+    """Runs one task at a time, and keeps its workers warm until it is closed.
+
+    `prefix` goes before each worker's command, which is how a grader adds a sandbox. If that
+    makes the worker the first process of its own namespace, `warden` keeps its tasks apart.
+    A runner that is `alone` on the machine lets a check spread over the idle cores.
+    """
+
+    def __init__(
+        self,
+        *,
+        fork: bool = sys.platform == "linux",
+        prefix: Sequence[str] = (),
+        sandboxed: bool = False,
+        parallel: bool = False,
+    ) -> None:
+        self._helpers = _idle_cores() if parallel and fork else 0
+        self._program = "handrail.runner.sandbox_worker" if sandboxed else "handrail.runner.worker"
+        self._fork = fork
+        self._prefix = list(prefix)
+        self._workers: dict[bool, subprocess.Popen[bytes]] = {}
+        self._spawned: subprocess.Popen[bytes] | None = None
+        self._cancelled = False
+
+    def warm(self, needs_graph: bool) -> None:
+        """Start a worker now, so that its imports overlap whatever the caller does next."""
+        if self._fork:
+            with suppress(Blocked):
+                self._worker(needs_graph)
+
+    def run(self, task: Task) -> Verdict:
+        if self._cancelled:
+            return _CANCELLED
+        if self._helpers and isinstance(task, Check):
+            task = replace(task, helpers=self._helpers)
+        try:
+            verdict = self._ask_worker(task) if self._fork else self._spawn(task)
+        except Blocked as blocked:
+            return Verdict(Status.BLOCKED, str(blocked))
+        return _CANCELLED if self._cancelled else verdict
+
+    def cancel(self) -> None:
+        """From any thread: end the task that is running, and refuse all later ones.
+
+        It is for good, because a task that is just about to start must not slip past it.
+        """
+        self._cancelled = True
+        for worker in list(self._workers.values()):
+            assert worker.stdin is not None
+            with suppress(BrokenPipeError):
+                worker.stdin.close()
+        if self._spawned is not None:
+            self._spawned.kill()
+
+    def debug(self, check: Check) -> Verdict:
+        """Run with this terminal and no limits, so that prints and breakpoint() work."""
+        try:
+            python = require_langgraph() if check.needs_graph else sys.executable
+        except Blocked as blocked:
+            return Verdict(Status.BLOCKED, str(blocked))
+        with tempfile.TemporaryDirectory(prefix="handrail-") as scratch:
+            task_file, ending_file = Path(scratch, ".task"), Path(scratch, ".ending")
+            task_file.write_bytes(encode_task(check))
+            ending_file.touch()
+            seal = os.urandom(16).hex()
+            command = boot_command(python, "handrail.runner.child.main", bare=not check.needs_graph)
+            command += [seal, str(task_file), str(ending_file)]
+            code = subprocess.call(command, cwd=scratch, env=clean_environment())
+            return read_ending(check, seal, ending_file.read_bytes(), code)
+
+    def close(self) -> None:
+        for needs_graph in list(self._workers):
+            self._dismiss(needs_graph)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask_worker(self, task: Task) -> Verdict:
+        worker = self._worker(task.needs_graph)
+        assert worker.stdin is not None and worker.stdout is not None
+        if self._cancelled:
+            return _CANCELLED
+        # ValueError is what a pipe raises once `cancel` has closed it.
+        with suppress(BrokenPipeError, ValueError):
+            worker.stdin.write(encode_task(task))
+            worker.stdin.flush()
+        reply = worker.stdout.readline()
+        if not reply.endswith(b"\n"):
+            # The worker has gone. A warden that retires leaves a whole verdict, without a line end.
+            self._dismiss(task.needs_graph)
+        with suppress(ValueError):
+            return decode_verdict(reply)
+        if task.needs_graph and not self._cancelled:
+            require_langgraph()
+        return Verdict(Status.ERROR, "the process that runs the check was ended before it answered")
+
+    def _worker(self, needs_graph: bool) -> subprocess.Popen[bytes]:
+        if needs_graph not in self._workers:
+            command = self._command(self._program, needs_graph)
+            self._workers[needs_graph] = subprocess.Popen(
+                [*command, "graph" if needs_graph else "core"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=clean_environment(),
+                # Ctrl-C is the command's to handle. The worker ends when its input does.
+                start_new_session=True,
+            )
+        return self._workers[needs_graph]
+
+    def _dismiss(self, needs_graph: bool) -> None:
+        worker = self._workers.pop(needs_graph)
+        with suppress(BrokenPipeError), worker:
+            assert worker.stdin is not None
+            worker.stdin.close()
+
+    def _spawn(self, task: Task) -> Verdict:
+        seal = os.urandom(16).hex()
+        command = [*self._command("handrail.runner.child.main", task.needs_graph), seal]
+        with (
+            tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch,
+            subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=scratch,
+                env=clean_environment(),
+            ) as child,
+        ):
+            self._spawned = child
+            try:
+                if self._cancelled:
+                    return _CANCELLED
+                patience = task.limits.total_wall + task.limits.wall
+                written, _ = child.communicate(encode_task(task), patience)
+            except subprocess.TimeoutExpired as late:
+                return read_ending(task, seal, late.stdout or b"", None)
+            finally:
+                child.kill()
+        return read_ending(task, seal, written, child.returncode)
+
+    def _command(self, module: str, needs_graph: bool) -> list[str]:
+        python = graph_python() if needs_graph else sys.executable
+        return self._prefix + boot_command(python, module, bare=not needs_graph)
+
+
+def _idle_cores() -> int:
+    if sys.platform != "linux":
+        return 0
+    return min(len(os.sched_getaffinity(0)) - 1, MOST_HELPERS)
