@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from handrail.cli.display import MENDABLE, headline, show_sheet, show_verdict, tally
 from handrail.cli.exits import Exit, exit_for
-from handrail.cli.showing import MENDABLE, headline, show_sheet, show_verdict, tally
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.errors import UsageError

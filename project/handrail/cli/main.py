@@ -89,7 +89,9 @@ def _default_command() -> str:
 
 def _names() -> list[str]:
     folder = Path(__file__).with_name("commands")
-    return sorted(path.stem for path in folder.glob("[a-z]*.py"))
+    modules = [path.stem for path in folder.glob("[a-z]*.py")]
+    packages = [path.parent.name for path in folder.glob("[a-z]*/__init__.py")]
+    return sorted(modules + packages)
 
 
 def _command(name: str) -> ModuleType:

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 from functools import cache
+from pathlib import Path
 
 _COLOURS = {
     "passed": "1;32",
@@ -55,6 +56,12 @@ def paint(text: str, style: str) -> str:
 def inert(text: str) -> str:
     """Spell out the control characters in text that a learner, or their code, chose."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def from_here(path: Path) -> str:
+    """A path as short as it can be typed from the current folder."""
+    here = Path.cwd()
+    return inert(os.path.relpath(path) if path.is_relative_to(here) else str(path))
 
 
 def complain(message: str) -> None:

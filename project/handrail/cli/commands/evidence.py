@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from handrail.cli.exits import Exit
-from handrail.cli.showing import from_here
-from handrail.cli.terminal import inert, paint, print_json
+from handrail.cli.terminal import from_here, inert, paint, print_json
 from handrail.course.errors import UsageError
 from handrail.course.practice import (
     Blocker,

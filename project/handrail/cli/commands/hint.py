@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from handrail.cli.display import one_more_hint
 from handrail.cli.exits import Exit
-from handrail.cli.showing import one_more_hint
 from handrail.course.status import named_or_current
 from handrail.course.workspace import find_workspace
 

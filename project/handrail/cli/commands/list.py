@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from handrail.cli.display import listing, tally
 from handrail.cli.exits import Exit
-from handrail.cli.showing import listing, tally
 from handrail.cli.terminal import print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.status import all_statuses

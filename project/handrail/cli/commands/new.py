@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.exits import Exit
-from handrail.cli.showing import from_here
-from handrail.cli.terminal import inert
+from handrail.cli.terminal import from_here, inert
 from handrail.course.catalogue import COURSE
 
 

@@ -3,8 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from handrail.cli.display import show_task
 from handrail.cli.exits import Exit
-from handrail.cli.showing import show_task
 from handrail.cli.terminal import print_markdown
 from handrail.course.markdown import code_of
 from handrail.course.status import named_or_current

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from handrail.cli.exits import Exit
-from handrail.cli.showing import from_here
+from handrail.cli.terminal import from_here
 from handrail.course.workspace import find_workspace
 
 

@@ -6,9 +6,9 @@ Run it again at any time: it refreshes the lessons, adds what is new and touches
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from handrail.cli.display import show_task
 from handrail.cli.exits import Exit
-from handrail.cli.showing import from_here, show_task
-from handrail.cli.terminal import is_interactive
+from handrail.cli.terminal import from_here, is_interactive
 from handrail.course.errors import UsageError
 from handrail.course.status import current_work
 from handrail.course.workspace import NoWorkspace, Workspace, find_workspace, prepare_workspace

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handrail.cli.exits import Exit
-from handrail.cli.showing import from_here
-from handrail.cli.terminal import inert
+from handrail.cli.terminal import from_here, inert
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, grade

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from handrail.cli.display import tally
 from handrail.cli.exits import Exit
-from handrail.cli.showing import tally
 from handrail.cli.watching.background import Background
 from handrail.cli.watching.keyboard import Keyboard
 from handrail.cli.watching.saves import Saves

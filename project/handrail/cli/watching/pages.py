@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from handrail.cli.showing import MENDABLE, headline
+from handrail.cli.display import MENDABLE, headline
 from handrail.cli.terminal import inert, paint
 from handrail.cli.watching.background import Answer
 from handrail.course.practice import Practice, SheetResult

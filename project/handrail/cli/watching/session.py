@@ -3,15 +3,14 @@
 from enum import Enum, auto
 from functools import lru_cache
 
-from handrail.cli.showing import (
-    from_here,
+from handrail.cli.display import (
     listing,
     one_more_hint,
     progress_bar,
     tally,
     task_page,
 )
-from handrail.cli.terminal import inert, paint, render_markdown
+from handrail.cli.terminal import from_here, inert, paint, render_markdown
 from handrail.cli.watching.background import Answer, Background
 from handrail.cli.watching.pages import reflow, sheet_page, verdict_page
 from handrail.cli.watching.screen import Frame, Screen

@@ -1,9 +1,6 @@
 """Tasks, verdicts, hints and lists, as the commands and `watch` word them."""
 
-import os
-from pathlib import Path
-
-from handrail.cli.terminal import inert, paint, print_markdown
+from handrail.cli.terminal import from_here, inert, paint, print_markdown
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.practice import Practice, SheetResult
 from handrail.course.status import FINISHED, Statuses
@@ -14,12 +11,6 @@ from handrail.reporting.text import explain, explain_sheet, next_steps
 from handrail.runner.verdict import Status, Verdict
 
 MENDABLE = (Status.FAILED, Status.ERROR, Status.TIMEOUT)
-
-
-def from_here(path: Path) -> str:
-    """A path as short as it can be typed from the current folder."""
-    here = Path.cwd()
-    return inert(os.path.relpath(path) if path.is_relative_to(here) else str(path))
 
 
 def task_page(work: Work) -> str:
