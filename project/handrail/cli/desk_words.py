@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from handrail.cli.rows import row
+from handrail.cli.lab_commands import row
 from handrail.cli.terminal import inert
 from handrail.engine import Event, Job, Phase, Reason
 from handrail.labs.desk.desk import Outcome, Why

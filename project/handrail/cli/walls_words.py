@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from handrail.cli.rows import row
+from handrail.cli.lab_commands import row
 from handrail.cli.terminal import paint
 from handrail.labs.shell import handrail_command
 from handrail.labs.walls.launcher.status import Status

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.argument_types import typed_path, whole_number
 from handrail.cli.conform_report import as_json, told
 from handrail.cli.exits import Exit, exit_for
+from handrail.cli.lab_commands import typed_path, whole_number
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.errors import UsageError
 from handrail.explore.schedule import BadSchedule, parse_schedule

@@ -9,8 +9,8 @@ from pprint import pformat
 from typing import Any
 
 from handrail.cli.exits import Exit
+from handrail.cli.lab_commands import row
 from handrail.cli.model_demo import RUN, run_live, run_recorded
-from handrail.cli.rows import row
 from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.engine import QUESTION, Engine, ManualClock, Refused, decision_for, drive

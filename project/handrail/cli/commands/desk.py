@@ -2,9 +2,9 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 
-from handrail.cli.argument_types import typed_path, whole_number
 from handrail.cli.desk_actions import act
 from handrail.cli.desk_words import DEFAULT_FOLDER
+from handrail.cli.lab_commands import typed_path, whole_number
 from handrail.course.errors import UsageError
 from handrail.engine import REVIEWER
 from handrail.labs.desk.folder import REVIEWERS

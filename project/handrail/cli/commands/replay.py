@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from handrail.cli.argument_types import typed_path
 from handrail.cli.exits import Exit
+from handrail.cli.lab_commands import typed_path
 from handrail.cli.replay_repairs import add_repairs
 from handrail.cli.replay_report import incident_text, report_text
 from handrail.cli.terminal import inert, print_json

@@ -7,8 +7,8 @@ or WSL. Begin with: handrail walls demo
 import os
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.argument_types import typed_path
 from handrail.cli.exits import Exit
+from handrail.cli.lab_commands import typed_path
 from handrail.cli.terminal import complain
 from handrail.course.errors import UsageError
 from handrail.labs.shell import handrail_command
