@@ -243,6 +243,10 @@ class Course:
         raise UsageError(f"there is no exercise named {typed!r}.{advice}")
 
 
+def missing_message(work: Work) -> str:
+    return f"{work.path} is not there. `handrail start` puts it back."
+
+
 def plain_name(typed: str) -> str:
     return Path(typed.strip()).stem.lower().replace("-", "_")
 

@@ -1,9 +1,9 @@
 """Where each exercise and sheet of a workspace stands: from memory, or by checking it now."""
 
-from handrail.course.catalogue import Exercise, Needs, Work
+from handrail.course.catalogue import Exercise, Needs, Work, missing_message
 from handrail.course.practice import Practice, grade
 from handrail.course.progress import Progress, fingerprint
-from handrail.course.workspace import Workspace
+from handrail.course.workspace import Workspace, blank
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langgraph
 from handrail.runner.verdict import Status, Verdict
@@ -19,16 +19,27 @@ def is_untouched(exercise: Exercise, source: bytes) -> bool:
     return fingerprint(source) == fingerprint(exercise.starter.read_bytes())
 
 
+def status_without_running(work: Work, source: bytes | None) -> Status | None:
+    """MISSING if there is no file, UNTOUCHED if it is still as handed out, and otherwise None."""
+    if source is None:
+        return Status.MISSING
+    return Status.UNTOUCHED if fingerprint(source) == fingerprint(blank(work)) else None
+
+
+def verdict_without_running(exercise: Exercise, source: bytes | None) -> Verdict | None:
+    """The verdict on a file that is missing or untouched. None if it has to be checked."""
+    status = status_without_running(exercise, source)
+    if status is Status.MISSING:
+        return Verdict(status, missing_message(exercise))
+    return status and Verdict(status, "the file is still the starter")
+
+
 def known_status(workspace: Workspace, progress: Progress, work: Work) -> Status | None:
     """What can be said without running anything. None means edited since its last check."""
     source = workspace.source(work)
     if isinstance(work, Practice):
         return grade(work, source).status
-    if source is None:
-        return Status.MISSING
-    if is_untouched(work, source):
-        return Status.UNTOUCHED
-    return progress.status(work.name, source)
+    return status_without_running(work, source) or progress.status(work.name, source or b"")
 
 
 def all_statuses(workspace: Workspace) -> Statuses:

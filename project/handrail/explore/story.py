@@ -59,7 +59,10 @@ class Story:
 
 def format_steps(steps: Sequence[Step]) -> str:
     """Number the steps and mark the faults. A long story loses its middle, but never a fault."""
-    shown = _steps_to_show(steps)
+    # The end gets whatever room the start and the faults leave.
+    versions = (steps_to_show(steps, 3, last) for last in range(MOST_STEPS_SHOWN, 3, -1))
+    fitting = (each for each in versions if len(each) <= MOST_STEPS_SHOWN)
+    shown = next(fitting, None) or steps_to_show(steps, 3, 3)
     actor_width = max((len(steps[index].actor) for index in shown), default=0)
     digits = len(str(len(steps)))
     lines = []
@@ -72,13 +75,13 @@ def format_steps(steps: Sequence[Step]) -> str:
     return "\n".join(lines)
 
 
-def _steps_to_show(steps: Sequence[Step]) -> set[int]:
-    shown = {index for index, step in enumerate(steps) if step.fault or index < 3}
-    shown |= set(range(len(steps))[-3:])
-    for index in reversed(range(len(steps))):
-        if len(shown) < MOST_STEPS_SHOWN:
-            shown.add(index)
-    return shown
+def steps_to_show(steps: Sequence[Step], first: int, last: int) -> list[int]:
+    """The indexes that a shortened story keeps: its two ends, and every fault between them."""
+    return [
+        index
+        for index, step in enumerate(steps)
+        if step.fault or index < first or index >= len(steps) - last
+    ]
 
 
 def _line(lead: str, step: Step) -> str:

@@ -18,7 +18,7 @@ from handrail.runner.interpreter import (
     require_langgraph,
 )
 from handrail.runner.tasks import Check, Task, encode_task
-from handrail.runner.verdict import Status, Verdict, decode_verdict, read_ending
+from handrail.runner.verdict import Status, Verdict, decode_verdict, read_verdict
 
 MOST_HELPERS = 3
 
@@ -93,7 +93,7 @@ class Runner:
             command = boot_command(python, "handrail.runner.child.main", bare=not check.needs_graph)
             command += [seal, str(task_file), str(ending_file)]
             code = subprocess.call(command, cwd=scratch, env=clean_environment())
-            return read_ending(check, seal, ending_file.read_bytes(), code)
+            return read_verdict(check, seal, ending_file.read_bytes(), code)
 
     def close(self) -> None:
         for needs_graph in list(self._workers):
@@ -122,7 +122,8 @@ class Runner:
             return decode_verdict(reply)
         if task.needs_graph and not self._cancelled:
             require_langgraph()
-        return Verdict(Status.ERROR, "the process that runs the check was ended before it answered")
+        message = "the process that runs the check was ended before it answered"
+        return Verdict(Status.ERROR, message, retryable=True)
 
     def _worker(self, needs_graph: bool) -> subprocess.Popen[bytes]:
         if needs_graph not in self._workers:
@@ -163,10 +164,10 @@ class Runner:
                 patience = task.limits.total_wall + task.limits.wall
                 written, _ = child.communicate(encode_task(task), patience)
             except subprocess.TimeoutExpired as late:
-                return read_ending(task, seal, late.stdout or b"", None)
+                return read_verdict(task, seal, late.stdout or b"", None)
             finally:
                 child.kill()
-        return read_ending(task, seal, written, child.returncode)
+        return read_verdict(task, seal, written, child.returncode)
 
     def _command(self, module: str, needs_graph: bool) -> list[str]:
         python = graph_python() if needs_graph else sys.executable

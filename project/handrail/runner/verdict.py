@@ -1,4 +1,4 @@
-"""What came of a task."""
+"""The result of a task, and how it is read from the process that did the task."""
 
 import json
 import re
@@ -9,6 +9,12 @@ from typing import Any
 
 from handrail.explore import Lane, Rule, Step, Story
 from handrail.runner.tasks import Task
+
+
+MOST_BYTES = 16 << 20
+
+_FAULTHANDLER_TIMEOUT = b"Timeout ("
+_SIGKILL = 9  # What the kernel sends when the machine runs out of memory.
 
 
 class Status(StrEnum):
@@ -30,6 +36,7 @@ class Verdict:
 
     `rules` are all that the check holds code to, and `exercised` names those it got to judge.
     `steps` is the run of a single schedule that was asked for; `output` is a script's.
+    A `retryable` verdict can come from a busy, suspended or full machine, and not from the code.
     """
 
     status: Status
@@ -42,6 +49,7 @@ class Verdict:
     benign_passed: bool = False
     steps: tuple[Step, ...] = ()
     output: tuple[str, ...] = ()
+    retryable: bool = False
 
     @property
     def passed(self) -> bool:
@@ -76,35 +84,39 @@ def _steps(steps: list[dict[str, Any]]) -> tuple[Step, ...]:
     return tuple(Step(**step) for step in steps)
 
 
-MOST_BYTES = 16 << 20
-
-
 def is_sealed(written: bytes, seal: str) -> bool:
+    """Whether a child has written its whole verdict."""
     return written.endswith(b"\n") and f"\n{seal} ".encode() in written
 
 
-def read_ending(task: Task, seal: str, written: bytes, code: int | None) -> Verdict:
-    """`code` is the child's exit code, or None if it had to be killed for taking too long."""
+def read_verdict(task: Task, seal: str, written: bytes, code: int | None) -> Verdict:
+    """Make a verdict of what a child wrote on its pipe, and of how it exited.
+
+    A child that finishes writes one line that starts with the seal, a random word that it was
+    given. Nothing else counts as a result. A child that hits a time limit leaves a dump of its
+    stack. `code` is its exit code, or None if it had to be killed for taking too long.
+    """
     if is_sealed(written, seal):
         return decode_verdict(written.partition(f"\n{seal} ".encode())[2].partition(b"\n")[0])
     limits = task.limits
     at = _place_in_dump(written, task.filename)
     if code is None:
-        return Verdict(Status.TIMEOUT, f"the check was still going after {limits.total_wall:g} s")
-    if hasattr(signal, "SIGPROF") and code == -signal.SIGPROF:
-        return Verdict(
-            Status.TIMEOUT,
+        message = f"the check was still going after {limits.total_wall:g} s"
+    elif hasattr(signal, "SIGPROF") and code == -signal.SIGPROF:
+        message = (
             f"one run of your code used {limits.cpu:g} s of processor time and was stopped{at}. "
-            "Look for an endless loop.",
+            "Look for an endless loop."
         )
-    if b"Timeout (" in written:
-        return Verdict(
-            Status.TIMEOUT,
+    elif _FAULTHANDLER_TIMEOUT in written:
+        message = (
             f"one run of your code took {limits.wall:g} s and was stopped{at}. "
-            "Look for a sleep, a wait that nothing ends, or an endless loop.",
+            "Look for a sleep, a wait that nothing ends, or an endless loop."
         )
-    how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-    return Verdict(Status.ERROR, f"your code's process {how}{at} before the check had finished")
+    else:
+        how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
+        message = f"your code's process {how}{at} before the check had finished"
+        return Verdict(Status.ERROR, message, retryable=code == -_SIGKILL)
+    return Verdict(Status.TIMEOUT, message, retryable=True)
 
 
 def _place_in_dump(dump: bytes, filename: str) -> str:

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from handrail.runner.child.main import Channel, import_langgraph, run_task
 from handrail.runner.tasks import Task, decode_task
-from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_ending
+from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_verdict
 
 
 def main(arguments: list[str]) -> int:
@@ -47,7 +47,7 @@ def run_in_child(task: Task) -> Verdict:
         finally:
             os.close(reader)
             code = _end(pid)
-    return read_ending(task, seal, written, code if in_time else None)
+    return read_verdict(task, seal, written, code if in_time else None)
 
 
 def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from handrail.course.catalogue import Practice
+from handrail.course.catalogue import Practice, missing_message
 from handrail.course.errors import did_you_mean
 from handrail.course.practice.evidence import Blocker, read_record
 from handrail.course.practice.sheet import SheetError, parse_sheet
@@ -123,8 +123,7 @@ class SheetResult:
 def grade(practice: Practice, sheet: bytes | None) -> SheetResult:
     """Whatever the bytes are, this returns a result. None is a sheet that is not there."""
     if sheet is None:
-        message = f"{practice.path} is not there. `handrail start` puts it back."
-        return _ungraded(practice, Status.MISSING, message)
+        return _ungraded(practice, Status.MISSING, missing_message(practice))
     try:
         answers = parse_sheet(sheet)
     except SheetError as error:

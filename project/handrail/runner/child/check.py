@@ -90,6 +90,7 @@ def _verdict_of(report: Report, rules: tuple[Rule, ...]) -> Verdict:
         # A search that was cut short has not shown that any rule holds.
         () if report.outcome is Outcome.OUT_OF_TIME else tuple(sorted(report.exercised)),
         report.benign_passed,
+        retryable=report.outcome is Outcome.OUT_OF_TIME and report.story is None,
     )
 
 
