@@ -1,4 +1,4 @@
-"""Makes a class whose files all differ, grades it once, and holds each verdict to the truth."""
+"""Writes a class's submissions, all different, times their grading, and checks each verdict."""
 
 import json
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from measuring import HANDRAIL, expect, own_copy, timed, write
 
+from handrail.authoring import read_mistakes
 from handrail.course.catalogue import Exercise
 
 # For each learner and exercise, whether the file is right.
@@ -24,7 +25,7 @@ sys.exit(code)
 
 @dataclass(frozen=True)
 class Graded:
-    """`peak_mb` is that of the largest process."""
+    """The cost of one grading run. `peak_mb` is the memory of its largest process."""
 
     seconds: float
     peak_mb: float
@@ -32,15 +33,18 @@ class Graded:
 
 
 def write_class(folder: Path, exercises: Sequence[Exercise], learners: int) -> Truth:
-    """Three files in four are right, written one way or another. The rest are known mistakes."""
+    """Write each learner's files. Three in four are right, and the rest are known mistakes."""
     truth = {}
     for place, exercise in enumerate(exercises):
-        right = [exercise.solution, *sorted(exercise.folder.glob("alternatives/*.py"))]
-        wrong = sorted(exercise.folder.glob("mistakes/*.py"))
+        answers = [exercise.solution, *sorted(exercise.folder.glob("alternatives/*.py"))]
+        right = [path.read_text(encoding="utf-8") for path in answers]
+        wrong = [mistake.source for mistake in read_mistakes(exercise)]
         for learner in range(learners):
-            turn, seat = divmod(learner + place, 4)
-            original = wrong[turn % len(wrong)] if seat == 3 else right[(turn + seat) % len(right)]
-            write(folder / f"learner{learner}" / exercise.path, own_copy(original, learner))
+            row, seat = divmod(learner + place, 4)
+            source = wrong[row % len(wrong)] if seat == 3 else right[(row + seat) % len(right)]
+            submission = folder / f"learner{learner}" / exercise.path
+            write(submission, source)
+            write(submission, own_copy(submission, learner))
             truth[f"learner{learner}", exercise.name] = seat != 3
     return truth
 

@@ -1,10 +1,11 @@
-"""Grades the grader: spoils each reference solution in every small way, and counts the catches.
+"""Mutation testing: makes small changes to each solution, and counts how many the checks catch.
 
     python tools/mutate.py [NAME...] [--module N] [--jobs N]
 
 A mutant that passes is a survivor. Tighten the check until it fails or, if it behaves as the task
-allows, list it in the exercise's mistakes/equivalent.toml with the reason:
+allows, list it in the exercise's mistakes.toml with the reason:
 
+    [equivalent]
     "retry: 3 -> 4" = "The task sets no number of tries."
 
 The run fails on a survivor that is not listed, and on a listing that no survivor matches. A listed
@@ -15,12 +16,12 @@ import argparse
 import json
 import os
 import sys
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from mutants import mutants_of
 
+from handrail.authoring.mistakes import read_equivalent_mutants
 from handrail.course.catalogue import Exercise, load_course
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status
@@ -30,24 +31,25 @@ TARGET = 0.95
 
 @dataclass(frozen=True)
 class Tally:
+    """How many mutants one exercise has, and how many of them pass its checks."""
+
     name: str
     mutants: int
     survivors: int
     problems: list[str]
 
 
-def grade(exercise: Exercise) -> Tally:
+def check_mutants(exercise: Exercise) -> Tally:
     source = exercise.solution.read_text(encoding="utf-8")
-    listing = exercise.folder / "mistakes" / "equivalent.toml"
-    listed = tomllib.loads(listing.read_text(encoding="utf-8")) if listing.exists() else {}
+    listed = read_equivalent_mutants(exercise)
     mutants = mutants_of(source)
     with Runner() as runner:
 
         def status(text: str) -> Status:
             return runner.run(exercise.check(text.encode())).status
 
-        if (unspoilt := status(source)) is not Status.PASSED:
-            return Tally(exercise.name, 0, 0, [f"the solution itself is {unspoilt}"])
+        if (unchanged := status(source)) is not Status.PASSED:
+            return Tally(exercise.name, 0, 0, [f"the solution itself is {unchanged}"])
         survivors = {each.name: each for each in mutants if status(each.source) is Status.PASSED}
     problems = [
         f"survives, from line {mutant.line}: {json.dumps(name)}"
@@ -71,7 +73,7 @@ def main() -> int:
     chosen += [each for number in options.module for each in course.module(number).exercises]
     tallies = []
     with ThreadPoolExecutor(options.jobs) as pool:
-        for tally in pool.map(grade, chosen or course.exercises):
+        for tally in pool.map(check_mutants, chosen or course.exercises):
             tallies.append(tally)
             print(f"{tally.name:<28}{tally.mutants - tally.survivors:>4} of {tally.mutants} caught")
             print("".join(f"    {problem}\n" for problem in tally.problems), end="", flush=True)

@@ -85,10 +85,27 @@ debrief = "Doubling is adding."
 
 
 def program(expression, caught_by=None):
+    """A `double` that returns this expression. With `caught_by`, it is a file for mistakes/."""
     docstring = f'"""A mistake.\n\nCaught by: {caught_by}\n"""\n' if caught_by else ""
     return f"{docstring}def double(n):\n    return {expression}\n"
 
 
+def mistake(name, old, new):
+    """One entry of a mistakes.toml."""
+    return f"""
+[[mistake]]
+name = "{name}"
+caught_by = "doubles"
+why = "It is right for some numbers."
+[[mistake.edit]]
+old = "{old}"
+new = "{new}"
+"""
+
+
+MISTAKES = mistake("adds_three", "2 * n", "n + 3") + mistake(
+    "drops_the_sign", "2 * n", "abs(2 * n)"
+)
 STARTER, SOLUTION = program("None"), program("2 * n")
 FILES = {
     "module.toml": 'title = "Numbers"\nsummary = "Doubling."\nneeds = "core"\n',
@@ -100,14 +117,13 @@ FILES = {
     "double_it/starter.py": STARTER,
     "double_it/solution.py": SOLUTION,
     "double_it/alternatives/by_adding.py": program("n + n"),
-    "double_it/mistakes/adds_three.py": program("n + 3", "doubles"),
-    "double_it/mistakes/drops_the_sign.py": program("abs(2 * n)", "doubles"),
+    "double_it/mistakes.toml": MISTAKES,
     "double_it/mistakes/squares.py": program("n * n", "doubles"),
 }
 
 
 def write_course(root: Path, changes=None, folder="90-numbers") -> Path:
-    """Returns the module's folder. A change to None leaves that file out."""
+    """Write the course, and return its module's folder. A change to None leaves a file out."""
     for name, text in (FILES | (changes or {})).items():
         if text is not None:
             path = root / folder / name

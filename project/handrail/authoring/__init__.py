@@ -1,5 +1,7 @@
-"""For a course's author: diagrams, scaffolds for new content, and `handrail verify`."""
+"""Tools for a course's author: draw diagrams, read an exercise's mistakes, and verify a course."""
 
 from handrail.authoring.diagram import Diagram
+from handrail.authoring.mistakes import Mistake, read_mistakes
+from handrail.authoring.verification import Finding, verify
 
-__all__ = ["Diagram"]
+__all__ = ["Diagram", "Finding", "Mistake", "read_mistakes", "verify"]

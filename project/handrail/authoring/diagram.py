@@ -12,16 +12,16 @@ HEIGHT, MARGIN = 38, 30
 _COLOURS = """
 text {{ fill: {ink} }}
 .paper {{ fill: {paper} }}
-.node {{ fill: {node}; stroke: {rim} }}
-.final {{ fill: {paper}; stroke: {rim} }}
+.node {{ fill: {node}; stroke: {border} }}
+.final {{ fill: {paper}; stroke: {border} }}
 .edge {{ stroke: {line} }}
 .tip {{ fill: {line} }}
 """
 _LIGHT = _COLOURS.format(
-    paper="#fdfcf9", ink="#22272e", line="#6b7480", node="#e6f0ee", rim="#1f6f63"
+    paper="#fdfcf9", ink="#22272e", line="#6b7480", node="#e6f0ee", border="#1f6f63"
 )
 _DARK = _COLOURS.format(
-    paper="#1b1f24", ink="#e6e8eb", line="#98a2ae", node="#1d3733", rim="#63c2b2"
+    paper="#1b1f24", ink="#e6e8eb", line="#98a2ae", node="#1d3733", border="#63c2b2"
 )
 _STYLE = f"""
 text {{ font: 14px ui-monospace, Menlo, Consolas, monospace }}
@@ -33,9 +33,11 @@ text {{ font: 14px ui-monospace, Menlo, Consolas, monospace }}
 
 
 class Diagram:
-    """`edges` are (from, label, to). `places` puts each node at a (column, row) of a grid.
+    """A picture of a graph, which can be drawn as SVG and as text.
 
-    `bends` bows the edge between two nodes by so many pixels, to take it round a third.
+    `edges` are (from, label, to). `places` puts each node at a (column, row) of a grid. `bends`
+    curves the edge between two nodes by so many pixels, to take it round a third.
+    Raises ValueError unless `places` holds exactly the nodes that the edges join.
     """
 
     def __init__(
@@ -52,10 +54,13 @@ class Diagram:
             self._labels.setdefault((source, target), []).extend([label] if label else [])
         nodes = {node for pair in self._labels for node in pair}
         if nodes != set(places):
-            raise ValueError(f"the edges join {sorted(nodes)}, and places has {sorted(places)}")
+            raise ValueError(
+                f"the edges join {sorted(nodes)}, and places has {sorted(places)}. Make them agree."
+            )
         self._centres = {node: (x * COLUMN, y * ROW) for node, (x, y) in places.items()}
 
     def text(self) -> str:
+        """Return one line for each edge, for a reader who cannot see the picture."""
         order = list(self._centres)
         pairs = sorted(self._labels, key=lambda pair: (order.index(pair[0]), order.index(pair[1])))
         rows = [(pair[0], ", ".join(self._labels[pair]), pair[1]) for pair in pairs]
@@ -66,6 +71,7 @@ class Diagram:
         )
 
     def svg(self) -> str:
+        """Return an SVG document that follows the reader's light or dark colour scheme."""
         sources = {source for source, _ in self._labels}
         curves = {pair: self._curve(*pair) for pair in self._labels}
         shapes = [
@@ -110,12 +116,15 @@ class Diagram:
             return path, (x1, top - 44 - len(self._labels[source, target]) * 7.5)
         bend = self._bends.get((source, target), 30 if (target, source) in self._labels else 0)
         reach = 2 * bend / math.hypot(x2 - x1, y2 - y1)
-        pull = ((x1 + x2) / 2 + (y2 - y1) * reach, (y1 + y2) / 2 - (x2 - x1) * reach)
-        start, end = self._rim(source, pull), self._rim(target, pull)
-        middle = ((start[0] + 2 * pull[0] + end[0]) / 4, (start[1] + 2 * pull[1] + end[1]) / 4)
-        return "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *pull, *end), middle
+        control = ((x1 + x2) / 2 + (y2 - y1) * reach, (y1 + y2) / 2 - (x2 - x1) * reach)
+        start, end = self._border_point(source, control), self._border_point(target, control)
+        middle = (
+            (start[0] + 2 * control[0] + end[0]) / 4,
+            (start[1] + 2 * control[1] + end[1]) / 4,
+        )
+        return "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *control, *end), middle
 
-    def _rim(self, node: str, towards: Point) -> Point:
+    def _border_point(self, node: str, towards: Point) -> Point:
         """Where a line from a node's centre leaves its box."""
         x, y = self._centres[node]
         dx, dy = towards[0] - x, towards[1] - y

@@ -1,4 +1,7 @@
-"""A new module or exercise that passes `verify`, for its author to change a piece at a time."""
+"""Makes the files of a new module, exercise or agent from templates/, as (path, content) pairs.
+
+Each works from the start, so that its author can change it a piece at a time.
+"""
 
 import re
 import string
@@ -18,6 +21,7 @@ FIRST_OWN_NUMBER = 20
 
 
 def new_module(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Return a module's files. Raises UsageError if `folder` has no free number and topic."""
     taken = {module.number: module.folder for module in _course(folder.parent).modules}
     free = max(FIRST_OWN_NUMBER - 1, *taken) + 1
     found = re.fullmatch(r"([0-9]{1,4})-([a-z0-9-]+)", folder.name)
@@ -27,10 +31,11 @@ def new_module(folder: Path) -> Iterator[tuple[str, bytes]]:
         raise UsageError(f"a module's folder has a number and a topic. Name it like: {example}")
     if int(found[1]) in taken:
         raise UsageError(f"{taken[int(found[1])]} has that number. Take another, such as {free}.")
-    return _filled("module", title=found[2].replace("-", " ").capitalize())
+    return _fill_template("module", title=found[2].replace("-", " ").capitalize())
 
 
 def new_exercise(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Return an exercise's files. Raises UsageError if `folder` cannot be an exercise."""
     name, home = folder.name, folder.parent
     if not (home / "module.toml").is_file():
         raise UsageError(
@@ -50,15 +55,23 @@ def new_exercise(folder: Path) -> Iterator[tuple[str, bytes]]:
     order = max((each.settings.get("order", int) for each in module.exercises), default=0) + 1
     see = toml_value(sections[-1])[1:-1]
     title = name.replace("_", " ").capitalize()
-    return _filled("exercise", name=name, title=title, order=str(order), see=see)
+    return _fill_template("exercise", name=name, title=title, order=str(order), see=see)
+
+
+def new_agent() -> Iterator[tuple[str, bytes]]:
+    """Return the files of a LangGraph agent with its crash test."""
+    for path in filter(Path.is_file, (TEMPLATES / "agent").iterdir()):
+        # The template's gitignore has no dot, or it would govern the template's own folder.
+        yield ".gitignore" if path.name == "gitignore" else path.name, path.read_bytes()
 
 
 def _course(root: Path) -> Course:
+    """Load the built-in course, with the author's own modules in `root` if it has any yet."""
     own = any(root.glob("*/module.toml")) and root.resolve() != COURSE
     return load_course([root] if own else [])
 
 
-def _filled(kind: str, **fields: str) -> Iterator[tuple[str, bytes]]:
+def _fill_template(kind: str, **fields: str) -> Iterator[tuple[str, bytes]]:
     for path in files_in(TEMPLATES / kind):
         text = string.Template(read_text(path)).substitute(fields)
         yield path.relative_to(TEMPLATES / kind).as_posix(), text.encode()

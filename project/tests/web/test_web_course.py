@@ -17,6 +17,7 @@ from web.visiting import (  # noqa: F401
     workspace_fixture,
 )
 
+from handrail.authoring import read_mistakes
 from handrail.course.errors import UsageError
 from handrail.explore import Lane, Step
 from handrail.reporting import timeline
@@ -123,7 +124,7 @@ def test_a_learners_error_is_text_and_points_at_their_line(client, workspace):
 
 def test_a_step_names_the_line_that_took_it(client, workspace):
     exercise = workspace.course.exercise("parcel_scan")
-    source = (exercise.folder / "mistakes/never_commits.py").read_text(encoding="utf-8")
+    [source] = [each.source for each in read_mistakes(exercise) if each.name == "never_commits"]
     (workspace.root / exercise.path).write_text(source, encoding="utf-8")
     page = client.post("/exercise/parcel_scan/verdict")
     [number, *_] = found(r'<span>UPDATE[^<]*</span>\s*<a href="#line-(\d+)"', page)

@@ -54,13 +54,10 @@ def _exercise(folder: Path) -> str:
 
 def _agent(folder: Path) -> str:
     """a reviewed, bounded, durable LangGraph agent, with a test that explores its crashes"""
-    from handrail.authoring.scaffold import TEMPLATES
+    from handrail.authoring.scaffold import new_agent
     from handrail.grading.export.student import write_folder
 
-    # The template's gitignore has no dot, or it would govern the template's own folder.
-    files = {path.name: path for path in (TEMPLATES / "agent").iterdir() if path.is_file()}
-    files[".gitignore"] = files.pop("gitignore")
-    write_folder(folder, ((name, path.read_bytes()) for name, path in files.items()))
+    write_folder(folder, new_agent())
     return (
         f"Made {from_here(folder)}. Start with its README.md and agent.py.\n"
         f"Test it: cd {shlex.quote(from_here(folder))} && python -m pytest"

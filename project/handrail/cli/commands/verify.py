@@ -3,12 +3,15 @@
 import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from handrail.authoring.verify import Finding, verify
 from handrail.cli.exits import Exit, exit_for
 from handrail.cli.terminal import inert, paint
 from handrail.course.catalogue import load_course
 from handrail.runner.verdict import Status
+
+if TYPE_CHECKING:
+    from handrail.authoring import Finding
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,6 +27,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
+    from handrail.authoring import verify
+
     course = load_course(options.course)
     modules = [course.module(number) for number in options.module]
     if not modules and not options.names:
@@ -36,7 +41,8 @@ def run(options: Namespace) -> Exit:
     return exit_for(statuses)
 
 
-def _show(finding: Finding) -> Status:
+def _show(finding: "Finding") -> Status:
+    """Print a finding, and return its status."""
     status = Status.BLOCKED if finding.blocked else Status.PASSED
     if finding.problems:
         status = Status.FAILED
