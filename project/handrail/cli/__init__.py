@@ -1,1 +1,1 @@
-"""The `handrail` command. Each file in commands/ is one subcommand."""
+"""The `handrail` command: arguments and display. Each subcommand is in commands/."""

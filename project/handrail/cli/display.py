@@ -1,19 +1,20 @@
-"""Tasks, verdicts, hints and lists, as the commands and `watch` word them."""
+"""How tasks, results, hints and progress look in the terminal, for the learner's commands."""
 
 from handrail.cli.terminal import from_here, inert, paint, print_markdown
 from handrail.course.catalogue import Exercise, Work
-from handrail.course.practice import Practice, SheetResult
+from handrail.course.practice import Practice
 from handrail.course.status import FINISHED, Statuses
 from handrail.course.workspace import Workspace
 from handrail.explore.report import counted
 from handrail.files import read_text
-from handrail.reporting.text import explain, explain_sheet, next_steps
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Status
 
+# The statuses that a learner fixes by editing their code.
 MENDABLE = (Status.FAILED, Status.ERROR, Status.TIMEOUT)
 
 
 def task_page(work: Work) -> str:
+    """What the learner is asked to do, as Markdown."""
     if isinstance(work, Exercise):
         return read_text(work.task)
     return (
@@ -26,6 +27,7 @@ def task_page(work: Work) -> str:
 
 
 def show_task(workspace: Workspace, work: Work) -> None:
+    """Print the task, and the commands that the learner needs for it."""
     print_markdown(task_page(work))
     print(f"\nRead first: handrail read {work.module.number}")
     print(f"Then edit:  {from_here(workspace.root / work.path)}")
@@ -34,26 +36,15 @@ def show_task(workspace: Workspace, work: Work) -> None:
 
 
 def headline(status: Status, name: str, text: str) -> str:
+    """A result in the form "PASSED name: text"."""
     return f"{paint(status.upper(), status)} {name}: {inert(text)}"
 
 
-def show_verdict(exercise: Exercise, verdict: Verdict) -> None:
-    print(headline(verdict.status, exercise.name, explain(exercise, verdict)))
-    if verdict.status in MENDABLE:
-        print(next_steps(exercise, verdict))
-
-
-def show_sheet(practice: Practice, sheet: SheetResult) -> None:
-    print(headline(sheet.status, practice.name, explain_sheet(practice, sheet)))
-
-
 def one_more_hint(workspace: Workspace, work: Work) -> tuple[list[str], bool]:
-    """Reveal a hint. Returns all that are revealed, and whether any is left."""
+    """Reveal the next hint. Returns every hint revealed so far, and whether more are left."""
     if isinstance(work, Practice):
-        number = work.module.number
-        return [
-            f"A practice sheet has no hints. Its lesson has it all: handrail read {number}"
-        ], False
+        lesson = f"handrail read {work.module.number}"
+        return [f"A practice sheet has no hints. Its lesson has it all: {lesson}"], False
     progress, hints = workspace.progress, work.hints
     shown = min(progress.hints_shown(work.name) + 1, len(hints))
     progress.show_hints(work.name, shown)
@@ -62,7 +53,7 @@ def one_more_hint(workspace: Workspace, work: Work) -> tuple[list[str], bool]:
 
 
 def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None, str]]:
-    """The course's contents, a line each, with the work that the line is about."""
+    """The lines of `handrail list`, each with its work, or with None for a module's heading."""
     progress = workspace.progress
     width = max((len(work.name) for work in statuses), default=0)
     rows: list[tuple[Work | None, str]] = []
@@ -78,6 +69,7 @@ def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None,
 
 
 def tally(statuses: Statuses) -> str:
+    """A count such as "3 of 60 passed, 1 pending"."""
     found = list(statuses.values())
     waiting = f", {found.count(Status.PENDING)} pending" if Status.PENDING in found else ""
     return f"{found.count(Status.PASSED)} of {len(found)} passed{waiting}"
@@ -85,5 +77,6 @@ def tally(statuses: Statuses) -> str:
 
 def progress_bar(statuses: Statuses, width: int = 20) -> str:
     finished = sum(status in FINISHED for status in statuses.values())
+    # The first finished item fills a cell, however long the course is.
     filled = max(width * finished // len(statuses), min(finished, 1))
     return f"[{paint('#' * filled, 'passed')}{paint('-' * (width - filled), 'faint')}]"

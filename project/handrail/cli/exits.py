@@ -1,4 +1,4 @@
-"""Exit codes. Scripts and CI rely on these."""
+"""The exit codes of every command. Scripts and CI rely on them."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -7,6 +7,8 @@ from handrail.runner.verdict import Status
 
 
 class Exit(IntEnum):
+    """An exit code. BLOCKED means that nothing failed, but something could not be run."""
+
     OK = 0
     FAILED = 1
     WRONG_USE = 2
@@ -15,7 +17,10 @@ class Exit(IntEnum):
 
 
 def exit_for(statuses: Iterable[Status]) -> Exit:
-    """Work that awaits an instructor has not failed. Work that was never done has."""
+    """The exit code for a set of results.
+
+    Work that awaits an instructor counts as OK. Missing or untouched work counts as failed.
+    """
     found = set(statuses) - {Status.PASSED, Status.PENDING}
     if found - {Status.BLOCKED}:
         return Exit.FAILED

@@ -1,7 +1,7 @@
-"""Finds the subcommand, runs it, and turns an error that a person can mend into a message.
+"""The entry point: runs a subcommand, and reports expected errors without a traceback.
 
-A command is a module with a docstring, `arguments(parser)` and `run(options)`. Only the one that
-was asked for is imported, which keeps the start quick and the optional libraries optional.
+A command is a module or package with a docstring, `arguments(parser)` and `run(options)`. Only
+the one that was asked for is imported, so the start is quick and needs no optional library.
 """
 
 import argparse
@@ -30,6 +30,7 @@ GROUPS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line `arguments`, by default the program's own. Returns the exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -67,10 +68,10 @@ def _dispatch(arguments: list[str]) -> int:
     if name == "--version":
         print(f"handrail {__version__}")
         return Exit.OK
-    if name not in _names():
-        advice = did_you_mean(name, _names()) or " See them all with: handrail --help"
+    if name not in _command_names():
+        advice = did_you_mean(name, _command_names()) or " See them all with: handrail --help"
         raise UsageError(f"there is no command {name!r}.{advice}")
-    command = _command(name)
+    command = _import_command(name)
     parser = argparse.ArgumentParser(f"handrail {name}", description=command.__doc__)
     command.arguments(parser)
     return int(command.run(parser.parse_args(rest, argparse.Namespace(as_typed=rest))))
@@ -87,23 +88,24 @@ def _default_command() -> str:
     return "watch" if is_interactive() else "list"
 
 
-def _names() -> list[str]:
+def _command_names() -> list[str]:
     folder = Path(__file__).with_name("commands")
     modules = [path.stem for path in folder.glob("[a-z]*.py")]
     packages = [path.parent.name for path in folder.glob("[a-z]*/__init__.py")]
     return sorted(modules + packages)
 
 
-def _command(name: str) -> ModuleType:
+def _import_command(name: str) -> ModuleType:
     return importlib.import_module(f"handrail.cli.commands.{name}")
 
 
 def _overview() -> str:
-    names = _names()
+    names = _command_names()
     groups = {title: [n for n in group.split() if n in names] for title, group in GROUPS.items()}
     groups["More"] = [name for name in names if not any(name in each for each in groups.values())]
     lines = ["usage: handrail [COMMAND] [--help]", "In a workspace, `handrail` alone runs `watch`."]
     for title, group in groups.items():
         lines += ["", title] if group else []
-        lines += [f"  {name:<10}{str(_command(name).__doc__).splitlines()[0]}" for name in group]
+        for name in group:
+            lines.append(f"  {name:<10}{str(_import_command(name).__doc__).splitlines()[0]}")
     return "\n".join([*lines, "", "New here? Run: handrail start"])

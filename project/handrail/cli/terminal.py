@@ -1,4 +1,4 @@
-"""Colour where it is wanted, and text that cannot steer the terminal."""
+"""Terminal basics for every command: colour, safe text, questions, JSON and Markdown."""
 
 import json
 import os
@@ -25,12 +25,13 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def is_interactive() -> bool:
-    """Whether a person is there, to see the screen and to press keys."""
+    """Whether both input and output are a terminal, so that a person can see and answer."""
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 @cache
 def understands_escapes() -> bool:
+    """Whether the output is a terminal that obeys ANSI escape sequences."""
     if not sys.stdout.isatty() or os.getenv("TERM") == "dumb":
         return False
     if sys.platform == "win32":
@@ -49,22 +50,23 @@ def wants_colour() -> bool:
 
 
 def paint(text: str, style: str) -> str:
-    """`style` is a status, "edited", "heading" or "faint"."""
+    """Colour `text` if colour is wanted. `style` is a status, "edited", "heading" or "faint"."""
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if wants_colour() else text
 
 
 def inert(text: str) -> str:
-    """Spell out the control characters in text that a learner, or their code, chose."""
+    """Escape the control characters in untrusted text, so that it cannot steer the terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def from_here(path: Path) -> str:
-    """A path as short as it can be typed from the current folder."""
+    """A path for display: relative if it is inside the current folder, and otherwise whole."""
     here = Path.cwd()
     return inert(os.path.relpath(path) if path.is_relative_to(here) else str(path))
 
 
 def complain(message: str) -> None:
+    """Print an error message to standard error."""
     print(f"handrail: {inert(message)}", file=sys.stderr)
 
 
@@ -73,7 +75,7 @@ def print_json(value: object) -> None:
 
 
 def confirm(question: str) -> bool:
-    """No answer at all, as from a script, is a no."""
+    """Ask a yes-or-no question. End of input, as in a script, counts as no."""
     try:
         return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except (EOFError, UnicodeError):
@@ -82,7 +84,7 @@ def confirm(question: str) -> bool:
 
 
 def render_markdown(page: str, width: int) -> str:
-    """A page for a terminal. A pipe, or a Python without rich, gets it as it is written."""
+    """Format Markdown for the terminal. In a pipe, or without rich, it is returned as written."""
     if not sys.stdout.isatty():
         return page.rstrip()
     try:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from handrail.runner.verdict import Status
 
-# Work that could not run or awaits a person has not failed. Work that was never done has.
+# Blocked and pending work is reported as skipped. Work that was never done is a failure.
 _TAGS = {
     Status.PASSED: None,
     Status.FAILED: "failure",
@@ -23,7 +23,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Case:
-    """`suite` groups the cases: a module for a learner, a learner for an instructor."""
+    """One result. `suite` groups the cases: by module for a learner, by learner for a class."""
 
     suite: str
     name: str
@@ -32,11 +32,14 @@ class Case:
 
 
 def junit_xml(cases: Iterable[Case]) -> bytes:
+    """A whole XML document, in UTF-8, with a test suite for each `suite` of the cases."""
     root = ElementTree.Element("testsuites", name="handrail")
     suites: dict[str, ElementTree.Element] = {}
     for case in cases:
         if case.suite not in suites:
-            suites[case.suite] = ElementTree.SubElement(root, "testsuite", name=_legal(case.suite))
+            suites[case.suite] = ElementTree.SubElement(
+                root, "testsuite", name=_xml_safe(case.suite)
+            )
         suites[case.suite].append(_element(case))
     for element in (root, *suites.values()):
         element.set("tests", str(len(element.findall(".//testcase"))))
@@ -48,14 +51,16 @@ def junit_xml(cases: Iterable[Case]) -> bytes:
 
 
 def _element(case: Case) -> ElementTree.Element:
-    element = ElementTree.Element("testcase", classname=_legal(case.suite), name=_legal(case.name))
+    element = ElementTree.Element(
+        "testcase", classname=_xml_safe(case.suite), name=_xml_safe(case.name)
+    )
     if tag := _TAGS[case.status]:
-        message = _legal(case.message)
+        message = _xml_safe(case.message)
         headline = f"{case.status}: {message}".partition("\n")[0]
         ElementTree.SubElement(element, tag, message=headline).text = message
     return element
 
 
-def _legal(text: str) -> str:
-    """XML has no way to write these characters, and ElementTree lets them through."""
+def _xml_safe(text: str) -> str:
+    """Escape the characters that XML cannot hold. ElementTree would write them as they are."""
     return _NOT_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -1,4 +1,4 @@
-"""A verdict in the words that a learner reads, wherever they read them."""
+"""Verdicts and graded practice sheets as plain text."""
 
 import textwrap
 
@@ -9,8 +9,8 @@ from handrail.explore.report import counted
 from handrail.explore.story import format_steps
 from handrail.runner.verdict import Status, Verdict
 
-# In the order of telling: what needs the learner comes first.
-_MARKS = {
+# Answers are listed in this order, so those that need more work come first.
+_LABELS = {
     Status.FAILED: "wrong",
     Status.BLOCKED: "blocked",
     Status.UNTOUCHED: "to do",
@@ -20,14 +20,12 @@ _MARKS = {
 
 
 def explain(exercise: Exercise, verdict: Verdict) -> str:
-    """The message, then the story and the place in the lesson, if a rule broke."""
+    """The verdict's message. If a rule broke, also its story and the lesson section to read."""
     story = verdict.story
+    if story is None and verdict.steps:
+        return f"{verdict.message}\n\n{format_steps(verdict.steps)}"
     if story is None:
-        return (
-            f"{verdict.message}\n\n{format_steps(verdict.steps)}"
-            if verdict.steps
-            else verdict.message
-        )
+        return verdict.message
     notes = [f"Shortest of {counted(verdict.schedules, 'schedule')} tried."]
     notes.append(f"Rule `{story.rule.name}`.")
     if story.rule.see:
@@ -46,27 +44,29 @@ def next_steps(exercise: Exercise, verdict: Verdict) -> str:
 
 
 def explain_sheet(practice: Practice, sheet: SheetResult) -> str:
-    """The tally, then each answer with its explanation. No key is told."""
+    """The sheet's summary, then each answer with its explanation. It never shows a key."""
     if sheet.status in (Status.ERROR, Status.MISSING):
         return sheet.message
     rows = [_row("note", note) for note in sheet.notes]
-    for status, mark in _MARKS.items():
+    for status, label in _LABELS.items():
         results = [each for each in sheet.questions if each.status is status]
         if blank := [each.question.id for each in results if each.message == UNANSWERED]:
-            rows.append(_row(mark, ", ".join(blank)))
-        rows += [_row(mark, *_told(each)) for each in results if each.message != UNANSWERED]
+            rows.append(_row(label, ", ".join(blank)))
+        rows += [
+            _row(label, *_answer_paragraphs(each)) for each in results if each.message != UNANSWERED
+        ]
     if any(each.answer and each.question.model_answer for each in sheet.questions):
         rows += ["", f"Compare what you wrote with the rubric: handrail solution {practice.name}"]
     return "\n".join([sheet.message, "", *rows])
 
 
-def _told(result: QuestionResult) -> list[str]:
+def _answer_paragraphs(result: QuestionResult) -> list[str]:
     head = result.question.id
     if result.answer and result.question.kind is not Kind.WRITTEN:
         head += f": {' '.join(result.answer.split())[:160]}"
     return [head, *(" ".join(result.explanation.split()) or result.message).splitlines()]
 
 
-def _row(mark: str, *paragraphs: str) -> str:
+def _row(label: str, *paragraphs: str) -> str:
     lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 68)]
-    return f"  {mark:<9}" + f"\n{'':<11}".join(lines)
+    return f"  {label:<9}" + f"\n{'':<11}".join(lines)

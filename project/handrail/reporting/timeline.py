@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from handrail.explore import Lane, Step
+from handrail.explore.story import steps_to_show
 
-LANES = {Lane.CODE: "Code", Lane.STORE: "Stores", Lane.OUTSIDE: "Reviewer and world"}
+LANE_TITLES = {Lane.CODE: "Code", Lane.STORE: "Stores", Lane.OUTSIDE: "Reviewer and world"}
 
-# A run that never ends has 2,000 steps, and its two ends tell the story.
-FIRST, LAST = 20, 40
+# A run that never ends is cut off at 2,000 steps. Only this many at each end are shown.
+FIRST_STEPS, LAST_STEPS = 20, 40
 
 
 @dataclass(frozen=True)
-class Row:
-    """`skipped` steps are left out before it. `line` is of the learner's file, or 0."""
+class TimelineRow:
+    """One step, after `skipped` that are left out. `line` is in the learner's file, or 0."""
 
     number: int
     step: Step
@@ -25,9 +26,12 @@ class Row:
 
 @dataclass(frozen=True)
 class Timeline:
-    """The last row says how the rule broke. `lanes` has each one's title, and whether it acts."""
+    """A story as a table. Its last row says how the rule broke.
 
-    rows: Sequence[Row]
+    `lanes` gives each lane's title, and whether any step is in it.
+    """
+
+    rows: Sequence[TimelineRow]
     lanes: dict[Lane, tuple[str, bool]]
 
     @property
@@ -36,6 +40,7 @@ class Timeline:
 
     @property
     def lines(self) -> set[int]:
+        """The lines of the learner's file that took a step."""
         return {row.line for row in self.rows if row.line}
 
     @property
@@ -44,17 +49,16 @@ class Timeline:
         return next((row.line for row in reversed(self.rows) if row.line), 0)
 
 
-def draw(steps: Sequence[Step], path: str) -> Timeline:
-    """`path` is the learner's file, as the steps name it."""
-    rows: list[Row] = []
-    for index, step in enumerate(steps):
-        if step.fault or index < FIRST or index >= len(steps) - LAST:
-            number, state = (rows[-1].number, rows[-1].step.state) if rows else (0, "")
-            rows.append(
-                Row(index + 1, step, index - number, _line(step, path), step.state != state)
-            )
+def build_timeline(steps: Sequence[Step], path: str) -> Timeline:
+    """Lay out a story's steps. `path` is the learner's file, as the steps name it."""
+    rows: list[TimelineRow] = []
+    for index in steps_to_show(steps, FIRST_STEPS, LAST_STEPS):
+        step = steps[index]
+        last_number, last_state = (rows[-1].number, rows[-1].step.state) if rows else (0, "")
+        skipped, state_changed = index - last_number, step.state != last_state
+        rows.append(TimelineRow(index + 1, step, skipped, _line(step, path), state_changed))
     acting = {row.step.lane for row in rows[:-1]}
-    return Timeline(rows, {lane: (title, lane in acting) for lane, title in LANES.items()})
+    return Timeline(rows, {lane: (title, lane in acting) for lane, title in LANE_TITLES.items()})
 
 
 def _line(step: Step, path: str) -> int:

@@ -1,7 +1,8 @@
-"""The local pages. They hold no state of their own: it is all in the workspace or grading folder.
+"""The pages of `handrail serve`. All their state is in the workspace or the grading folder.
 
-server, access, app    the socket, who may ask, and what every page shares
-prose, code, timeline  Markdown, highlighted source and stories, made ready for a template
-learner/               the map, lessons, exercises, practice sheets and replays
-instructor/            the class, and marking
+server.py    the loopback socket, and who may send requests to it
+app.py       the Flask setup that all pages share
+markup.py    Markdown and source code as HTML
+learner/     the course map, lessons, search, exercises, practice sheets and replays
+instructor/  the class, and marking
 """

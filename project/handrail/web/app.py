@@ -1,4 +1,4 @@
-"""What the learner's pages and the instructor's share: access, filters, and telling errors."""
+"""The Flask setup that all pages share: access control, template filters and error pages."""
 
 from flask import Flask, Response, render_template, request
 from jinja2 import StrictUndefined
@@ -7,9 +7,9 @@ from werkzeug.exceptions import HTTPException, NotFound
 from handrail.course.errors import CourseError, UsageError
 from handrail.course.markdown import anchor
 from handrail.explore.report import counted
-from handrail.reporting import timeline
-from handrail.web import code, prose
-from handrail.web.access import Access
+from handrail.reporting.timeline import build_timeline
+from handrail.web import markup
+from handrail.web.server import Access
 
 
 class _Response(Response):
@@ -19,6 +19,7 @@ class _Response(Response):
 
 
 def base_app(access: Access) -> Flask:
+    """A Flask app with no pages yet, which answers only the requests that `access` allows."""
     app = Flask("handrail.web")
     app.response_class = _Response
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 16 << 20
@@ -26,19 +27,20 @@ def base_app(access: Access) -> Flask:
     app.jinja_env.filters |= {
         "anchor": anchor,
         "counted": counted,
-        "code_lines": code.lines,
-        "note": prose.note,
-        "phrase": prose.phrase,
-        "timeline": timeline.draw,
+        "code_lines": markup.code_lines,
+        "note": markup.note,
+        "phrase": markup.phrase,
+        "timeline": build_timeline,
     }
-    app.before_request(access.admit)
-    app.after_request(access.seal)
+    app.before_request(access.check_request)
+    app.after_request(access.secure_response)
     for kind in (HTTPException, UsageError, CourseError, OSError):
-        app.register_error_handler(kind, _tell)
+        app.register_error_handler(kind, _error_response)
     return app
 
 
 def describe(error: Exception) -> str:
+    """An error as a sentence to show on a page."""
     if isinstance(error, NotFound):
         return "There is no page at this address."
     if isinstance(error, HTTPException):
@@ -48,9 +50,9 @@ def describe(error: Exception) -> str:
     return str(error)
 
 
-def _tell(error: Exception) -> Response:
+def _error_response(error: Exception) -> Response:
     status = (error.code or 500) if isinstance(error, HTTPException) else 409
-    # Whoever is refused is refused the style sheet too, and a script wants only the words.
+    # Plain text suits a refused browser, which cannot load the style sheets, and our own scripts.
     if status == 403 or "X-Handrail" in request.headers:
         return _Response(describe(error), status, mimetype="text/plain")
     return _Response(render_template("problem.html", status=status, why=describe(error)), status)

@@ -1,20 +1,83 @@
-"""Listens on loopback, and nowhere else."""
+"""The local HTTP server, and its access control.
 
+It listens on loopback only. Any site that is open in the same browser can still send requests
+to a loopback port, so each request must also carry a secret token and come from our own pages.
+"""
+
+import secrets
 import socket
+from dataclasses import dataclass, field
 
-from flask import Flask
+from flask import Flask, Response, abort, request
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from handrail.web.access import HOST
+HOST = "127.0.0.1"
+
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+# A diagram carries its own colours, and may do nothing else.
+_PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # The first page's address has the token. With no-referrer, forms would send `Origin: null`.
+    "Referrer-Policy": "strict-origin",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
-class _Quiet(WSGIRequestHandler):
+@dataclass(frozen=True)
+class Access:
+    """One server's port and secret token, and the checks that keep other sites out."""
+
+    port: int
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+
+    @property
+    def link(self) -> str:
+        return f"http://{HOST}:{self.port}/?token={self.token}"
+
+    @property
+    def cookie(self) -> str:
+        """The cookie's name. Two servers share their cookies, so the name includes the port."""
+        return f"handrail-{self.port}"
+
+    def check_request(self) -> None:
+        """Refuse the request with 403 unless its host, origin and token are all ours."""
+        if not self._is_own_host():
+            abort(403, "This request was addressed to another host. Use the link in the terminal.")
+        own_origin = f"http://{request.host}"
+        if request.headers.get("Origin", own_origin) != own_origin:
+            abort(403, "This request came from another site. Use the link in the terminal.")
+        if not self._is_token(request.args.get("token", request.cookies.get(self.cookie, ""))):
+            abort(403, "This page needs the link that `handrail serve` printed. Open that link.")
+
+    def secure_response(self, response: Response) -> Response:
+        """Add the security headers, and keep a valid token from the address in a cookie."""
+        picture = (response.mimetype or "").startswith("image/")
+        response.headers["Content-Security-Policy"] = _PICTURE_POLICY if picture else _PAGE_POLICY
+        response.headers.update(_HEADERS)
+        if self._is_own_host() and self._is_token(request.args.get("token", "")):
+            response.set_cookie(self.cookie, self.token, httponly=True, samesite="Strict")
+        return response
+
+    def _is_own_host(self) -> bool:
+        port = "" if self.port == 80 else f":{self.port}"
+        return request.headers.get("Host") in (f"{HOST}{port}", f"localhost{port}")
+
+    def _is_token(self, given: str) -> bool:
+        return secrets.compare_digest(given.encode(errors="replace"), self.token.encode())
+
+
+class _QuietHandler(WSGIRequestHandler):
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """An open exercise asks twice a second, which would scroll the link out of sight."""
+        """Log nothing: an exercise page polls twice a second, which would bury the link."""
 
 
 def listen(port: int) -> socket.socket:
-    """On this port if it can be had, and otherwise on any that is free."""
+    """Open a loopback socket on `port`, or on any free port if that one cannot be used."""
     try:
         return socket.create_server((HOST, port))
     except OSError:
@@ -22,8 +85,8 @@ def listen(port: int) -> socket.socket:
 
 
 def serve(app: Flask, listener: socket.socket) -> None:
-    """Returns at Ctrl-C."""
+    """Answer requests until Ctrl-C."""
     port = listener.getsockname()[1]
     make_server(
-        HOST, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
+        HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
     ).serve_forever()

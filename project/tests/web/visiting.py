@@ -11,8 +11,8 @@ from handrail.cli.main import main
 from handrail.course.catalogue import load_course
 from handrail.course.practice import render_sheet, set_answers
 from handrail.course.workspace import prepare_workspace
-from handrail.web.access import Access
 from handrail.web.learner import learner_app
+from handrail.web.server import Access
 
 ACCESS = Access(8642)
 MARKUP = "</textarea><img src=x onerror=alert(1)>"

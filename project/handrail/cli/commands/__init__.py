@@ -1,1 +1,1 @@
-"""One module for each subcommand. The first line of its docstring is its line in --help."""
+"""One module or package for each subcommand. Its docstring's first line is its line in --help."""

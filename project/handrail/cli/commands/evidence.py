@@ -41,13 +41,16 @@ def run(options: Namespace) -> Exit:
             print(f"\n{inert(detail)}\n")
     for practice in workspace.course.sheets:
         if ids := [each.id for each in practice.questions if each.kind is Kind.EVIDENCE]:
-            told = _record(workspace, practice, ids, record)
+            message = _write_to_sheet(workspace, practice, ids, record)
             if not options.json:
-                print(told)
+                print(message)
     return code
 
 
-def _record(workspace: Workspace, practice: Practice, ids: list[str], record: Run | Blocker) -> str:
+def _write_to_sheet(
+    workspace: Workspace, practice: Practice, ids: list[str], record: Run | Blocker
+) -> str:
+    """Write `record` as the answer to the questions `ids`. Returns a message that says so."""
     path = workspace.root / practice.path
     sheet = workspace.source(practice) or blank(practice)
     try:
@@ -58,13 +61,12 @@ def _record(workspace: Workspace, practice: Practice, ids: list[str], record: Ru
             f"nothing was recorded, because {practice.path} cannot be read: {error}\n\n"
             "Mend it, then run again: handrail evidence"
         ) from error
-    told = (
-        f"Recorded in {from_here(path)}, as {'a run' if isinstance(record, Run) else 'a blocker'}."
-    )
+    kind = "a blocker" if isinstance(record, Blocker) else "a run"
+    message = f"Recorded in {from_here(path)}, as {kind}."
     # An earlier run, or words of the learner's own, may be worth more than what replaces them.
     if edited != sheet and any(
         old and not isinstance(read_record(old), Blocker) for old in earlier
     ):
-        told += f" The earlier answer is kept in {from_here(workspace.keep_copy(path))}"
+        message += f" The earlier answer is kept in {from_here(workspace.keep_copy(path))}"
     write_atomically(path, edited)
-    return told
+    return message

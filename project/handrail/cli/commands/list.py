@@ -22,7 +22,7 @@ def run(options: Namespace) -> Exit:
     if options.module is not None:
         statuses = {work: statuses[work] for work in workspace.course.module(options.module).work}
     if options.json:
-        print_json([_entry(work, status) for work, status in statuses.items()])
+        print_json([_as_json(work, status) for work, status in statuses.items()])
         return Exit.OK
     for _, line in listing(workspace, statuses):
         print(line)
@@ -30,7 +30,7 @@ def run(options: Namespace) -> Exit:
     return Exit.OK
 
 
-def _entry(work: Work, status: Status | None) -> dict[str, object]:
+def _as_json(work: Work, status: Status | None) -> dict[str, object]:
     return {
         "name": work.name,
         "module": work.module.number,

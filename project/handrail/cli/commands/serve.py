@@ -10,13 +10,13 @@ from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.course.workspace import NoWorkspace, Workspace, find_workspace
 
-USUAL_PORT = 8642
+DEFAULT_PORT = 8642
 
 
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("dir", nargs="?", type=Path, default=Path(), help="a workspace or a grading folder")
-    add("--port", type=int, default=USUAL_PORT, metavar="N", help="0 takes any that is free")
+    add("--port", type=int, default=DEFAULT_PORT, metavar="N", help="0 takes any that is free")
     add("--no-browser", action="store_true", help="only print the link")
 
 
@@ -24,10 +24,9 @@ def run(options: Namespace) -> Exit:
     import webbrowser
 
     from handrail.grading.folder import is_grading_folder
-    from handrail.web.access import Access
     from handrail.web.instructor import instructor_app
     from handrail.web.learner import learner_app
-    from handrail.web.server import listen, serve
+    from handrail.web.server import Access, listen, serve
 
     if not 0 <= options.port <= 65535:
         raise UsageError(f"there is no port {options.port}. Give a number from 0 to 65535.")
@@ -38,7 +37,7 @@ def run(options: Namespace) -> Exit:
         if options.port not in (0, access.port):
             print(f"Port {options.port} is in use or not allowed, so this is on {access.port}.")
         with learner_app(workspace, access) if workspace else instructor_app(folder, access) as app:
-            # Being told to stop is like Ctrl-C: the last marks still reach the files.
+            # Treat SIGTERM as Ctrl-C, so that the last marks are still written to the files.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             print(f"Serving {inert(str(workspace.root if workspace else folder))}. Ctrl-C stops.")
             print(f"Open {access.link}", flush=True)

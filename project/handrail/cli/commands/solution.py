@@ -28,21 +28,23 @@ def run(options: Namespace) -> Exit:
     return _show_exercise(workspace, work, options.yes)
 
 
-def _show_exercise(workspace: Workspace, exercise: Exercise, sure: bool) -> Exit:
+def _show_exercise(workspace: Workspace, exercise: Exercise, confirmed: bool) -> Exit:
     if not exercise.solution.is_file():
         raise UsageError(
             "this copy of the course was handed out without solutions. Ask your instructor, or "
             f"try: handrail hint {exercise.name}"
         )
     passed = known_status(workspace, workspace.progress, exercise) is Status.PASSED
-    if not (passed or sure or confirm(f"{exercise.name} has not passed yet. Show its solution?")):
+    if not (
+        passed or confirmed or confirm(f"{exercise.name} has not passed yet. Show its solution?")
+    ):
         print(f"Not shown. Add --yes to see it, or try: handrail hint {exercise.name}")
         return Exit.FAILED
     print(read_text(exercise.solution), end="")
     return Exit.OK
 
 
-def _show_sheet(workspace: Workspace, practice: Practice, sure: bool) -> Exit:
+def _show_sheet(workspace: Workspace, practice: Practice, confirmed: bool) -> Exit:
     if not any(each.model_answer or each.key is not None for each in practice.questions):
         raise UsageError(
             "this copy of the course was handed out without keys or model answers. "
@@ -55,11 +57,11 @@ def _show_sheet(workspace: Workspace, practice: Practice, sure: bool) -> Exit:
         if result.question.model_answer:
             _show_written(result)
     keyed = [each for each in sheet.questions if each.question.key is not None]
-    left = sum(each.status is not Status.PASSED for each in keyed)
+    unsolved = sum(each.status is not Status.PASSED for each in keyed)
     if (
-        left
-        and not sure
-        and not confirm(f"Choices and predictions not yet right: {left}. Show keys?")
+        unsolved
+        and not confirmed
+        and not confirm(f"Choices and predictions not yet right: {unsolved}. Show keys?")
     ):
         print(f"No key is shown. Add --yes, or try: handrail read {practice.module.number}")
         return Exit.OK

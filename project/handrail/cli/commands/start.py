@@ -35,7 +35,7 @@ def run(options: Namespace) -> Exit:
     if work is None:
         print("You have finished every exercise and practice sheet.")
     elif is_interactive() and not options.no_watch:
-        from handrail.cli.watching.loop import watch
+        from handrail.cli.commands.watch.session import watch
 
         return watch(workspace, work)
     else:
@@ -51,6 +51,7 @@ def _default_root() -> Path:
 
 
 def _is_found_from_here(workspace: Workspace) -> bool:
+    """Whether a command typed in the current folder would find this workspace."""
     try:
         return find_workspace().root.samefile(workspace.root)
     except UsageError:

@@ -9,11 +9,11 @@ from flask import Flask
 from handrail.grading.folder import GradingFolder
 from handrail.grading.marking_sheet import token
 from handrail.grading.tables import to_cell
-from handrail.web.access import Access
 from handrail.web.app import base_app
 from handrail.web.instructor import class_pages, marking_pages
 from handrail.web.instructor.files import Files
 from handrail.web.instructor.marking import reflowed
+from handrail.web.server import Access
 
 
 @contextmanager

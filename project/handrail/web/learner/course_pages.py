@@ -7,8 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from handrail.course.catalogue import Module
 from handrail.course.workspace import Workspace
-from handrail.web.learner.links import PICTURES, address, rendered
-from handrail.web.learner.outline import Outline
+from handrail.web.learner.navigation import PICTURES, Outline, address, render_file
 from handrail.web.learner.search import search
 
 
@@ -26,7 +25,7 @@ def pages(workspace: Workspace) -> Blueprint:
     @blueprint.get("/lesson/<int:number>")
     def lesson(number: int) -> str:
         module = numbered(number)
-        page = rendered(course, module.lesson)
+        page = render_file(course, module.lesson)
         return render_template("lesson.html", outline=Outline(workspace), part=module, page=page)
 
     @blueprint.post("/lesson/<int:number>")

@@ -1,21 +1,53 @@
-"""An exercise: its task, its hints, and a verdict that follows the file."""
+"""An exercise's page: its task, its hints, and the verdict on the latest save."""
 
 import hashlib
+import threading
+from concurrent.futures import CancelledError
 
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from handrail.course.catalogue import Exercise
-from handrail.course.status import is_untouched, missing
+from handrail.course.status import verdict_without_running
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
+from handrail.runner.background import BackgroundRunner
 from handrail.runner.verdict import Status, Verdict
-from handrail.web.learner.checks import Checks
-from handrail.web.learner.links import address, rendered
-from handrail.web.learner.outline import Outline
+from handrail.web.learner.navigation import Outline, address, render_file
+
+# Any other verdict may be the machine's fault and not the file's, so the check is run again.
+_REUSABLE = (Status.PASSED, Status.FAILED)
 
 
-def pages(workspace: Workspace, checks: Checks) -> Blueprint:
+class VerdictCache:
+    """The latest verdict on each exercise. Requests from several tabs are checked one by one."""
+
+    def __init__(self, workspace: Workspace, runner: BackgroundRunner) -> None:
+        self._workspace = workspace
+        self._runner = runner
+        self._lock = threading.Lock()
+        self._latest: dict[str, tuple[bytes, Verdict]] = {}
+
+    def verdict(self, exercise: Exercise, source: bytes) -> Verdict | None:
+        """Check `source` if need be, and record the result. None if a newer save replaced it."""
+        check = exercise.check(source)
+        self._runner.cancel_if_superseded_by(check)
+        with self._lock:
+            if self._workspace.source(exercise) != source:
+                return None
+            checked, verdict = self._latest.get(exercise.name, (None, None))
+            if checked != source or verdict is None or verdict.status not in _REUSABLE:
+                try:
+                    verdict = self._runner.start(check).result()
+                except CancelledError:
+                    return None
+            self._latest[exercise.name] = (source, verdict)
+            self._workspace.progress.record(exercise.name, source, verdict.status)
+            return verdict
+
+
+def pages(workspace: Workspace, runner: BackgroundRunner) -> Blueprint:
+    verdicts = VerdictCache(workspace, runner)
     blueprint = Blueprint("exercise", __name__, url_prefix="/exercise/<name>")
 
     def named(name: str) -> Exercise:
@@ -29,7 +61,7 @@ def pages(workspace: Workspace, checks: Checks) -> Blueprint:
             "exercise.html",
             outline=Outline(workspace),
             part=exercise,
-            page=rendered(workspace.course, exercise.task),
+            page=render_file(workspace.course, exercise.task),
             hints=exercise.hints[: workspace.progress.hints_shown(name)],
         )
 
@@ -44,7 +76,7 @@ def pages(workspace: Workspace, checks: Checks) -> Blueprint:
 
     @blueprint.get("/stamp")
     def stamp(name: str) -> str:
-        """Changes whenever the file does."""
+        """A hash of the learner's file. The page polls it to notice a save."""
         source = workspace.source(named(name))
         return "missing" if source is None else hashlib.sha256(source).hexdigest()
 
@@ -52,13 +84,9 @@ def pages(workspace: Workspace, checks: Checks) -> Blueprint:
     def verdict(name: str) -> ResponseReturnValue:
         exercise = named(name)
         source = workspace.source(exercise)
-        found: Verdict | None
-        if source is None:
-            found = missing(exercise)
-        elif is_untouched(exercise, source) and "anyway" not in request.args:
-            found = Verdict(Status.UNTOUCHED, "the file is still the starter")
-        else:
-            found = checks.verdict(exercise, source)
+        found = verdict_without_running(exercise, source)
+        if source is not None and (found is None or "anyway" in request.args):
+            found = verdicts.verdict(exercise, source)
         if found is None:
             return "", 204
         may_compare = found.passed and exercise.solution.is_file()

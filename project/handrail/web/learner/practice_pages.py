@@ -1,24 +1,54 @@
-"""A practice sheet: a form over the same TOML file that the learner's editor has."""
+"""A practice sheet as a form over its TOML file, which an editor may be changing too.
 
+Each field carries a stamp: a hash of what the file held when the form was drawn. So an answer
+that was not edited in the form is never written, and one edited in both places is a conflict.
+"""
+
+import hashlib
+import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
-from handrail.course.practice import Practice, SheetError, grade, parse_sheet, set_answers
+from handrail.course.practice import (
+    Kind,
+    Practice,
+    Question,
+    SheetError,
+    grade,
+    parse_sheet,
+    set_answers,
+)
+from handrail.course.practice.grades import as_text, chosen
 from handrail.course.workspace import Workspace, blank
 from handrail.files import write_atomically
 from handrail.web.app import describe
-from handrail.web.learner.links import address
-from handrail.web.learner.outline import Outline
-from handrail.web.learner.sheet_form import Field, fields_of, merge, posted_fields
+from handrail.web.learner.navigation import Outline, address
+
+
+@dataclass(frozen=True)
+class FormField:
+    """One question in the form.
+
+    `value` is the answer as the form shows it; several choices look like "a, c". After a
+    conflict, `in_file` is the other answer, which the file has.
+    """
+
+    question: Question
+    value: str
+    stamp: str
+    edited: bool = False
+    in_file: str | None = None
 
 
 def pages(workspace: Workspace) -> Blueprint:
     blueprint = Blueprint("practice", __name__, url_prefix="/practice/<name>")
-    writing = threading.Lock()
+    write_lock = threading.Lock()
 
     def named(name: str) -> Practice:
         found = (each for each in workspace.course.sheets if each.name == name)
@@ -27,10 +57,10 @@ def pages(workspace: Workspace) -> Blueprint:
     def content(practice: Practice) -> bytes:
         return workspace.source(practice) or blank(practice)
 
-    def draw(practice: Practice, unsaved: Sequence[Field] = (), problem: str = "") -> str:
+    def render(practice: Practice, unsaved: Sequence[FormField] = (), problem: str = "") -> str:
         sheet, fields = content(practice), []
         with suppress(SheetError):
-            fields = fields_of(practice, parse_sheet(sheet))
+            fields = _fields_from_file(practice, parse_sheet(sheet))
         graded = grade(practice, sheet)
         return render_template(
             "practice.html",
@@ -44,16 +74,16 @@ def pages(workspace: Workspace) -> Blueprint:
 
     @blueprint.get("")
     def show(name: str) -> str:
-        return draw(named(name))
+        return render(named(name))
 
     @blueprint.post("")
     def save(name: str) -> ResponseReturnValue:
         practice = named(name)
-        posted = posted_fields(practice, request.form)
+        posted = _fields_from_form(practice, request.form)
         try:
-            with writing:
+            with write_lock:
                 before = content(practice)
-                to_write, conflicts = merge(posted, parse_sheet(before))
+                to_write, conflicts = _merge(posted, parse_sheet(before))
                 after = set_answers(practice, before, to_write)
                 # An answer can make the sheet too large to be read again.
                 parse_sheet(after)
@@ -61,10 +91,61 @@ def pages(workspace: Workspace) -> Blueprint:
                     write_atomically(workspace.root / practice.path, after)
         except (SheetError, OSError) as error:
             problem = f"Nothing was saved to {practice.path}: {describe(error)}"
-            return draw(practice, posted, problem), 409
+            return render(practice, posted, problem), 409
         if conflicts:
             problem = "The file changed while this page was open. Look at the marked questions."
-            return draw(practice, conflicts, problem), 409
+            return render(practice, conflicts, problem), 409
         return redirect(f"{address(practice)}?saved", 303)
 
     return blueprint
+
+
+def _fields_from_file(practice: Practice, answers: Mapping[str, object]) -> list[FormField]:
+    return [_field(question, answers.get(question.id, "")) for question in practice.questions]
+
+
+def _fields_from_form(practice: Practice, form: MultiDict[str, str]) -> list[FormField]:
+    fields = []
+    for question in practice.questions:
+        value = _normalise(question, ", ".join(form.getlist(f"answer.{question.id}")))
+        stamp = form.get(f"stamp.{question.id}", "")
+        editable = bool(stamp) and question.kind is not Kind.EVIDENCE
+        edited = editable and not stamp.endswith(_digest(value))
+        fields.append(FormField(question, value, stamp, edited))
+    return fields
+
+
+def _merge(
+    posted: list[FormField], answers: Mapping[str, object]
+) -> tuple[dict[str, str], list[FormField]]:
+    """The answers to write, and the conflicts. A conflict is stamped anew, so a retry wins."""
+    to_write, conflicts = {}, []
+    for field in posted:
+        answer = answers.get(field.question.id, "")
+        now = _field(field.question, answer)
+        if field.edited and field.stamp == now.stamp:
+            to_write[field.question.id] = field.value
+        elif field.edited and field.value != now.value:
+            conflicts.append(replace(field, stamp=now.stamp, in_file=as_text(answer)))
+    return to_write, conflicts
+
+
+def _field(question: Question, answer: object) -> FormField:
+    if question.kind is Kind.CHOICE:
+        letters = chosen(question, answer) or ()
+        value = ", ".join(letters if question.several or len(letters) == 1 else ())
+    else:
+        value = _normalise(question, "[]" if answer == [] else as_text(answer))
+    return FormField(question, value, f"{_digest(repr(answer))}.{_digest(value)}")
+
+
+def _normalise(question: Question, text: str) -> str:
+    """Make the changes that a browser makes by itself, so that they do not look like edits."""
+    if question.kind is Kind.CHOICE:
+        return ", ".join(sorted(text.split(", ")))
+    line_end = "\n" if question.kind is Kind.WRITTEN else " "
+    return re.sub(r"\r\n?|\n", line_end, text).replace("\0", "\ufffd").strip()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

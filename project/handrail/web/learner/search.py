@@ -7,30 +7,31 @@ from functools import lru_cache
 
 from handrail.course.catalogue import Course, Exercise, Module
 from handrail.files import read_text
-from handrail.web import prose
+from handrail.web import markup
 
 MOST_WORDS = 12
 _BEFORE, _AFTER = 80, 160
 
-_sections = lru_cache(maxsize=512)(prose.sections)
+_sections = lru_cache(maxsize=512)(markup.sections)
 
 
 @dataclass(frozen=True)
-class Hit:
-    """`excerpt` alternates between other text and a word that was asked for."""
+class SearchHit:
+    """A section that matches. `excerpt` alternates between plain text and a matched word."""
 
     part: Module | Exercise
-    section: prose.Section
+    section: markup.Section
     excerpt: Sequence[str]
     weight: int
 
 
-def search(course: Course, query: str) -> list[Hit]:
+def search(course: Course, query: str) -> list[SearchHit]:
+    """The matching sections, best first. A match in a heading or of the phrase counts most."""
     words = [re.escape(word) for word in query.replace('"', " ").split()[:MOST_WORDS]]
     return sorted(_hits(course, words), key=lambda hit: -hit.weight) if words else []
 
 
-def _hits(course: Course, words: Sequence[str]) -> Iterator[Hit]:
+def _hits(course: Course, words: Sequence[str]) -> Iterator[SearchHit]:
     any_word = re.compile(f"({'|'.join(words)})", re.IGNORECASE)
     for module in course.modules:
         parts: list[Module | Exercise] = [module, *module.exercises]
@@ -42,7 +43,7 @@ def _hits(course: Course, words: Sequence[str]) -> Iterator[Hit]:
                     weight = 10 * len(any_word.findall(heading))
                     weight += min(len(any_word.findall(section.text)), 9)
                     weight += 10 * bool(re.search(" ".join(words), section.text, re.IGNORECASE))
-                    yield Hit(part, section, _excerpt(section.text, any_word), weight)
+                    yield SearchHit(part, section, _excerpt(section.text, any_word), weight)
 
 
 def _excerpt(text: str, any_word: re.Pattern[str]) -> list[str]:

@@ -1,4 +1,4 @@
-// Asks the server. A failure is thrown in words that are fit to show.
+// Sends a request to the server. On failure, throws an error whose message can be shown.
 export async function ask(address, options = {}) {
   let response;
   try {

@@ -9,26 +9,26 @@ let stamp = null;
 let latest = 0;
 
 async function check(query = "") {
-  const mine = ++latest;
+  const request = ++latest;
   panel.ariaBusy = "true";
   say("Checking…");
   try {
     const response = await ask(`${panel.dataset.address}/verdict${query}`, { method: "POST" });
-    const drawn = await response.text();
-    if (mine !== latest) return;
-    if (drawn) show(drawn);
+    const html = await response.text();
+    if (request !== latest) return;
+    if (html) show(html);
     else stamp = null; // The file was saved again meanwhile.
   } catch (error) {
-    if (mine === latest) say(`Not checked: ${error.message}`);
+    if (request === latest) say(`Not checked: ${error.message}`);
   }
 }
 
-function show(drawn) {
-  panel.innerHTML = drawn;
+function show(html) {
+  panel.innerHTML = html;
   panel.ariaBusy = "false";
-  const { status, standing } = panel.firstElementChild.dataset;
+  const { status, progress } = panel.firstElementChild.dataset;
   const dot = document.querySelector(".side [aria-current] .dot");
-  Object.assign(dot, { className: `dot is-${standing}`, ariaLabel: standing, title: standing });
+  Object.assign(dot, { className: `dot is-${progress}`, ariaLabel: progress, title: progress });
   panel.querySelectorAll(".last").forEach(centre);
   say(status === "untouched" ? "Watching for saves" : `Watching for saves. Last check: ${status}`);
 }

@@ -1,4 +1,7 @@
-"""What `handrail check` checks, and how it reports to a person, a program and CI."""
+"""Checks the chosen work, and reports the results as text, JSON or JUnit XML.
+
+It is apart from the command's arguments so that the worker can start before these imports.
+"""
 
 import textwrap
 from argparse import Namespace
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from handrail.cli.display import MENDABLE, headline, show_sheet, show_verdict, tally
+from handrail.cli.display import MENDABLE, headline, tally
 from handrail.cli.exits import Exit, exit_for
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.catalogue import Exercise, Work
@@ -21,7 +24,7 @@ from handrail.course.status import (
 )
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.schedule import BadSchedule, parse_schedule
-from handrail.reporting.text import explain, explain_sheet
+from handrail.reporting.text import explain, explain_sheet, next_steps
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict
 
@@ -29,30 +32,30 @@ _NOT_RUN = (Status.UNTOUCHED, Status.BLOCKED, Status.MISSING)
 
 
 @dataclass(frozen=True)
-class Checked:
-    """`message` is all that a learner is told, and `fields` what a program gets besides."""
+class WorkResult:
+    """The result for one exercise or sheet. `message` is the whole explanation, with its story."""
 
     work: Work
     result: Verdict | SheetResult
     message: str
-    fields: dict[str, object]
+    json_fields: dict[str, object]
 
     @property
     def status(self) -> Status:
         return self.result.status
 
 
-def check(options: Namespace, runner: Runner) -> Exit:
+def check_and_report(options: Namespace, runner: Runner) -> Exit:
     workspace = find_workspace()
     course = workspace.course
     if options.junit and options.junit.suffix.lower() in (".py", ".toml", ".md"):
         raise UsageError(f"--junit would write over {options.junit}. Name a file such as out.xml.")
     named = [course.find(name) for name in options.names]
     modules = course.modules if options.all else [course.module(each) for each in options.module]
-    swept = [work for module in modules for work in module.work]
-    if not named and not swept:
+    in_modules = [work for module in modules for work in module.work]
+    if not named and not in_modules:
         named = [named_or_current(workspace, None)]
-    chosen = list(dict.fromkeys(named + swept))
+    chosen = list(dict.fromkeys(named + in_modules))
     rerun = options.schedule is not None or options.debug
     if rerun:
         results = iter([_rerun(workspace, chosen, runner, options)])
@@ -60,13 +63,13 @@ def check(options: Namespace, runner: Runner) -> Exit:
         results = _check_each(workspace, chosen, named, runner)
     if options.json:
         checked = list(results)
-        print_json({"results": [_entry(each) for each in checked]})
+        print_json({"results": [_as_json(each) for each in checked]})
     elif len(chosen) == 1:
         checked = list(results)
-        _show(checked[0])
+        _show_one(checked[0])
         if isinstance(chosen[0], Exercise) and checked[0].status is Status.PASSED and not rerun:
             print(f"\n{chosen[0].debrief}")
-            _point_onward(workspace, chosen[0])
+            _show_next_step(workspace, chosen[0])
     else:
         checked = _show_many(results)
     if options.junit:
@@ -81,16 +84,19 @@ def check(options: Namespace, runner: Runner) -> Exit:
 
 def _check_each(
     workspace: Workspace, chosen: list[Work], named: list[Work], runner: Runner
-) -> Iterator[Checked]:
+) -> Iterator[WorkResult]:
     checker = Checker(workspace, runner)
     for work in chosen:
         if isinstance(work, Practice):
-            yield _of_sheet(work, grade(work, workspace.source(work)))
+            yield _sheet_result(work, grade(work, workspace.source(work)))
         else:
-            yield _of_exercise(work, checker.check(work, skip_untouched=work not in named))
+            yield _exercise_result(work, checker.check(work, skip_untouched=work not in named))
 
 
-def _rerun(workspace: Workspace, chosen: list[Work], runner: Runner, options: Namespace) -> Checked:
+def _rerun(
+    workspace: Workspace, chosen: list[Work], runner: Runner, options: Namespace
+) -> WorkResult:
+    """Run one exercise on one schedule, for --schedule and --debug. Nothing is recorded."""
     exercise = chosen[0]
     if len(chosen) != 1 or not isinstance(exercise, Exercise):
         raise UsageError("--schedule and --debug rerun one exercise. Name just that one.")
@@ -103,47 +109,46 @@ def _rerun(workspace: Workspace, chosen: list[Work], runner: Runner, options: Na
         raise UsageError(str(error)) from error
     source = workspace.source(exercise)
     if source is None:
-        return _of_exercise(exercise, missing(exercise))
+        return _exercise_result(exercise, missing(exercise))
     task = replace(exercise.check(source), schedule=schedule)
-    return _of_exercise(exercise, runner.debug(task) if options.debug else runner.run(task))
+    return _exercise_result(exercise, runner.debug(task) if options.debug else runner.run(task))
 
 
-def _of_exercise(exercise: Exercise, verdict: Verdict) -> Checked:
+def _exercise_result(exercise: Exercise, verdict: Verdict) -> WorkResult:
     story = verdict.story
-    fields: dict[str, object] = {
+    json_fields: dict[str, object] = {
         "schedules": verdict.schedules,
         "rule": story.rule.name if story else None,
         "schedule": story.schedule if story else None,
     }
-    return Checked(exercise, verdict, explain(exercise, verdict), fields)
+    return WorkResult(exercise, verdict, explain(exercise, verdict), json_fields)
 
 
-def _of_sheet(practice: Practice, sheet: SheetResult) -> Checked:
+def _sheet_result(practice: Practice, sheet: SheetResult) -> WorkResult:
     shown = ("status", "score", "max_score", "answer", "message", "explanation")
     questions = [
         {"id": each.question.id} | {name: getattr(each, name) for name in shown}
         for each in sheet.questions
     ]
-    fields = {"schedules": 0, "score": sheet.score, "max_score": sheet.max_score}
-    return Checked(
-        practice, sheet, explain_sheet(practice, sheet), fields | {"questions": questions}
+    json_fields = {"schedules": 0, "score": sheet.score, "max_score": sheet.max_score}
+    return WorkResult(
+        practice, sheet, explain_sheet(practice, sheet), json_fields | {"questions": questions}
     )
 
 
-def _entry(checked: Checked) -> dict[str, object]:
+def _as_json(checked: WorkResult) -> dict[str, object]:
     entry = {"name": checked.work.name, "status": checked.status, "message": checked.message}
-    return entry | checked.fields
+    return entry | checked.json_fields
 
 
-def _show(checked: Checked) -> None:
+def _show_one(checked: WorkResult) -> None:
+    print(headline(checked.status, checked.work.name, checked.message))
     match checked.work, checked.result:
-        case Exercise() as exercise, Verdict() as verdict:
-            show_verdict(exercise, verdict)
-        case Practice() as practice, SheetResult() as sheet:
-            show_sheet(practice, sheet)
+        case Exercise() as exercise, Verdict() as verdict if verdict.status in MENDABLE:
+            print(next_steps(exercise, verdict))
 
 
-def _point_onward(workspace: Workspace, exercise: Exercise) -> None:
+def _show_next_step(workspace: Workspace, exercise: Exercise) -> None:
     progress = workspace.progress
     statuses = {work: known_status(workspace, progress, work) for work in exercise.module.work}
     later = [each for each in workspace.course.modules if each.number > exercise.module.number]
@@ -154,16 +159,16 @@ def _point_onward(workspace: Workspace, exercise: Exercise) -> None:
         print(f"Next: handrail read {later[0].number}")
 
 
-def _show_many(results: Iterator[Checked]) -> list[Checked]:
-    """A story for each failure, a line for each pass, and a line a module for what was not run."""
+def _show_many(results: Iterator[WorkResult]) -> list[WorkResult]:
+    """Print a story for each failure and a line for each pass, then what was not run."""
     checked = []
     for each in results:
         checked.append(each)
         if isinstance(each.work, Practice) and each.status is Status.FAILED:
-            told = f"{each.result.message}. For each answer: handrail check {each.work.name}"
-            print(headline(each.status, each.work.name, told))
+            summary = f"{each.result.message}. For each answer: handrail check {each.work.name}"
+            print(headline(each.status, each.work.name, summary))
         elif each.status in MENDABLE:
-            _show(each)
+            _show_one(each)
             print(flush=True)
         elif each.status not in _NOT_RUN:
             print(headline(each.status, each.work.name, each.result.message), flush=True)
@@ -173,7 +178,7 @@ def _show_many(results: Iterator[Checked]) -> list[Checked]:
     return checked
 
 
-def _show_not_run(status: Status, group: list[Checked]) -> None:
+def _show_not_run(status: Status, group: list[WorkResult]) -> None:
     for number, members in groupby(group, lambda each: each.work.module.number):
         names = ", ".join(each.work.name for each in members)
         print(f"{paint(status.upper(), status)} in module {number}: {names}")

@@ -8,15 +8,14 @@ from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from small_course import EXERCISE, PRACTICE, SOLUTION, STARTER, program
 
 from handrail.cli.exits import exit_for
-from handrail.reporting.junit import Case, junit_xml
 from handrail.runner.verdict import Status
 
 
 def test_a_pass_brings_the_debrief_and_an_edit_takes_it_away(learner):
     learner.write(SOLUTION)
-    told = learner.run("check", "double_it", cwd=learner.root / "90-numbers")
-    assert told.startswith("PASSED double_it: every schedule up to 2 faults passed")
-    assert "Doubling is adding." in told and "Next: handrail read practice_90" in told
+    output = learner.run("check", "double_it", cwd=learner.root / "90-numbers")
+    assert output.startswith("PASSED double_it: every schedule up to 2 faults passed")
+    assert "Doubling is adding." in output and "Next: handrail read practice_90" in output
     assert learner.status("double_it") == "passed"
     learner.write(SOLUTION + "# tidied\n")
     assert learner.status("double_it") != "passed"
@@ -34,8 +33,8 @@ def test_a_failure_tells_a_story_that_can_be_rerun_with_prints(learner):
 
 def test_one_schedule_records_no_pass_and_breakpoint_works(learner):
     learner.write(program("breakpoint() or 2 * n"))
-    told = learner.run("check", "double_it", "--schedule", "0", "--debug", input="p n + 40\nc\n")
-    assert "43" in told and "no other was tried" in told
+    output = learner.run("check", "double_it", "--schedule", "0", "--debug", input="p n + 40\nc\n")
+    assert "43" in output and "no other was tried" in output
     assert learner.status("double_it") != "passed"
 
 
@@ -73,10 +72,10 @@ def test_without_langgraph_a_graph_exercise_is_blocked(learner):
 
 
 def test_a_sweep_is_compact_and_says_a_blocker_once(learner):
-    told = learner.run("check", "--all", code=1, env=NO_LANGGRAPH)
-    assert "UNTOUCHED in module 90: double_it, practice_90\n" in told
-    assert told.count("requirements-graph.txt") == 1
-    assert len(told.splitlines()) <= 2 * len(learner.workspace.course.modules) + 4
+    output = learner.run("check", "--all", code=1, env=NO_LANGGRAPH)
+    assert "UNTOUCHED in module 90: double_it, practice_90\n" in output
+    assert output.count("requirements-graph.txt") == 1
+    assert len(output.splitlines()) <= 2 * len(learner.workspace.course.modules) + 4
 
 
 def test_a_module_with_its_sheet_as_json_and_junit(learner):
@@ -85,8 +84,8 @@ def test_a_module_with_its_sheet_as_json_and_junit(learner):
     learner.sheet.write_bytes(
         b'which_doubles = "B"\nwhich_are_even = "c a"\nhalf_of_six = 3\nwhy_double = "So."'
     )
-    told = learner.run("check", "--module", "90", "--json", "--junit", "ci/out.xml")
-    exercise, sheet = json.loads(told)["results"]
+    output = learner.run("check", "--module", "90", "--json", "--junit", "ci/out.xml")
+    exercise, sheet = json.loads(output)["results"]
     assert (exercise["status"], sheet["status"], sheet["score"]) == ("passed", "pending", 4)
     report = ElementTree.parse(learner.root / "ci/out.xml").getroot()
     assert [report.get(name) for name in ("tests", "failures", "skipped")] == ["2", "0", "1"]
@@ -94,9 +93,9 @@ def test_a_module_with_its_sheet_as_json_and_junit(learner):
 
 def test_a_wrong_answer_is_explained_and_cannot_steer_the_terminal(learner):
     learner.answer('half_of_six = ""', 'half_of_six = "4\\u001b[2J"')
-    told = learner.run("check", "practice_90", code=1)
-    assert "Halving undoes doubling." in told and "\x1b" not in told
-    assert "Adding a number" not in told
+    output = learner.run("check", "practice_90", code=1)
+    assert "Halving undoes doubling." in output and "\x1b" not in output
+    assert "Adding a number" not in output
 
 
 @pytest.mark.parametrize(
@@ -105,12 +104,3 @@ def test_a_wrong_answer_is_explained_and_cannot_steer_the_terminal(learner):
 )
 def test_exit_codes(statuses, code):
     assert exit_for(map(Status, statuses.split())) == code
-
-
-def test_junit_counts_every_status_and_keeps_any_text_well_formed():
-    cases = [Case("<Zoë>\x00", each, each, 'a & "b"\x1b\ud800\nmore') for each in Status]
-    suite = ElementTree.fromstring(junit_xml(cases)).find("testsuite")
-    counts = [suite.get(name) for name in ("tests", "failures", "errors", "skipped")]
-    assert (suite.get("name"), counts) == ("<Zoë>\\x00", ["8", "4", "1", "2"])
-    assert suite.find("testcase[@name='blocked']/skipped").text == 'a & "b"\\x1b\\ud800\nmore'
-    assert len(suite.find("testcase[@name='passed']")) == 0

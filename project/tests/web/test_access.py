@@ -65,14 +65,14 @@ def test_only_a_modules_own_pictures_are_served(app, path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "told"),
+    ("arguments", "message"),
     [
         ([], "neither a workspace nor a grading folder"),
         (["nowhere"], "is not a folder"),
         (["--port", "70000"], "from 0 to 65535"),
     ],
 )
-def test_the_command_names_what_it_cannot_serve(handrail, arguments, told):
+def test_the_command_names_what_it_cannot_serve(handrail, arguments, message):
     done = handrail("serve", "--no-browser", *arguments)
     assert done.returncode == 2
-    assert told in done.stderr
+    assert message in done.stderr

@@ -6,24 +6,22 @@ import signal
 import subprocess
 import sys
 import termios
-import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from learner import learner_fixture  # noqa: F401
-from small_course import EXERCISE, SOLUTION, program, write_course
+from processes import PATIENCE, is_gone, running, sleeper, until
+from small_course import EXERCISE, SOLUTION, program
 
 import handrail
-from handrail.cli.watching.background import Background
-from handrail.cli.watching.keyboard import keys_in
-from handrail.cli.watching.saves import Saves
-from handrail.cli.watching.screen import wrap
-from handrail.course.catalogue import Module
+from handrail.cli.commands.watch.console import Screen, keys_in, wrap
+from handrail.cli.commands.watch.saves import SaveDetector
+from handrail.cli.commands.watch.session import WatchSession
+from handrail.course.workspace import open_workspace
+from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
-
-PATIENCE = 60
 
 
 class Terminal:
@@ -55,35 +53,6 @@ def terminal(folder, *arguments, flags=("-S",), **env):
             process.kill()
             os.close(ours)
             os.close(theirs)
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return found
-
-
-def sleeper(pids):
-    """A program that says which processes run it, and then keeps its check waiting."""
-    return (
-        "import os, pathlib, time\n"
-        f"pathlib.Path({str(pids)!r}).write_text(f'{{os.getpid()}} {{os.getppid()}}')\n"
-        "time.sleep(600)\n"
-    )
-
-
-def running(pids):
-    return [int(pid) for pid in until(lambda: pids.exists() and pids.read_bytes().split())]
-
-
-def is_gone(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return True
-    return False
 
 
 def test_a_session_from_task_to_next(learner):
@@ -125,15 +94,15 @@ def handling(number, handler):
 
 
 @pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_check_leaves_the_terminal_and_no_child(
-    learner, tmp_path, ending, inherited
+    learner, tmp_path, signal_number, inherited
 ):
     learner.write(sleeper(tmp_path / "pids"))
-    with handling(ending, inherited), terminal(learner.root) as screen:
+    with handling(signal_number, inherited), terminal(learner.root) as screen:
         pids = running(tmp_path / "pids")
         assert not termios.tcgetattr(screen.theirs)[3] & termios.ECHO
-        screen.process.send_signal(ending)
+        screen.process.send_signal(signal_number)
         screen.expect("\x1b[?25h\x1b[?1049l")
         assert screen.process.wait(PATIENCE) == 130
         assert termios.tcgetattr(screen.theirs)[3] & termios.ECHO
@@ -148,19 +117,6 @@ def test_start_in_a_terminal_goes_on_to_watch(tmp_path):
         assert screen.process.wait(PATIENCE) == 0
 
 
-@pytest.mark.parametrize("fork", [True, False])
-def test_a_save_abandons_the_check_before_it(tmp_path, fork):
-    (exercise,) = Module(90, write_course(tmp_path)).exercises
-    with closing(Background(lambda: Runner(fork=fork))) as checks:
-        checks.start(exercise, sleeper(tmp_path / "pids").encode())
-        child, _ = running(tmp_path / "pids")
-        checks.start(exercise, SOLUTION.encode())
-        answer = until(checks.answer)
-        assert answer.final and answer.verdict.passed and not checks.busy
-        until(lambda: is_gone(child))
-        assert checks.answer() is None
-
-
 class CoreRunner(Runner):
     """The small exercise only claims to need LangGraph."""
 
@@ -171,25 +127,32 @@ class CoreRunner(Runner):
         return super().run(replace(task, needs_graph=False))
 
 
-def test_a_graph_exercise_gets_one_fault_first_and_that_is_not_final(tmp_path):
-    changes = {"double_it/exercise.toml": EXERCISE.replace("core", "graph")}
-    (exercise,) = Module(90, write_course(tmp_path, changes)).exercises
-    with closing(Background(CoreRunner)) as checks:
-        checks.start(exercise, program("0 if n == -3000 else 2 * n").encode())
-        first, full = until(checks.answer), until(checks.answer)
-    assert (first.final, first.verdict.status, first.verdict.faults) == (False, "passed", 1)
-    assert (full.final, full.verdict.status) == (True, "failed")
+def test_a_graph_exercise_shows_a_first_look_and_records_only_the_full_result(learner):
+    settings = learner.module / "double_it/exercise.toml"
+    settings.write_text(EXERCISE.replace("core", "graph"), encoding="utf-8")
+    learner.write(program("0 if n == -3000 else 2 * n"))
+    workspace = open_workspace(learner.root)
+    exercise = workspace.course.find("double_it")
+    with closing(BackgroundRunner(CoreRunner)) as runner:
+        session = WatchSession(workspace, exercise, Screen(), runner)
+        session.open(exercise)
+        until(session.poll_check)
+        assert "First look" in session.frame().body and "checking" in session.frame().head
+        assert workspace.progress.status("double_it", workspace.source(exercise)) is None
+        until(session.poll_check)
+        assert "FAILED" in session.frame().body and "checking" not in session.frame().head
+    assert learner.status("double_it") == "failed"
 
 
 def test_the_gap_in_a_save_by_renaming_is_not_a_missing_file(learner):
     exercise = learner.workspace.course.find("double_it")
-    saves = Saves(learner.root, [exercise])
+    saves = SaveDetector(learner.root, [exercise])
     learner.file.rename(learner.file.with_suffix(".py~"))
-    assert [saves.look() for _ in range(5)] == [[]] * 5
+    assert [saves.poll() for _ in range(5)] == [[]] * 5
     learner.write(SOLUTION)
-    assert [saves.look() for _ in range(3)] == [[], [exercise], []]
+    assert [saves.poll() for _ in range(3)] == [[], [exercise], []]
     learner.file.unlink()
-    assert [exercise] in [saves.look() for _ in range(30)]
+    assert [exercise] in [saves.poll() for _ in range(30)]
 
 
 def test_an_escape_sequence_is_one_key():

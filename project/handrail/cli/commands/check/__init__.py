@@ -23,6 +23,6 @@ def run(options: Namespace) -> Exit:
     with Runner(parallel=True) as runner:
         # Most of a core check is start-up, so the worker does its imports while we do ours.
         runner.warm(needs_graph=False)
-        from handrail.cli.checking import check
+        from handrail.cli.commands.check.results import check_and_report
 
-        return check(options, runner)
+        return check_and_report(options, runner)

@@ -1,10 +1,9 @@
 """The map, lessons, search, exercises and replay, as a learner's browser asks for them."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
+from processes import running, sleeper
 from small_course import LESSON, SOLUTION, program
 from web.visiting import (  # noqa: F401
     ACCESS,
@@ -19,11 +18,8 @@ from web.visiting import (  # noqa: F401
 
 from handrail.authoring import read_mistakes
 from handrail.course.errors import UsageError
-from handrail.explore import Lane, Step
-from handrail.reporting import timeline
-from handrail.web import prose
+from handrail.web import markup
 from handrail.web.learner import learner_app
-from handrail.web.learner.checks import Checks
 from handrail.web.learner.replay_pages import options
 
 VERDICT = "/exercise/double_it/verdict"
@@ -132,29 +128,18 @@ def test_a_step_names_the_line_that_took_it(client, workspace):
     assert "Saved state" in page.text
 
 
-def test_a_new_save_ends_the_check_of_a_file_that_hangs(workspace):
-    exercise, hangs = workspace.course.exercise("double_it"), "import time\ntime.sleep(600)\n"
-    save(workspace, hangs)
-    with closing(Checks(workspace)) as checks, ThreadPoolExecutor() as pool:
-        first = pool.submit(checks.verdict, exercise, hangs.encode())
-        while checks._running is None and not first.done():
-            time.sleep(0.01)
+def test_a_new_save_ends_the_check_of_a_file_that_hangs(client, workspace, tmp_path):
+    save(workspace, sleeper(tmp_path / "pids"))
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(visitor(client.application).post, VERDICT)
+        running(tmp_path / "pids")
         save(workspace, SOLUTION)
-        assert checks.verdict(exercise, SOLUTION.encode()).passed
-        assert first.result() is None
-
-
-def test_a_long_story_loses_its_middle_but_no_fault():
-    steps = [Step("", "step", Lane.STORE, fault=number == 500) for number in range(1, 2001)]
-    drawn = timeline.draw(steps, "file.py")
-    assert [(row.number, row.skipped) for row in drawn.rows if row.skipped] == [
-        (500, 479),
-        (1961, 1460),
-    ]
+        assert 'data-status="passed"' in client.post(VERDICT).text
+        assert first.result().status_code == 204
 
 
 def test_a_question_keeps_its_underscores_and_its_code():
-    assert prose.note("__next__ <b>?\n    a * b * c") == (
+    assert markup.note("__next__ <b>?\n    a * b * c") == (
         "<p>__next__ &lt;b&gt;?</p>\n<pre><code>a * b * c\n</code></pre>\n"
     )
 

@@ -12,7 +12,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    from handrail.cli.watching.loop import watch
+    from handrail.cli.commands.watch.session import watch
 
     workspace = find_workspace()
     return watch(workspace, named_or_current(workspace, options.name))

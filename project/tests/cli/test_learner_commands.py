@@ -164,9 +164,9 @@ def test_reset_keeps_every_version(learner):
 
 
 def test_doctor_says_what_to_install_and_what_to_mend(learner):
-    told = learner.run("doctor", code=3, env=NO_LANGGRAPH, flags=["-S"])
-    assert "ok       checks" in told
-    assert "requirements-graph.txt" in told and "pip install rich" in told
+    output = learner.run("doctor", code=3, env=NO_LANGGRAPH, flags=["-S"])
+    assert "ok       checks" in output
+    assert "requirements-graph.txt" in output and "pip install rich" in output
     learner.file.unlink()
     assert "lacks 90-numbers/double_it.py" in learner.run("doctor", code=1, env=NO_LANGGRAPH)
 
@@ -174,8 +174,8 @@ def test_doctor_says_what_to_install_and_what_to_mend(learner):
 def test_a_blocker_is_recorded_as_a_blocker(learner):
     learner.answer('half_of_six = ""', "half_of_six = 3  # surely")
     learner.answer('framework_run = ""', 'framework_run = "I ran it"')
-    told = learner.run("evidence", code=3, env=NO_LANGGRAPH)
-    assert "as a blocker" in told and "requirements-graph.txt" in told
+    output = learner.run("evidence", code=3, env=NO_LANGGRAPH)
+    assert "as a blocker" in output and "requirements-graph.txt" in output
     sheet = learner.sheet.read_text(encoding="utf-8")
     assert 'outcome = "blocked"' in sheet and "tests =" not in sheet
     assert "half_of_six = 3  # surely" in sheet

@@ -1,0 +1,35 @@
+"""Waits for the processes of a check to start and to end."""
+
+import os
+import time
+
+PATIENCE = 60
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
+
+
+def sleeper(pids):
+    """A program that says which processes run it, and then keeps its check waiting."""
+    return (
+        "import os, pathlib, time\n"
+        f"pathlib.Path({str(pids)!r}).write_text(f'{{os.getpid()}} {{os.getppid()}}')\n"
+        "time.sleep(600)\n"
+    )
+
+
+def running(pids):
+    return [int(pid) for pid in until(lambda: pids.exists() and pids.read_bytes().split())]
+
+
+def is_gone(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return True
+    return False
