@@ -14,8 +14,7 @@ from pathlib import Path
 import offline  # noqa: F401
 
 from handrail.engine import QUESTION, ManualClock, Phase, Reason, Refused
-from handrail.labs.desk.desk import Why
-from handrail.labs.desk.folder import CHECKPOINTS, open_desk
+from handrail.labs.desk import CHECKPOINTS, DeskReason, open_desk
 from handrail.runner.interpreter import GRAPH_PYTHON, boot_command
 
 CHILDREN = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -71,7 +70,7 @@ class Steps(InAFolder):
         with open_desk(self.folder, clock=self.clock) as desk:
             desk.engine.start("unseen", QUESTION)
         outcome = self.step("decide", "unseen", 1, "curator", True)
-        self.assertEqual((outcome.refused, outcome.job.draft), (Why.NO_DRAFT, None))
+        self.assertEqual((outcome.refused, outcome.job.draft), (DeskReason.NO_DRAFT, None))
 
     def test_a_second_decision_is_refused_even_if_it_is_the_same(self):
         job = self.approve().job
@@ -81,7 +80,7 @@ class Steps(InAFolder):
             self.step("revise", "run", "Too late."),
         )
         for outcome in again:
-            self.assertEqual((outcome.refused, outcome.job), (Why.ALREADY_DECIDED, job))
+            self.assertEqual((outcome.refused, outcome.job), (DeskReason.ALREADY_DECIDED, job))
 
     def test_an_unknown_run_is_refused(self):
         with self.assertRaises(Refused) as caught:
@@ -96,7 +95,7 @@ class Steps(InAFolder):
         self.clock.advance(11)
         for outcome in (self.step("revise", "run", "Late."), self.approve()):
             job = outcome.job
-            self.assertEqual((outcome.refused, job.phase), (Why.DEADLINE, Phase.STOPPED))
+            self.assertEqual((outcome.refused, job.phase), (DeskReason.DEADLINE, Phase.STOPPED))
             self.assertEqual((job.revision, job.receipt), (1, None))
 
     def test_asking_again_under_one_id_makes_no_second_run(self):
@@ -115,7 +114,7 @@ class Steps(InAFolder):
         self.assertEqual(self.approve(1).refused, Reason.STALE_REVISION)
         self.assert_finalized_once(self.approve(2))
         self.checkpoints.write_bytes(old)
-        self.assertEqual(self.approve(2).refused, Why.ALREADY_DECIDED)
+        self.assertEqual(self.approve(2).refused, DeskReason.ALREADY_DECIDED)
 
     def test_checkpoints_that_are_no_database_are_kept_aside(self):
         self.checkpoints.write_bytes(b"not a database" * 100)
@@ -143,7 +142,7 @@ class Steps(InAFolder):
             self.assertEqual(child.exitcode, 0)
         answers = [results.get() for _ in children]
         (winner,) = (answer[:2] for answer in answers if answer[2] is None)
-        self.assertEqual({answer[2] for answer in answers}, {None, Why.ALREADY_DECIDED})
+        self.assertEqual({answer[2] for answer in answers}, {None, DeskReason.ALREADY_DECIDED})
         decision = self.step("resume", "run").job.decision
         self.assertEqual((decision.reviewer, decision.approve), winner)
         self.assertEqual(self.events().count("finalized"), int(decision.approve))
@@ -177,6 +176,6 @@ class Command(InAFolder):
         code, job, _ = self.desk("approve", run, "--revision", "1")
         self.assertEqual((code, job["phase"], job["receipt"]["revision"]), (0, "FINALIZED", 1))
 
-        code, again, told = self.desk("reject", run, "--revision", "1")
+        code, again, message = self.desk("reject", run, "--revision", "1")
         self.assertEqual((code, again), (1, job | {"refused": "already_decided"}))
-        self.assertIn("curator approved revision 1", told)
+        self.assertIn("curator approved revision 1", message)

@@ -1,1 +1,1 @@
-"""Larger worked systems, and the parts that they share. They need LangGraph."""
+"""The larger worked systems that a learner runs. Each is imported through its own package."""

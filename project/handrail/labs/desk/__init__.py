@@ -1,8 +1,31 @@
-"""A review desk: the Engine and its graph on disk, with a real clock, one process for each step.
+"""The review desk: the Engine and its graph, saved in files, with one process for each step.
 
-folder.py       the files of one desk
-checkpoints.py  the graph's file, which the desk can do without
-thread.py       brings the graph level with the Engine, and delivers an answer
-desk.py         the steps that people take, and the answers that they get
-proof/          kills the desk, and compares what is left with the explorer's crashes
+desk.py    the steps that people take, and how each one runs the graph
+folder.py  opens a desk's files: the Engine's store, the checkpoints and the lock
+
+LangGraph is imported only when a step runs the graph.
 """
+
+from handrail.labs.desk.desk import Checkpoints, Desk, DeskReason, StepResult, missed_deadline
+from handrail.labs.desk.folder import (
+    CHECKPOINTS,
+    REVIEWERS,
+    STORE,
+    DeskError,
+    NoDesk,
+    open_desk,
+)
+
+__all__ = [
+    "CHECKPOINTS",
+    "REVIEWERS",
+    "STORE",
+    "Checkpoints",
+    "Desk",
+    "DeskError",
+    "DeskReason",
+    "NoDesk",
+    "StepResult",
+    "missed_deadline",
+    "open_desk",
+]

@@ -1,20 +1,23 @@
-"""The steps that people take at the desk. The Engine judges; the desk says what came of it.
+"""The steps that people take at the desk: ask, revise, decide and resume.
 
-Bare LangGraph takes a resume for an unknown or finished thread without a word. So each step
-here starts from the Engine's job, and reads its outcome from the Engine's job.
+LangGraph accepts a resume for an unknown or finished thread without an error. So each step
+reads the Engine's job before it runs the graph, and again afterwards to learn the result.
 """
 
 import secrets
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
+from typing import Any, Protocol
 
-from handrail.engine import FINAL, Engine, Job, Phase, Refused
-from handrail.labs.desk.checkpoints import Checkpoints
-from handrail.labs.desk.thread import carry_on
+from handrail.engine import FINAL, Engine, Job, Phase, Refused, StoreError
+from handrail.runner.guard import tracing_off
+from handrail.runner.interpreter import offer_reference
 
 
-class Why(StrEnum):
-    """Why a step was refused, beside the Engine's own reasons."""
+class DeskReason(StrEnum):
+    """The desk's reasons for refusing a step. The Engine's own are in `Reason`."""
 
     NO_DRAFT = "no_draft"
     ALREADY_DECIDED = "already_decided"
@@ -23,73 +26,88 @@ class Why(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepResult:
     """The job as a step left it, and why the step was refused, if it was."""
 
     job: Job
     refused: str | None = None
 
 
+class Checkpoints(Protocol):
+    """Where the graph's checkpoints are kept. `kept_as` is where unusable ones were moved to."""
+
+    kept_as: Path | None
+
+    def saver(self) -> AbstractContextManager[Any]:
+        """Open a LangGraph checkpointer for the length of the block."""
+
+    def set_aside(self) -> None:
+        """Move the checkpoints out of the way, so that the next saver starts empty."""
+
+
 class Desk:
-    """Whoever makes a Desk must see to it that only one process at a time uses its thread."""
+    """Takes steps on an Engine's runs. One process at a time may use it: see `open_desk`."""
 
     def __init__(self, engine: Engine, checkpoints: Checkpoints) -> None:
         self.engine = engine
         self.checkpoints = checkpoints
 
-    def ask(self, question: str, run_id: str | None = None) -> Outcome:
+    def ask(self, question: str, run_id: str | None = None) -> StepResult:
+        """Start a run and take it to its draft. Asking again under one id starts no second run."""
         if run_id is None:
             run_id = self._unused_id()
         return self.resume(self.engine.start(run_id, question).run_id)
 
-    def resume(self, run_id: str) -> Outcome:
+    def resume(self, run_id: str) -> StepResult:
+        """Run a job until it waits for a decision or ends. An overdue job is stopped."""
         job = self.engine.load(run_id)
         if job.phase not in FINAL:
-            # The Engine looks at the deadline before it looks at an answer, so any closes the run.
-            closing = {"overdue": True} if self.overdue(job) else None
-            carry_on(self.engine, self.checkpoints, run_id, closing)
-        return Outcome(self.engine.load(run_id))
+            # The Engine checks the deadline before it reads an answer, so any answer stops the run.
+            self._run_graph(run_id, {"overdue": True} if self.overdue(job) else None)
+        return StepResult(self.engine.load(run_id))
 
-    def revise(self, run_id: str, text: str) -> Outcome:
-        if refusal := self._not_waiting(run_id):
+    def revise(self, run_id: str, text: str) -> StepResult:
+        """Replace a waiting draft with its next revision."""
+        if refusal := self._refuse_unless_waiting(run_id):
             return refusal
         self.engine.revise(run_id, text)
         return self.resume(run_id)
 
-    def decide(self, run_id: str, revision: int, reviewer: str, approve: bool) -> Outcome:
-        """`revision` is the one that the reviewer was shown, and is never filled in for them."""
-        if refusal := self._not_waiting(run_id):
+    def decide(self, run_id: str, revision: int, reviewer: str, approve: bool) -> StepResult:
+        """Approve or reject a draft. `revision` must be the one that the reviewer was shown."""
+        if refusal := self._refuse_unless_waiting(run_id):
             return refusal
         decision = {
             # A checkpoint holds 64 bits. A wider number is as stale as 0, which no draft has.
             "revision": revision if revision.bit_length() < 64 else 0,
-            # A run has one digest for each revision. If theirs is not this one, it is refused.
+            # Filling this in is safe: each revision has one digest, and a stale one is refused.
             "digest": self.engine.load(run_id).digest,
             "reviewer": reviewer,
             "approve": approve,
             "tick": self.engine.clock.now(),
         }
-        carry_on(self.engine, self.checkpoints, run_id, decision)
+        self._run_graph(run_id, decision)
         job = self.engine.load(run_id)
         if job.phase is Phase.REVIEW:
-            return Outcome(job, self.engine.review_request(run_id)["refused"])
+            return StepResult(job, self.engine.review_request(run_id)["refused"])
         if job.phase is Phase.STOPPED or job.decision is None or vars(job.decision) != decision:
-            return Outcome(job, _why_closed(job))
-        return Outcome(job)
+            return StepResult(job, _why_closed(job))
+        return StepResult(job)
 
     def overdue(self, job: Job) -> bool:
+        """Whether the job still waits, although its deadline has passed."""
         waiting = job.phase in (Phase.REVIEW, Phase.APPROVED)
         return waiting and self.engine.clock.now() > job.deadline
 
-    def _not_waiting(self, run_id: str) -> Outcome | None:
+    def _refuse_unless_waiting(self, run_id: str) -> StepResult | None:
         job = self.engine.load(run_id)
         if job.phase in (Phase.ACTIVE, Phase.RESERVED):
-            # Drafting now and deciding in the same breath would approve words that nobody saw.
-            return Outcome(job, Why.NO_DRAFT)
+            # To draft and decide in one step would approve words that nobody has read.
+            return StepResult(job, DeskReason.NO_DRAFT)
         if job.phase is Phase.REVIEW and not self.overdue(job):
             return None
         job = self.resume(run_id).job
-        return Outcome(job, _why_closed(job))
+        return StepResult(job, _why_closed(job))
 
     def _unused_id(self) -> str:
         # Not a counter, so that a command aimed at the wrong folder finds no run of that name.
@@ -100,8 +118,49 @@ class Desk:
             except Refused:
                 return run_id
 
+    def _run_graph(self, run_id: str, answer: dict[str, Any] | None) -> None:
+        """Run the job until it waits or ends. If it waits and there is an answer, deliver that."""
+        try:
+            self._invoke(run_id, answer)
+        except StoreError:
+            raise
+        except Exception:
+            # A damaged checkpoint can surface as any error at all. Every Engine call is safe to
+            # repeat, so try once without the file; an error that it did not cause comes again.
+            self.checkpoints.set_aside()
+            self._invoke(run_id, answer)
 
-def _why_closed(job: Job) -> Why:
+    def _invoke(self, run_id: str, answer: dict[str, Any] | None) -> None:
+        tracing_off()
+        offer_reference()
+        from langchain_core.runnables import RunnableConfig
+        from langgraph.types import Command
+
+        from langgraph_migration import build_graph
+
+        config: RunnableConfig = {
+            "configurable": {"thread_id": run_id},
+            "recursion_limit": 64,
+            "max_concurrency": 1,
+        }
+        with self.checkpoints.saver() as saver:
+            graph = build_graph(self.engine, saver)
+            # Fresh input works whether the checkpoint is current, behind or gone. It also drops an
+            # answer that a killed process left in the checkpoint, and that was never confirmed.
+            state = graph.invoke({"run_id": run_id, "phase": "ACTIVE"}, config, durability="sync")
+            if answer is not None and "__interrupt__" in state:
+                state = graph.invoke(Command(resume=answer), config, durability="sync")
+        if "__interrupt__" not in state and self.engine.load(run_id).phase not in FINAL:
+            # Only a damaged checkpoint can make the graph neither pause nor finish.
+            raise RuntimeError(f"the graph left {run_id} unfinished")
+
+
+def missed_deadline(job: Job) -> bool:
+    """Whether the job was stopped by its deadline. A stop reason reads "cause: detail"."""
+    return job.stop_reason is not None and job.stop_reason.partition(":")[0] == "deadline"
+
+
+def _why_closed(job: Job) -> DeskReason:
     if job.stop_reason is None:
-        return Why.ALREADY_DECIDED
-    return Why.DEADLINE if job.stop_reason.startswith("deadline") else Why.FINISHED
+        return DeskReason.ALREADY_DECIDED
+    return DeskReason.DEADLINE if missed_deadline(job) else DeskReason.FINISHED

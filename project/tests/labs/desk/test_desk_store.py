@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from handrail.engine import QUESTION, Engine, Store, decision_for, drive
-from handrail.labs.desk.folder import STORE, DeskError, open_desk
+from handrail.labs.desk import STORE, DeskError, open_desk
 
 
 @pytest.fixture
