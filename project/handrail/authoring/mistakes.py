@@ -6,6 +6,7 @@ is a whole file in mistakes/. docs/writing-exercises.md describes both forms.
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -96,7 +97,7 @@ def _read_file(exercise: Exercise) -> dict[str, Any]:
     return fields
 
 
-def _check_fields(table: dict[str, Any], types: dict[str, type], required: bool = True) -> None:
+def _check_fields(table: dict[str, Any], types: Mapping[str, type], required: bool = True) -> None:
     for name, value in table.items():
         if name not in types:
             advice = did_you_mean(name, types) or f" Use only: {', '.join(types)}."
