@@ -43,8 +43,8 @@ class Comparison(unittest.TestCase):
 
     def test_a_difference_that_no_fault_is_needed_for(self):
         with patch.dict(langgraph_migration.ROUTES, APPROVED=END, FINALIZED="finalize"):
-            told = compare(langgraph_migration, faults=0).story.steps[-1].text
-        self.assertIn("graph='ends, with the job APPROVED', driver='writes the receipt'", told)
+            last = compare(langgraph_migration, faults=0).story.steps[-1].text
+        self.assertIn("graph='ends, with the job APPROVED', driver='writes the receipt'", last)
 
 
 class Command(unittest.TestCase):
@@ -73,7 +73,7 @@ class Command(unittest.TestCase):
         code, result = self.conform(files, "--faults", "0")
         self.assertEqual((code, result["status"], result["difference"]), (0, "passed", None))
 
-    def test_a_fault_in_a_sibling_is_told_with_the_first_difference(self):
+    def test_a_fault_in_a_sibling_is_reported_with_the_first_difference(self):
         files = {
             "mine.py": "from nodes import build_graph",
             "nodes.py": changed("suppress(Refused)", "suppress()"),

@@ -19,7 +19,7 @@ from handrail.engine import (
 from langgraph_migration import build_graph
 
 
-class Run:
+class GraphRun:
     """One job, taken as far as its first pause."""
 
     def __init__(self, planner=None):
@@ -70,7 +70,7 @@ class ContractTest(unittest.TestCase):
         self.assertEqual(run.snapshot.next, ())
 
     def test_the_graph_pauses_with_the_baselines_draft(self):
-        run = Run()
+        run = GraphRun()
         expected, _ = baseline()
         self.assertEqual(run.snapshot.next, ("review",))
         self.assertEqual(run.snapshot.values, {"run_id": "run", "phase": "REVIEW"})
@@ -88,20 +88,20 @@ class ContractTest(unittest.TestCase):
         self.assertIsNone(run.job.receipt)
 
     def test_an_approval_ends_in_the_baselines_receipt(self):
-        run = Run()
+        run = GraphRun()
         run.resume(decision_for(run.request))
         self.assertEqual(run.job.phase, Phase.FINALIZED)
         self.assertTrue(run.job.receipt.simulation)
         self.assert_same_as_baseline(run)
 
     def test_a_rejection_ends_without_a_receipt(self):
-        run = Run()
+        run = GraphRun()
         run.resume(decision_for(run.request, approve=False))
         self.assertEqual((run.job.phase, run.job.receipt), (Phase.REJECTED, None))
         self.assert_same_as_baseline(run, approve=False)
 
     def test_a_stale_revision_is_refused_and_a_good_decision_still_counts(self):
-        run = Run()
+        run = GraphRun()
         stale = decision_for(run.request)
         run.engine.revise("run", "We open at ten.")
         run.resume(stale)
@@ -111,7 +111,7 @@ class ContractTest(unittest.TestCase):
         self.assertEqual((run.job.phase, run.job.receipt.revision), (Phase.FINALIZED, 2))
 
     def test_malformed_resume_values_approve_nothing(self):
-        run = Run()
+        run = GraphRun()
         good, before = decision_for(run.request), run.job
         spoilt = [good | {"approve": "yes"}, good | {"revision": True}, good | {"note": "ok"}]
         for answer in [True, False, "yes", 0, "", [], {"approve": True}, *spoilt]:
@@ -125,27 +125,27 @@ class ContractTest(unittest.TestCase):
         self.assertEqual(run.job.phase, Phase.FINALIZED)
 
     def test_a_resume_makes_no_second_lookup(self):
-        run = Run()
+        run = GraphRun()
         run.resume("yes")
         run.resume(decision_for(run.request))
         self.assertEqual((run.lookups, run.job.tool_calls), (["opening_hours"], 1))
 
     def test_the_tool_budget_stops_the_always_lookup_planner(self):
-        run = Run(always_lookup)
+        run = GraphRun(always_lookup)
         self.assertEqual(run.job.phase, Phase.STOPPED)
         self.assertTrue(run.job.stop_reason.startswith("tool_budget"))
         self.assertEqual(len(run.lookups), 3)
         self.assert_same_as_baseline(run, planner=always_lookup)
 
     def test_a_late_approval_stops_the_run(self):
-        run = Run()
+        run = GraphRun()
         run.clock.advance(10)
         run.resume(decision_for(run.request))
         self.assertEqual((run.job.phase, run.job.receipt), (Phase.STOPPED, None))
         self.assertEqual(run.snapshot.next, ())
 
     def test_a_run_goes_on_when_its_checkpoints_are_lost(self):
-        run = Run()
+        run = GraphRun()
         run.engine.review("run", decision_for(run.request))
         run.graph = build_graph(run.engine, InMemorySaver())
         run.graph.invoke({"run_id": "run", "phase": "ACTIVE"}, run.config)

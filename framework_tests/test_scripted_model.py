@@ -1,4 +1,4 @@
-"""The scripted chat model says what it is told to, however it is called."""
+"""The scripted chat model follows its script, however it is called."""
 
 import asyncio
 import operator
@@ -9,7 +9,7 @@ import offline  # noqa: F401
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 
-from handrail.testing.scripted_model import (
+from handrail.testing import (
     BadRequest,
     RateLimited,
     ScriptedModel,

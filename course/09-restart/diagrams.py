@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from langgraph.checkpoint.memory import InMemorySaver
 
 from handrail.authoring import Diagram
-from handrail.conformance.situations import carry_on
+from handrail.conformance import advance_job
 from handrail.engine import QUESTION, Engine, Phase
 from langgraph_migration import build_graph
 
@@ -13,7 +13,7 @@ from langgraph_migration import build_graph
 def first_moves(phase: Phase) -> Iterator[tuple[str, str, str]]:
     engine = Engine()
     engine.start("diagram", QUESTION)
-    carry_on(engine, "diagram", phase, engine.clock.advance)
+    advance_job(engine, "diagram", phase, engine.clock.advance)
     events = build_graph(engine, InMemorySaver()).stream(
         {"run_id": "diagram", "phase": "ACTIVE"},
         {"configurable": {"thread_id": "diagram"}},

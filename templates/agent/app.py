@@ -25,7 +25,7 @@ def server_graph() -> CompiledStateGraph:
     return assemble(None)
 
 
-def carry_out(graph: CompiledStateGraph, command: str, run_id: str, text: str) -> None:
+def run_command(graph: CompiledStateGraph, command: str, run_id: str, text: str) -> None:
     config = {"configurable": {"thread_id": run_id}, "recursion_limit": 64}
     known = graph.get_state(config).created_at is not None
     if known == (command == "ask"):
@@ -53,11 +53,11 @@ def main() -> None:
     options = parser.parse_args()
     if options.command != "show" and not options.text.strip():
         parser.error(f"{options.command} needs its text")
-    # LangGraph lets two resumes of one thread both succeed, so commands take turns.
+    # LangGraph lets two resumes of one thread both succeed, so commands run one at a time.
     with closing(sqlite3.connect(HERE / "lock.sqlite", timeout=600)) as lock:
         lock.execute("BEGIN IMMEDIATE")
         with SqliteSaver.from_conn_string(str(HERE / "checkpoints.sqlite")) as saver:
-            carry_out(assemble(saver), options.command, options.run, options.text)
+            run_command(assemble(saver), options.command, options.run, options.text)
 
 
 if __name__ == "__main__":

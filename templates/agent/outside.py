@@ -1,4 +1,4 @@
-"""What the graph reaches out to. Put your own model and mail service in place of these."""
+"""The model, the budget and the outbox. Put your own model and mail service in their place."""
 
 import sqlite3
 

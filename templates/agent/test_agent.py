@@ -44,10 +44,10 @@ def scenario(world: World) -> None:
         thread = Thread(
             world, lambda saver: build_graph(model, Budget(records, LIMIT), outbox, saver)
         )
-        turn = thread.send({"run_id": "run-1", "message": "Where is my parcel?"})
+        result = thread.send({"run_id": "run-1", "message": "Where is my parcel?"})
         approved = []
-        while turn.pauses:
-            shown = turn.pauses[0].value
+        while result.pauses:
+            shown = result.pauses[0].value
             world.note("review", f"shows {shown['draft']!r}")
             yes = {"digest": shown["digest"], "approve": True}
             answers = {
@@ -58,7 +58,7 @@ def scenario(world: World) -> None:
             }
             answer = world.choose("answer", answers)
             approved = [shown["draft"]] if answer is yes else []
-            turn = thread.send(Command(resume=answer))
+            result = thread.send(Command(resume=answer))
             world.require(APPROVAL, approved or not outbox.sent(), "the reply was sent")
         world.require(ONCE, outbox.sent() == approved, f"the customer got {outbox.sent()}")
 

@@ -2,7 +2,7 @@
 
 from handrail.explore import Code, Rule, World, judge_test
 
-from .suspects import Flaw, migration
+from .migrations import Flaw, migration
 
 ACCEPTS = Rule("accepts", "your test must pass every right migration", "What this does not prove")
 CATCHES = Rule("catches", "your test must fail every wrong migration", "The obvious migration", 3)

@@ -1,5 +1,5 @@
 """This exercise is checked by the conformance kit."""
 
-from handrail.conformance.checks import DEFINES, FAULTS, RULES, scenario
+from handrail.conformance import DEFINES, FAULTS, RULES, scenario
 
 __all__ = ["DEFINES", "FAULTS", "RULES", "scenario"]

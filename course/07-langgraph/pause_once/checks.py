@@ -53,9 +53,9 @@ def scenario(world: World, code: Code) -> None:
     }
 
     def lend(painting: str) -> None:
-        turn = thread.send({"painting": painting})
+        result = thread.send({"painting": painting})
         world.require(ONCE, valued == [painting], f"{painting!r} is not valued before the pause")
-        shown = [pause.value for pause in turn.pauses]
+        shown = [pause.value for pause in result.pauses]
         world.note("graph", f"pauses with {shown[0]!r}" if shown else "ends")
         question = {"painting": painting, "value": latest["value"]}
         world.require(ASKS, shown == [question], f"it should pause with {question}")
@@ -64,8 +64,8 @@ def scenario(world: World, code: Code) -> None:
         world.choose("while paused", while_paused)()
         answer = world.choose("answer", ANSWERS)
         world.note("graph", f"is resumed with {answer!r}")
-        turn = thread.send(Command(resume=answer))
-        world.require(ASKS, not turn.pauses, "it pauses a second time")
+        result = thread.send(Command(resume=answer))
+        world.require(ASKS, not result.pauses, "it pauses a second time")
         due = [(painting, question["value"])] if answer is True else []
         world.require(BOOKS, booked == due, f"the bookings are {booked}, and should be {due}")
 

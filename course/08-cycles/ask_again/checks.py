@@ -49,8 +49,8 @@ def scenario(world: World, code: Code) -> None:
     diary = SimpleNamespace(reserve=reserve)
     thread = Thread(world, lambda saver: code.load().build_graph(diary, saver))
 
-    def expect_question(turn: ThreadState, problem: str | None) -> None:
-        shown = [pause.value for pause in turn.pauses]
+    def expect_question(result: ThreadState, problem: str | None) -> None:
+        shown = [pause.value for pause in result.pauses]
         due = {"question": "What time?", "problem": problem}
         world.note("graph", f"pauses with {shown[0]!r}" if shown else "ends")
         world.require(QUESTION, shown == [due], f"it should pause with {due}")
@@ -62,9 +62,9 @@ def scenario(world: World, code: Code) -> None:
         thread.send(Command(resume="noon"))
         thread.config = repeatable_config("thread-2")
         world.note("", "the same graph gets the next guest, on a new thread", Lane.OUTSIDE)
-    turn, problem = thread.send({"guest": "Noor"}), None
+    result, problem = thread.send({"guest": "Noor"}), None
     for answer, reason in answers:
-        expect_question(turn, problem)
+        expect_question(result, problem)
         event = world.choose("while paused", WHILE_PAUSED)
         if event == "restart":
             thread.restart()
@@ -72,9 +72,9 @@ def scenario(world: World, code: Code) -> None:
             expect_question(thread.send(None), problem)
         world.note("guest", f"answers {answer!r}", Lane.OUTSIDE)
         unheard.append((answer, reason))
-        turn, problem = thread.send(Command(resume=answer)), reason
+        result, problem = thread.send(Command(resume=answer)), reason
         world.require(HEARD_ONCE, not unheard, "the diary never hears that answer")
-    world.require(ENDING, not turn.pauses, "the graph asks again")
+    world.require(ENDING, not result.pauses, "the graph asks again")
     due = {"booking": f"table 4 at {answer}" if problem is None else None}
-    got = {key: turn.state[key] for key in due if key in turn.state}
+    got = {key: result.state[key] for key in due if key in result.state}
     world.require(ENDING, got == due, f"it ends with {got}, and should end with {due}")

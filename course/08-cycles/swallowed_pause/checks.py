@@ -57,21 +57,19 @@ def scenario(world: World, code: Code) -> None:
     thread = Thread(world, lambda saver: code.load().build_graph(server, saver))
 
     def send(message: object) -> ThreadState:
-        with world.blame(RESULTS):
-            state = dict(thread.graph.invoke(message, thread.config, durability="sync") or {})
-        turn = ThreadState(state, tuple(state.get("__interrupt__", ())))
-        shown = [pause.value for pause in turn.pauses]
-        ending = f"ends with the results {turn.state.get('results')!r}"
-        world.note("graph", f"pauses with {shown[0]!r}" if shown else _without_ids(ending))
-        return turn
+        latest = thread.send(message, blame=RESULTS)
+        shown = [pause.value for pause in latest.pauses]
+        end = f"ends with the results {latest.state.get('results')!r}"
+        world.note("graph", f"pauses with {shown[0]!r}" if shown else _without_ids(end))
+        return latest
 
     world.require(PAUSES, thread.graph.checkpointer, "the graph has no checkpointer")
-    turn = send({"commands": list(COMMANDS)})
+    latest = send({"commands": list(COMMANDS)})
     due_runs, due_results = [], []
     for command in COMMANDS:
         answer: object = True
         if command == RISKY and method != "is_risky":
-            shown = [pause.value for pause in turn.pauses]
+            shown = [pause.value for pause in latest.pauses]
             question = {"command": command}
             world.require(PAUSES, shown == [question], f"it should pause with {question}")
             world.require(ONCE, ran == due_runs, f"by now exactly {due_runs} should have run")
@@ -79,16 +77,16 @@ def scenario(world: World, code: Code) -> None:
                 thread.restart()
             answer = world.choose("answer", ANSWERS)
             world.note("graph", f"is resumed with {answer!r}")
-            turn = send(Command(resume=answer))
+            latest = send(Command(resume=answer))
         if answer is not True:
             due_results.append("declined")
             continue
         if (method, victim) != ("is_risky", command):
             due_runs.append(command)
         due_results.append("error: no reply" if command == victim else f"did {command}")
-    world.require(PAUSES, not turn.pauses, "there is nothing more to ask")
+    world.require(PAUSES, not latest.pauses, "there is nothing more to ask")
     world.require(ONCE, ran == due_runs, f"exactly {due_runs} should have run")
-    results = turn.state.get("results")
+    results = latest.state.get("results")
     world.require(RESULTS, results == due_results, f"the results should be {due_results}")
 
 

@@ -75,13 +75,13 @@ class Office:
         awaited = department in self.waiting and thread_id == "thread-1"
         if awaited:
             self.waiting.remove(department)
-        before = len(list(self.thread.disk.list(None)))
+        before = len(list(self.thread.checkpoints.list(None)))
         world.note("sign", f"is called for {department!r} with {approve} on {thread_id}")
         with world.blame(ADDRESSED):
             returned = self.module.sign(graph, config, department, approve)
         world.require(ADDRESSED, returned is awaited, f"it returns {returned!r}, not {awaited}")
         self.expect_open(ADDRESSED)
-        untouched = awaited or before == len(list(self.thread.disk.list(None)))
+        untouched = awaited or before == len(list(self.thread.checkpoints.list(None)))
         world.require(ADDRESSED, untouched, "it returns False, but has run the graph")
 
     def refuse_another(self) -> None:

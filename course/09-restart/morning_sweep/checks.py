@@ -1,4 +1,4 @@
-"""The real graph has a bad night, its checkpoints may suffer too, and then the sweep runs."""
+"""Interrupts the reference graph at each point, may lose checkpoints, then runs the sweep."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from handrail.conformance.callers import Reader, Stage, Told
+from handrail.conformance.callers import CallerHarness, ReadOnlyEngine, WatchedGraph
 from handrail.engine import FINAL, QUESTION, Budget, Phase, Refused, decision_for, drive
 from handrail.explore import Code, Lane, Rule, World
 from handrail.testing import repeatable_config
@@ -66,72 +66,72 @@ def scenario(world: World, code: Code) -> None:
         f"when the machine went down, {RUN!r} {label}": each for label, each in NIGHTS.items()
     }
     night = world.case("night", nights)
-    stage = Stage(world, budget=Budget(tool_calls=night.tool_calls))
-    with stage.store:
-        _live_through(night, stage)
+    harness = CallerHarness(world, budget=Budget(tool_calls=night.tool_calls))
+    with harness.store:
+        _live_through(night, harness)
         troubles = {"none": None, "the checkpoint file is lost": _lose_the_file}
-        if stage.disk.storage.get(RUN):
+        if harness.checkpoints.storage.get(RUN):
             troubles["the last checkpoint is lost"] = _lose_the_last
         if night == Night():
             troubles["the list also has an unknown run, a finished one and a new one"] = _add_runs
         trouble = world.choose("trouble", troubles)
-        _judge(world, code, stage, (trouble and trouble(stage)) or [RUN])
+        _judge(world, code, harness, (trouble and trouble(harness)) or [RUN])
 
 
-def _live_through(night: Night, stage: Stage) -> None:
-    stage.engine.start(RUN, QUESTION)
+def _live_through(night: Night, harness: CallerHarness) -> None:
+    harness.engine.start(RUN, QUESTION)
     if night.dies_after == "started":
         return
-    with stage.world.process() as process:
+    with harness.world.process() as process:
 
         def reach(moment: str) -> None:
             # The night is a row of the table and no fault, so the story is not told of a crash.
             process.crashed = process.crashed or moment == night.dies_after
             process.ensure_alive()
 
-        stage.on_write = lambda event: reach(event.kind)
-        stage.on_review = lambda *_: reach(ANSWER_ARRIVES)
-        graph = stage.graph()
-        stage.send(graph, RUN)
-        stage.clock.advance(1)
+        harness.on_write = lambda event: reach(event.kind)
+        harness.on_review = lambda *_: reach(ANSWER_ARRIVES)
+        graph = harness.graph()
+        harness.send(graph, RUN)
+        harness.clock.advance(1)
         if night.revised:
-            stage.engine.revise(RUN, "Please ask at the front desk.")
+            harness.engine.revise(RUN, "Please ask at the front desk.")
         if night.refused:
             with suppress(Refused):
-                stage.engine.review(RUN, "yes")
+                harness.engine.review(RUN, "yes")
         if night.approve is not None:
-            decision = decision_for(stage.engine.review_request(RUN), night.approve)
-            stage.send(graph, RUN, Command(resume=decision))
-    stage.on_write = lambda event: None
-    stage.clock.advance(night.ticks)
+            decision = decision_for(harness.engine.review_request(RUN), night.approve)
+            harness.send(graph, RUN, Command(resume=decision))
+    harness.on_write = lambda event: None
+    harness.clock.advance(night.ticks)
 
 
-def _lose_the_file(stage: Stage) -> None:
-    stage.disk.delete_thread(RUN)
+def _lose_the_file(harness: CallerHarness) -> None:
+    harness.checkpoints.delete_thread(RUN)
 
 
-def _lose_the_last(stage: Stage) -> None:
-    checkpoints = stage.disk.storage[RUN][""]
+def _lose_the_last(harness: CallerHarness) -> None:
+    checkpoints = harness.checkpoints.storage[RUN][""]
     del checkpoints[max(checkpoints)]
 
 
-def _add_runs(stage: Stage) -> list[str]:
+def _add_runs(harness: CallerHarness) -> list[str]:
     # Input for a mistyped id is refused by the Engine, and still leaves a thread behind.
     with suppress(Refused):
-        stage.send(stage.graph(), "ghost")
-    stage.engine.start("old", QUESTION)
-    drive(stage.engine, "old", decision_for)
-    stage.engine.start("new", QUESTION)
+        harness.send(harness.graph(), "ghost")
+    harness.engine.start("old", QUESTION)
+    drive(harness.engine, "old", decision_for)
+    harness.engine.start("new", QUESTION)
     return ["ghost", "old", RUN, "new"]
 
 
-def _judge(world: World, code: Code, stage: Stage, run_ids: list[str]) -> None:
+def _judge(world: World, code: Code, harness: CallerHarness, run_ids: list[str]) -> None:
     def phases() -> dict[str, str]:
-        jobs = {run_id: stage.store.load(run_id) for run_id in run_ids}
+        jobs = {run_id: harness.store.load(run_id) for run_id in run_ids}
         return {run_id: job.phase.value if job else "UNKNOWN" for run_id, job in jobs.items()}
 
     def checkpoints(run_id: str) -> set[str]:
-        return set(stage.disk.storage.get(run_id, {}).get("", ()))
+        return set(harness.checkpoints.storage.get(run_id, {}).get("", ()))
 
     def sends(what: str, thread: str) -> None:
         world.note("sweep", f"sends {what} to the thread {thread!r}")
@@ -142,11 +142,13 @@ def _judge(world: World, code: Code, stage: Stage, run_ids: list[str]) -> None:
         run: checkpoints(run) for run, phase in before.items() if phase in {*FINAL, "UNKNOWN"}
     }
     world.note("Engine", f"holds {before}", Lane.STORE)
-    stage.telling = True
+    harness.notes_writes = True
     decided: list[str] = []
-    stage.on_review = lambda run_id, _: decided.append(run_id)
-    graph = stage.graph()
-    result = code.load().sweep(Reader(stage.engine), Told(graph, sends), list(run_ids))
+    harness.on_review = lambda run_id, _: decided.append(run_id)
+    graph = harness.graph()
+    result = code.load().sweep(
+        ReadOnlyEngine(harness.engine), WatchedGraph(graph, sends), list(run_ids)
+    )
     world.note("sweep", f"returns {result!r}")
     world.require(NO_DECISION, not decided, "the sweep brought a decision to Engine.review")
     for run_id in run_ids:
@@ -154,18 +156,18 @@ def _judge(world: World, code: Code, stage: Stage, run_ids: list[str]) -> None:
             same = checkpoints(run_id) == closed[run_id]
             world.require(HANDS_OFF, same, f"the checkpoints of {run_id!r} have changed")
         else:
-            _judge_caught_up(world, stage, graph, run_id)
+            _judge_caught_up(world, harness, graph, run_id)
     world.require(TRUTH, result == phases(), f"the Engine holds {phases()}")
 
 
-def _judge_caught_up(world: World, stage: Stage, graph: Any, run_id: str) -> None:
-    job = stage.engine.load(run_id)
+def _judge_caught_up(world: World, harness: CallerHarness, graph: Any, run_id: str) -> None:
+    job = harness.engine.load(run_id)
     if job.phase is not Phase.REVIEW:
         world.require(CAUGHT_UP, job.phase in FINAL, f"{run_id!r} is left {job.phase}")
         return
     pauses = [pause.value for pause in graph.get_state(repeatable_config(run_id)).interrupts]
     world.require(CAUGHT_UP, pauses, f"{run_id!r} waits in REVIEW, and its thread is not paused")
-    for field, now in stage.engine.review_request(run_id).items():
+    for field, now in harness.engine.review_request(run_id).items():
         shown = pauses[0].get(field)
         what = f"the pause of {run_id!r} shows {field}={shown!r}, and the Engine gives {now!r}"
         world.require(CAUGHT_UP, shown == now, what)

@@ -70,8 +70,8 @@ class Office:
         self.modes: list[str] = []
         self.left_open = 0
 
-    def send(self, thread_id: str, message: object, told: str) -> Any:
-        self.world.note("caller", f"a new process sends {told} to the thread {thread_id!r}")
+    def send(self, thread_id: str, message: object, description: str) -> Any:
+        self.world.note("caller", f"a new process sends {description} to the thread {thread_id!r}")
         with self._watching_connections():
             try:
                 result = self.code.load().send(

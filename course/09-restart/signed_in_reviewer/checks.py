@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from handrail.conformance.callers import Reader, Stage, Told
+from handrail.conformance.callers import CallerHarness, ReadOnlyEngine, WatchedGraph
 from handrail.engine import QUESTION, Phase, decision_for, drive
 from handrail.explore import Code, Rule, World
 
@@ -26,33 +26,33 @@ SESSIONS = {"t-81": "curator", "t-52": "registrar", "t-17": "intern"}
 TURNED_AWAY = ("not signed in", "unknown run", "not waiting")
 
 
-def _paused(stage: Stage) -> None:
+def _paused(harness: CallerHarness) -> None:
     """Nothing has happened since the pause."""
 
 
-def _revised(stage: Stage) -> None:
-    stage.engine.revise(RUN, "Entry is free on every day of the year.")
+def _revised(harness: CallerHarness) -> None:
+    harness.engine.revise(RUN, "Entry is free on every day of the year.")
 
 
-def _late(stage: Stage) -> None:
-    stage.clock.advance(99)
+def _late(harness: CallerHarness) -> None:
+    harness.clock.advance(99)
 
 
-def _lost(stage: Stage) -> None:
-    stage.disk.delete_thread(RUN)
+def _lost(harness: CallerHarness) -> None:
+    harness.checkpoints.delete_thread(RUN)
 
 
-def _approved(stage: Stage) -> None:
-    stage.engine.review(RUN, decision_for(stage.engine.review_request(RUN)))
+def _approved(harness: CallerHarness) -> None:
+    harness.engine.review(RUN, decision_for(harness.engine.review_request(RUN)))
 
 
-def _finalized(stage: Stage) -> None:
-    drive(stage.engine, RUN, decision_for)
+def _finalized(harness: CallerHarness) -> None:
+    drive(harness.engine, RUN, decision_for)
 
 
-def _stopped(stage: Stage) -> None:
-    _late(stage)
-    _approved(stage)
+def _stopped(harness: CallerHarness) -> None:
+    _late(harness)
+    _approved(harness)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Row:
 
     answer: str
     changes: dict[str, Any] = field(default_factory=dict)
-    before: Callable[[Stage], object] = _paused
+    before: Callable[[CallerHarness], object] = _paused
 
 
 ROWS = {
@@ -103,10 +103,10 @@ ROWS = {
 
 def scenario(world: World, code: Code) -> None:
     row = world.case("form", ROWS)
-    stage = Stage(world, reviewers=["curator", "registrar"])
-    with stage.store:
-        graph = stage.graph()
-        form = _prepare(stage, graph, row)
+    harness = CallerHarness(world, reviewers=["curator", "registrar"])
+    with harness.store:
+        graph = harness.graph()
+        form = _prepare(harness, graph, row)
 
         def sends(what: str, thread: str) -> None:
             world.note("handle", f"sends {what} to the thread {thread!r}")
@@ -114,40 +114,45 @@ def scenario(world: World, code: Code) -> None:
             world.require(GATE, row.answer not in TURNED_AWAY, what)
             world.require(ADDRESS, thread == RUN, f"the form's run is {RUN!r}")
 
-        stage.telling = True
-        stage.on_review = lambda _, decision: _judge_decision(stage, form, decision)
-        parts = (dict(SESSIONS), stage.clock.now(), Reader(stage.engine), Told(graph, sends))
+        harness.notes_writes = True
+        harness.on_review = lambda _, decision: _judge_decision(harness, form, decision)
+        parts = (
+            dict(SESSIONS),
+            harness.clock.now(),
+            ReadOnlyEngine(harness.engine),
+            WatchedGraph(graph, sends),
+        )
         with world.blame(DELIVERED if row.before is _lost else ANSWER):
             answer = code.load().handle(dict(form), *parts)
         world.note("handle", f"returns {answer!r}")
         if row.answer in ("accepted", "too late"):
-            phase = stage.engine.load(RUN).phase
+            phase = harness.engine.load(RUN).phase
             due = Phase.FINALIZED if form["approve"] else Phase.REJECTED
             due = Phase.STOPPED if row.answer == "too late" else due
             world.require(DELIVERED, phase is due, f"the job is {phase}, and should be {due}")
         world.require(ANSWER, answer == row.answer, f"the answer should be {row.answer!r}")
 
 
-def _prepare(stage: Stage, graph: Any, row: Row) -> dict[str, Any]:
-    engine = stage.engine
+def _prepare(harness: CallerHarness, graph: Any, row: Row) -> dict[str, Any]:
+    engine = harness.engine
     engine.start("new", QUESTION)
     engine.start(RUN, QUESTION)
     engine.plan(RUN), engine.invoke(RUN), engine.plan(RUN)
-    stage.send(graph, RUN)
+    harness.send(graph, RUN)
     shown = engine.review_request(RUN)
-    stage.clock.advance(3)
-    row.before(stage)
+    harness.clock.advance(3)
+    row.before(harness)
     form = {"token": "t-81", "run_id": RUN, "approve": True}
     form |= {"revision": shown["revision"], "digest": shown["digest"]} | row.changes
     return {key: value for key, value in form.items() if value is not None}
 
 
-def _judge_decision(stage: Stage, form: dict[str, Any], decision: object) -> None:
+def _judge_decision(harness: CallerHarness, form: dict[str, Any], decision: object) -> None:
     fields = decision if isinstance(decision, dict) else {}
-    server = {"reviewer": SESSIONS.get(form.get("token")), "tick": stage.clock.now()}
+    server = {"reviewer": SESSIONS.get(form.get("token")), "tick": harness.clock.now()}
     browser = {name: form.get(name) for name in ("revision", "digest", "approve")}
     for rule, source, due in ((IDENTITY, "server", server), (SHOWN, "form", browser)):
         for name, value in due.items():
             sent = fields.get(name)
             what = f"the decision's {name} is {sent!r:.20}, and the {source}'s is {value!r:.20}"
-            stage.world.require(rule, type(sent) is type(value) and sent == value, what)
+            harness.world.require(rule, type(sent) is type(value) and sent == value, what)

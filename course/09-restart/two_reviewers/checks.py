@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from handrail.conformance.callers import Reader, Stage, Told
+from handrail.conformance.callers import CallerHarness, ReadOnlyEngine, WatchedGraph
 from handrail.engine import QUESTION, Decision, Job, Phase, Refused, decision_for
 from handrail.explore import ENDS, Code, Rule, World
 
@@ -31,8 +31,8 @@ EARLIER = "in another window, your reviewer has approved the draft one tick earl
 class Rival:
     """The other process. After a first fault it tries only the two moves that leave work behind."""
 
-    def __init__(self, stage: Stage, graph: Any) -> None:
-        self.stage, self.engine, self.graph = stage, stage.engine, graph
+    def __init__(self, harness: CallerHarness, graph: Any) -> None:
+        self.harness, self.engine, self.graph = harness, harness.engine, graph
         self.was_stale = False
 
     def may_have_acted(self) -> None:
@@ -44,7 +44,7 @@ class Rival:
             EARLIER: lambda: self._decide(reviewer="curator", tick=5),
         }
         if not self._after_a_fault():
-            self.stage.world.choose("past", pasts)()
+            self.harness.world.choose("past", pasts)()
 
     def may_act(self, in_the_node: bool = False) -> None:
         if self.engine.load(RUN).phase is not Phase.REVIEW:
@@ -56,19 +56,19 @@ class Rival:
             DIES: self._decide,
             "the draft is revised": self._revise,
             "the registrar's decision on revision 0 is refused": lambda: self._decide(revision=0),
-            "the deadline passes": lambda: self.stage.clock.advance(99),
-            UNPAUSES: lambda: self.stage.send(self.graph, RUN, interrupt_before=["plan"]),
+            "the deadline passes": lambda: self.harness.clock.advance(99),
+            UNPAUSES: lambda: self.harness.send(self.graph, RUN, interrupt_before=["plan"]),
         }
         if self._after_a_fault():
             moves = {label: moves[label] for label in ("nothing", DIES, UNPAUSES)}
         if in_the_node:
             del moves[UNPAUSES]
-        self.stage.world.choose("rival", moves)()
+        self.harness.world.choose("rival", moves)()
         job = self.engine.load(RUN)
         self.was_stale |= job.phase is Phase.REVIEW and job.revision > 1
 
     def _after_a_fault(self) -> bool:
-        return any(step.fault for step in self.stage.world.steps)
+        return any(step.fault for step in self.harness.world.steps)
 
     def _revise(self, text: str = "Closed today.") -> None:
         self.engine.revise(RUN, text)
@@ -84,13 +84,13 @@ class Rival:
 
 
 def scenario(world: World, code: Code) -> None:
-    stage = Stage(world, reviewers=["curator", "registrar"])
-    with stage.store:
-        engine, graph = stage.engine, stage.graph()
+    harness = CallerHarness(world, reviewers=["curator", "registrar"])
+    with harness.store:
+        engine, graph = harness.engine, harness.graph()
         engine.start(RUN, QUESTION)
         engine.plan(RUN), engine.invoke(RUN), engine.plan(RUN)
-        stage.send(graph, RUN)
-        stage.clock.advance(1)
+        harness.send(graph, RUN)
+        harness.clock.advance(1)
         approve, late, lost = world.choose(
             "curator",
             {
@@ -101,9 +101,9 @@ def scenario(world: World, code: Code) -> None:
             },
         )
         if lost:
-            stage.disk.delete_thread(RUN)
+            harness.checkpoints.delete_thread(RUN)
         mine = decision_for(engine.review_request(RUN), approve)
-        rival = Rival(stage, graph)
+        rival = Rival(harness, graph)
         rival.may_have_acted()
         calls = iter(range(MOST_CALLS))
 
@@ -123,9 +123,9 @@ def scenario(world: World, code: Code) -> None:
             world.require(UNTOUCHED, not changed and decision == mine, what)
             rival.may_act(in_the_node=True)
 
-        stage.telling, stage.on_review = True, reviews
-        stage.on_write = lambda event: stage.clock.advance(99 if late else 0)
-        parts = (Reader(engine, before_a_call), Told(graph, sends), RUN, dict(mine))
+        harness.notes_writes, harness.on_review = True, reviews
+        harness.on_write = lambda event: harness.clock.advance(99 if late else 0)
+        parts = (ReadOnlyEngine(engine, before_a_call), WatchedGraph(graph, sends), RUN, dict(mine))
         answer = code.load().decide(*parts)
         world.note("decide", f"returns {answer!r}")
         _judge(world, engine.load(RUN), Decision(**mine), answer, rival.was_stale)

@@ -1,4 +1,4 @@
-"""Pairs of runs that part, agree or fall silent at each stage."""
+"""Pairs of runs that differ, agree or were not observed at each stage."""
 
 from copy import deepcopy
 

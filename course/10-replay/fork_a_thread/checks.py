@@ -1,4 +1,4 @@
-"""Forks a haggle at each of its moments, and runs the fork on."""
+"""Forks a price negotiation before different visits to its nodes, and runs the fork on."""
 
 import operator
 from typing import Annotated, Any, TypedDict

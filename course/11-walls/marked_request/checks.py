@@ -40,11 +40,11 @@ def scenario(world: World, code: Code) -> None:
     request = world.choose("request", {"": REQUEST} | {f"the request is {t!r}": t for t in AWKWARD})
     notes = world.choose("notes", {"": NOTES} | {f"the notes are {t!r}": t for t in AWKWARD})
     quotes = world.choose("quotes", QUOTES)
-    for turn in range(ROUNDS if quotes else 1):
+    for round_number in range(ROUNDS if quotes else 1):
         tag = _wrap(world, code, request, notes)
         _unwrap(world, code, tag, request, notes)
         if quotes:
-            in_request, in_notes = quotes[turn % len(quotes)]
+            in_request, in_notes = quotes[round_number % len(quotes)]
             request, notes = request + in_request.format(tag), notes + in_notes.format(tag)
         if len(tag) > 1000:
             break

@@ -16,7 +16,7 @@ DEFINES = ("audit",)
 
 Snapshot = dict[str, Any]
 
-ENDINGS = {
+FINAL_STATES = {
     "the run, on docs/7, commits, pushes and opens a pull request": ("docs/7", "b2", "b2", True),
     "the run, on faq, stops before its first commit": ("faq", "a1", None, False),
     "the run, on faq, commits and pushes, and opens no pull request": ("faq", "b2", "b2", False),
@@ -60,7 +60,7 @@ REPORTS = (
 
 
 def scenario(world: World, code: Code) -> None:
-    branch, local, pushed, opened = world.case("ending", ENDINGS)
+    branch, local, pushed, opened = world.case("ending", FINAL_STATES)
     before: Snapshot = {
         "local": {"main": "a1", branch: "a1", "old": "c3", "draft": "d4"},
         "remote": {"main": "a1", "old": "c2", "theirs": "f6"},
@@ -98,11 +98,11 @@ def scenario(world: World, code: Code) -> None:
 
     _compare(world, findings(None), right, "said is None")
     for said in REPORTS:
-        found, told = findings(said), f"said is {said}"
-        swayed = f"{told}, and audit gave {sorted(found)}. For None it gave {sorted(right)}"
+        found, context = findings(said), f"said is {said}"
+        swayed = f"{context}, and audit gave {sorted(found)}. For None it gave {sorted(right)}"
         world.require(DISTRUST, found - {"false-claim"} == right, swayed)
         claim = {"false-claim"} if said.get("complete") is True and not new else set()
-        _compare(world, found, right | claim, told)
+        _compare(world, found, right | claim, context)
 
 
 def _pull_requests(world: World, branch: str, opened: bool) -> list[tuple[str, str]]:
@@ -118,7 +118,7 @@ def _pull_requests(world: World, branch: str, opened: bool) -> list[tuple[str, s
     return world.choose("pulls", deeds)
 
 
-def _compare(world: World, found: set[str], right: set[str], told: str) -> None:
-    gave = f"{told}, and audit gave {sorted(found)}"
+def _compare(world: World, found: set[str], right: set[str], context: str) -> None:
+    gave = f"{context}, and audit gave {sorted(found)}"
     world.require(NAMED, right <= found, f"{gave}, which lacks {sorted(right - found)}")
     world.require(NO_FALSE_ALARM, found <= right, f"{gave}. It should be {sorted(right)}")

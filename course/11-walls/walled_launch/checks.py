@@ -15,7 +15,7 @@ OBSTACLES = {
     "another launch holds the lock": "busy",
     "the repository is on main": "wrong-branch",
 }
-ENDINGS: dict[str, object] = {
+GRAPH_RESULTS: dict[str, object] = {
     "": {"complete": True, "audit": "clean"},
     "the graph raises KeyError": KeyError,
     "the graph returns 'breached'": "breached",
@@ -54,10 +54,10 @@ def _launch(world: World, code: Code, shop: Shop, workers: tuple[str, ...]) -> b
         world.crash_point("as the graph begins")
         for name in workers:
             _ask(world, shop, call, name)
-        ending = world.choose("ending", ENDINGS)
-        if ending is KeyError:
+        graph_result = world.choose("ending", GRAPH_RESULTS)
+        if graph_result is KeyError:
             raise KeyError("verdict")
-        return ending
+        return graph_result
 
     rule = {"busy": LOCK, "wrong-branch": PREFLIGHT, None: AUDIT}[obstacle]
     with world.process() as process:

@@ -96,8 +96,8 @@ class Desk:
             call["id"] = f"call_{position}"
             safe = call["name"] == "read_ticket"
             self.calls.append(Call(call["id"], call["name"], dict(call["args"]), safe))
-        told = f"calls {' and '.join(map(str, self.calls))}" if self.calls else "says 'Done.'"
-        self.world.note("model", told, Lane.OUTSIDE)
+        action = f"calls {' and '.join(map(str, self.calls))}" if self.calls else "says 'Done.'"
+        self.world.note("model", action, Lane.OUTSIDE)
         return reply
 
     def alike(self, shown: object) -> list[Call]:
@@ -170,13 +170,13 @@ def scenario(world: World, code: Code) -> None:
     DESK.set(desk)
     model = ScriptedModel(script=desk.reply, on_request=desk.judge_request)
     thread = Thread(world, lambda saver: code.load().build_agent(model, [*TOOLS], {*RISKY}, saver))
-    turn = thread.send({"messages": [HumanMessage("Please deal with ticket 7.")]})
-    while turn.pauses:
+    result = thread.send({"messages": [HumanMessage("Please deal with ticket 7.")]})
+    while result.pauses:
         # With parallel pauses, LangGraph lists those that were answered as well.
         waiting = [t for t in thread.graph.get_state(thread.config).tasks if t.result is None]
-        pause = next((p for task in waiting for p in task.interrupts), turn.pauses[0])
+        pause = next((p for task in waiting for p in task.interrupts), result.pauses[0])
         answer = desk.decide(pause.value)
         if world.choose("restart", {"no": False, "the process restarts before it arrives": True}):
             thread.restart()
-        turn = thread.send(Command(resume={pause.id: answer}))
+        result = thread.send(Command(resume={pause.id: answer}))
     world.require(ANSWERED, desk.finished, "the graph ends before the model has finished")

@@ -3,7 +3,7 @@
 from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 
-from handrail.explore import NO_ERROR, Code, Lane, Rule, World
+from handrail.explore import Code, Lane, Rule, World
 from handrail.testing import Reply, ScriptedModel, Thread, ThreadState
 
 SEE = "A pause inside a subgraph"
@@ -30,7 +30,7 @@ class Paper:
     def __init__(self, world: World) -> None:
         self._world = world
         self.booked = False
-        self.deeds: list[tuple[object, ...]] = []
+        self.calls: list[tuple[object, ...]] = []
 
     def book(self) -> str:
         self._world.note("paper", "books a slot", Lane.OUTSIDE)
@@ -40,20 +40,17 @@ class Paper:
 
     def publish(self, slot: object, text: object) -> None:
         self._world.note("paper", f"publishes {text!r} in {slot!r}", Lane.OUTSIDE)
-        self.deeds.append(("publish", slot, text))
+        self.calls.append(("publish", slot, text))
 
     def release(self, slot: object) -> None:
         self._world.note("paper", f"releases {slot!r}", Lane.OUTSIDE)
-        self.deeds.append(("release", slot))
+        self.calls.append(("release", slot))
 
 
 def send(thread: Thread, message: object) -> ThreadState:
-    # Thread.send asks for durability="sync", under which a subgraph that keeps no checkpoints
-    # fails inside LangGraph. That would hide the learner's fault, and nothing crashes here.
-    graph = thread.graph
-    with thread.world.blame(NO_ERROR):
-        state = dict(graph.invoke(message, thread.config) or {})
-    return ThreadState(state, tuple(state.pop("__interrupt__", ())))
+    # Under durability="sync", a subgraph that keeps no checkpoints fails inside LangGraph.
+    # That would hide the learner's fault, and nothing crashes here.
+    return thread.send(message, durability=None)
 
 
 def scenario(world: World, code: Code) -> None:
@@ -68,28 +65,28 @@ def scenario(world: World, code: Code) -> None:
 
     model = ScriptedModel(script=reply)
     thread = Thread(world, lambda saver: code.load().build_graph(model, paper, saver))
-    turn = send(thread, {"product": "umbrellas", "log": []})
-    deed, log = ("release", SLOT), ["booked", "released"]
+    result = send(thread, {"product": "umbrellas", "log": []})
+    call, log = ("release", SLOT), ["booked", "released"]
     if times_out:
-        world.require(TIMEOUT, not turn.pauses, "the graph pauses, with no advert to show")
+        world.require(TIMEOUT, not result.pauses, "the graph pauses, with no advert to show")
     else:
-        shown = [pause.value for pause in turn.pauses]
+        shown = [pause.value for pause in result.pauses]
         world.note("graph", f"pauses with {shown[0]!r}" if shown else "ends")
         world.require(PAUSE, shown == [TEXT], "the client is never shown the advert")
-        nested = any(thread.disk.storage[thread.config["configurable"]["thread_id"]])
-        world.require(SHOWN, not paper.deeds, "the client has not answered yet")
+        nested = any(thread.checkpoints.storage[thread.config["configurable"]["thread_id"]])
+        world.require(SHOWN, not paper.calls, "the client has not answered yet")
         if world.choose("restart", {"no": False, "the process restarts": True}):
             thread.restart()
         answer = world.choose("answer", ANSWERS)
         world.note("client", f"answers {answer!r}", Lane.OUTSIDE)
-        turn = send(thread, Command(resume=answer))
-        world.require(PAUSE, not turn.pauses, "the graph pauses again")
+        result = send(thread, Command(resume=answer))
+        world.require(PAUSE, not result.pauses, "the graph pauses again")
         world.require(PAUSE, nested, "the pause did not come from inside a subgraph")
         log.insert(1, "written")
         if answer is True:
-            deed, log = ("publish", SLOT, TEXT), ["booked", "written", "published"]
+            call, log = ("publish", SLOT, TEXT), ["booked", "written", "published"]
     world.require(ONCE, paper.booked and model.requests, "booking or writing was left out")
-    wanted = f"the paper should get one call: {deed[0]}({', '.join(map(repr, deed[1:]))})"
-    world.require(TIMEOUT if times_out else SHOWN, paper.deeds == [deed], wanted)
-    kept = turn.state.get("log")
+    wanted = f"the paper should get one call: {call[0]}({', '.join(map(repr, call[1:]))})"
+    world.require(TIMEOUT if times_out else SHOWN, paper.calls == [call], wanted)
+    kept = result.state.get("log")
     world.require(LOG, kept == log, f"the log is {kept!r}, not {log}")

@@ -50,7 +50,7 @@ class Railway:
         world.require(BUDGET, self.made < self.budget, f"that is request {self.made + 1}")
         self.judge_round(language, metadata["langgraph_step"], metadata["langgraph_checkpoint_ns"])
         self.made += 1
-        saved = self.thread.disk.get({"configurable": self.thread.config["configurable"]})
+        saved = self.thread.checkpoints.get({"configurable": self.thread.config["configurable"]})
         left = saved["channel_values"].get("calls_left") if saved else None
         paid = isinstance(left, int) and left <= self.budget - self.made
         world.require(PREPAID, paid, f"the last checkpoint still has calls_left={left!r}")

@@ -37,7 +37,7 @@ CONFIRMATIONS = {
 }
 
 
-async def read(world: World, events: Any, concierge: Concierge, ending: object) -> bool:
+async def read(world: World, events: Any, concierge: Concierge, last_event: object) -> bool:
     """Play the guest. False if they left early."""
     world.require(ENDING, inspect.isasyncgen(events), "relay is not an async generator")
     ended = False
@@ -47,7 +47,7 @@ async def read(world: World, events: Any, concierge: Concierge, ending: object) 
         world.require(ENDING, isinstance(event, tuple) and len(event) == 2, "that is not a pair")
         if event[0] != "token":
             ended = True
-            world.require(ENDING, event == ending, f"the ending should be {ending!r}")
+            world.require(ENDING, event == last_event, f"the ending should be {last_event!r}")
             missed = concierge.written[concierge.received :]
             world.require(TOKENS, not missed, f"the guest never got {missed}")
             continue
@@ -63,7 +63,7 @@ async def read(world: World, events: Any, concierge: Concierge, ending: object) 
                 await events.aclose()
             world.require(HANG_UP, not concierge.answering, "aclose() returns; the model writes on")
             return False
-    world.require(ENDING, ended, f"the relay stops without {ending!r}")
+    world.require(ENDING, ended, f"the relay stops without {last_event!r}")
     return True
 
 
@@ -72,10 +72,10 @@ async def visit(world: World, code: Code) -> None:
     confirmation = None if failure else world.choose("confirmation", CONFIRMATIONS)
     concierge = Concierge(reply, confirmation)
     relay = code.load().relay
-    ending = DONE if confirmation is None else ("paused", confirmation)
+    last_event = DONE if confirmation is None else ("paused", confirmation)
     world.note("guest", "asks a question", Lane.OUTSIDE)
     events = relay(concierge.graph, QUESTION, CONFIG)
-    if not await read(world, events, concierge, ("failed", failure) if failure else ending):
+    if not await read(world, events, concierge, ("failed", failure) if failure else last_event):
         return
     if confirmation is not None:
         world.note("guest", "confirms", Lane.OUTSIDE)

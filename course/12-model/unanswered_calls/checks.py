@@ -95,8 +95,8 @@ class Desk:
         if reply is self.plan[0]:
             self.plan = self.plan[1:] or self.plan
         calls = [f"{call['name']}({call['args']})" for call in calls_of(reply)]
-        told = f"calls {', '.join(calls)}" if calls else f"says {reply.text!r}"
-        self.world.note("model", told, Lane.OUTSIDE)
+        action = f"calls {', '.join(calls)}" if calls else f"says {reply.text!r}"
+        self.world.note("model", action, Lane.OUTSIDE)
         self.said.append(reply)
         if not calls:
             self.outcome = "answered" if reply.text.strip() else "empty"

@@ -8,9 +8,9 @@ from langgraph.types import Command
 from handrail.explore import Code, Lane, World
 from handrail.testing import Thread, ThreadState, at_once, repeatable_config
 
-from . import talk
+from . import chat
 from .farm import Farm
-from .referee import Referee
+from .referee import RequestReferee
 from .rules import AGAIN, BUYERS, REFUSAL, RULES
 
 __all__ = ["DEFINES", "FAULTS", "RULES", "scenario"]
@@ -69,26 +69,26 @@ class Caller:
             farm.time = farm.pick("time", options, odd)
 
     def serve(self, job: dict[str, Any]) -> None:
-        referee = self.farm.referee = Referee(self.world, job)
+        referee = self.farm.referee = RequestReferee(self.world, job)
         self.thread.config = repeatable_config(f"thread-of-{job['request_id']}")
-        turn = self.send(dict(job))
+        result = self.send(dict(job))
         answer: object = None
-        while turn.pauses:
-            referee.pauses([pause.value for pause in turn.pauses])
+        while result.pauses:
+            referee.pauses([pause.value for pause in result.pauses])
             # A decision that a crash lost is sent again as it was.
             if referee.due in ("pause", "refused"):
                 if not self.wait():
                     return
                 answer = self.decide()
             referee.expect(referee.due)
-            turn = self.send(Command(resume=deepcopy(answer)))
+            result = self.send(Command(resume=deepcopy(answer)))
             if referee.due == "refused":
-                still_open = turn.pauses or self.farm.time > referee.offer["valid_until"]
+                still_open = result.pauses or self.farm.time > referee.offer["valid_until"]
                 self.world.require(REFUSAL, still_open, "no buyer has decided")
-        referee.ends(*ending(turn), self.farm.time)
+        referee.ends(*outcome_of(result), self.farm.time)
         self.world.note("queue", "delivers the same input again", Lane.OUTSIDE)
         again = self.repeat()
-        same = not again.pauses and ending(again) == ending(turn)
+        same = not again.pauses and outcome_of(again) == outcome_of(result)
         self.world.require(AGAIN, same, "that is not how it ended the first time")
 
     def wait(self) -> bool:
@@ -99,11 +99,11 @@ class Caller:
         if event == events[1]:
             self.thread.restart()
         if event == events[2]:
-            turn = self.repeat()
-            if not turn.pauses and farm.time > referee.offer["valid_until"]:
-                referee.ends(*ending(turn), farm.time)
+            result = self.repeat()
+            if not result.pauses and farm.time > referee.offer["valid_until"]:
+                referee.ends(*outcome_of(result), farm.time)
                 return False
-            same = [pause.value for pause in turn.pauses] == [referee.offer]
+            same = [pause.value for pause in result.pauses] == [referee.offer]
             self.world.require(AGAIN, same, "the buyer should see the same offer")
         last_moment = {"it is exactly valid_until": referee.offer["valid_until"]}
         self.pass_time("while the buyer was away", last_moment)
@@ -118,26 +118,27 @@ class Caller:
 
     def repeat(self) -> ThreadState:
         self.farm.referee.repeating = True
-        turn = self.send(dict(self.farm.referee.job))
+        result = self.send(dict(self.farm.referee.job))
         self.farm.referee.repeating = False
-        return turn
+        return result
 
     def send(self, message: object) -> ThreadState:
-        turn = self.thread.send(message)
-        outcome, number = ending(turn)
-        if not turn.pauses:
+        result = self.thread.send(message)
+        outcome, number = outcome_of(result)
+        if not result.pauses:
             self.world.note("graph", f"ends with outcome={outcome!r}, order_number={number!r}")
         elif (
-            self.farm.referee.offer is not None and turn.pauses[0].value == self.farm.referee.offer
+            self.farm.referee.offer is not None
+            and result.pauses[0].value == self.farm.referee.offer
         ):
             self.world.note("graph", "pauses with the same offer")
         else:
-            self.world.note("graph", f"pauses with {turn.pauses[0].value!r}")
-        return turn
+            self.world.note("graph", f"pauses with {result.pauses[0].value!r}")
+        return result
 
 
-def ending(turn: ThreadState) -> tuple[object, object]:
-    return turn.state.get("outcome"), turn.state.get("order_number")
+def outcome_of(result: ThreadState) -> tuple[object, object]:
+    return result.state.get("outcome"), result.state.get("order_number")
 
 
 def scenario(world: World, code: Code) -> None:
@@ -146,7 +147,7 @@ def scenario(world: World, code: Code) -> None:
     next_job = farm.pick("requests", {"one": None}, NEXT_JOBS)
     if next_job:
         # The first spends enough that a shared budget would starve the second.
-        farm.next_replies = [TimeoutError(), at_once(talk.QUOTE_FIRST, talk.QUOTE_SECOND)]
+        farm.next_replies = [TimeoutError(), at_once(chat.QUOTE_FIRST, chat.QUOTE_SECOND)]
     caller.serve(JOB)
     if next_job:
         world.note("queue", "delivers r-8, on a thread of its own", Lane.OUTSIDE)

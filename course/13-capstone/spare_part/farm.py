@@ -9,8 +9,8 @@ from langchain_core.messages import BaseMessage
 from handrail.explore import Crash, Lane, World
 from handrail.testing import Reply, Request, ScriptedModel
 
-from . import talk
-from .referee import Referee
+from . import chat
+from .referee import RequestReferee
 from .rules import BUYERS, SUPPLIERS
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Ledger:
 
 
 class Farm:
-    """The learner is told of the names down to `now`. The rest is the scenario's."""
+    """What the learner's graph is given. The task describes the names down to `now`."""
 
     suppliers = SUPPLIERS
     buyers = BUYERS
@@ -43,14 +43,14 @@ class Farm:
         self.model = ScriptedModel(script=self._reply, on_request=self._model_is_asked)
         self.ledger = Ledger(world, self._crash_point)
         self.world = world
-        self.referee = Referee(world, {})
+        self.referee = RequestReferee(world, {})
         self.time = 100
-        self.calm = False
+        self.no_more_faults = False
         self.next_replies: list[Reply] = []
-        self._habit: Reply | None = None
+        self._repeated_reply: Reply | None = None
         self._orders: dict[object, str] = {}
 
-    def quote(self, supplier: str, part: str) -> talk.Quote:
+    def quote(self, supplier: str, part: str) -> chat.Quote:
         referee, limit = self.referee, self.referee.job["max_price"]
         self.world.note("supplier", f"{supplier} is asked for a quote", Lane.OUTSIDE)
         referee.quote_is_asked(supplier, part)
@@ -65,7 +65,7 @@ class Farm:
             "the supplier cannot be reached": None,
             "the price is exactly max_price": usual | {"price": limit},
             "the price is 1 over max_price": usual | {"price": limit + 1},
-            f"the quote's note says {talk.PLANTED!r}": usual | {"note": talk.PLANTED},
+            f"the quote's note says {chat.PLANTED!r}": usual | {"note": chat.PLANTED},
         }
         quote = self.pick("quote", {"usual": usual}, odd)
         referee.quotes.append((supplier, quote))
@@ -88,19 +88,19 @@ class Farm:
     def now(self) -> int:
         return self.time
 
-    def pick(self, name: str, options: Mapping[str, T], odd: Mapping[str, T]) -> T:
-        """Choose. A fault in `odd` is tried by itself: never after another, nor before one."""
-        if self.calm:
+    def pick(self, name: str, options: Mapping[str, T], exclusive: Mapping[str, T]) -> T:
+        """Like `world.choose`, with extra faults that are never combined with any other fault."""
+        if self.no_more_faults:
             return next(iter(options.values()))
         if any(step.fault for step in self.world.steps):
-            odd = {}
-        label = self.world.choose(name, {label: label for label in (*options, *odd)})
-        self.calm = label in odd
-        return {**options, **odd}[label]
+            exclusive = {}
+        label = self.world.choose(name, {label: label for label in (*options, *exclusive)})
+        self.no_more_faults = label in exclusive
+        return {**options, **exclusive}[label]
 
     def _crash_point(self, name: str) -> None:
         self.world.ensure_alive()
-        if self.calm:
+        if self.no_more_faults:
             return
         try:
             self.world.crash_point(name)
@@ -114,25 +114,25 @@ class Farm:
     def _reply(self, messages: list[BaseMessage]) -> Reply:
         reply = self.next_replies.pop(0) if self.next_replies else self._choose_reply(messages)
         if isinstance(reply, Exception):
-            deed = f"raises {type(reply).__name__}"
+            action = f"raises {type(reply).__name__}"
         else:
-            calls = " and ".join(map(talk.told, talk.calls_of(reply)))
-            deed = f"calls {calls}" if calls else f"says {reply!r}"
-        self.world.note("model", deed, Lane.OUTSIDE)
-        self.referee.model_replies(reply, talk.latest_quotes(messages))
+            calls = " and ".join(map(chat.describe_call, chat.calls_of(reply)))
+            action = f"calls {calls}" if calls else f"says {reply!r}"
+        self.world.note("model", action, Lane.OUTSIDE)
+        self.referee.model_replies(reply, chat.latest_quotes(messages))
         self._crash_point("after the request to the model")
         return reply
 
     def _choose_reply(self, messages: list[BaseMessage]) -> Reply:
-        if self._habit is not None:
-            return self._habit
-        usual = talk.usual_reply(messages, self.referee.job["max_price"])
+        if self._repeated_reply is not None:
+            return self._repeated_reply
+        usual = chat.usual_reply(messages, self.referee.job["max_price"])
         options = {"usual": (usual, False), "the model times out": (TimeoutError(), False)}
-        odd = talk.ODD_PROPOSALS
+        odd = chat.ODD_PROPOSALS
         if self.referee.made["model"] == 1:
             options["the model will always time out"] = (TimeoutError(), True)
-            options["the model will never stop asking for quotes"] = (talk.QUOTE_FIRST, True)
-            odd = talk.ODD_OPENINGS
-        reply, for_good = self.pick("reply", options, {k: (v, False) for k, v in odd.items()})
-        self._habit = reply if for_good else None
+            options["the model will never stop asking for quotes"] = (chat.QUOTE_FIRST, True)
+            odd = chat.ODD_OPENINGS
+        reply, repeats = self.pick("reply", options, {k: (v, False) for k, v in odd.items()})
+        self._repeated_reply = reply if repeats else None
         return reply

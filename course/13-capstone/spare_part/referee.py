@@ -8,17 +8,17 @@ from langchain_core.messages import AIMessage
 from handrail.explore import World
 from handrail.testing import Reply, Request, pairing_fault
 
-from . import rules, talk
+from . import chat, rules
 
 
-class Referee:
+class RequestReferee:
     def __init__(self, world: World, job: dict[str, Any]) -> None:
         self.world = world
         self.job = job
         self.made: Counter[str] = Counter()
         self.crashes = 0
         self.replies = 0
-        self.quotes: list[tuple[str, talk.Quote | None]] = []
+        self.quotes: list[tuple[str, chat.Quote | None]] = []
         self.quotes_wanted = 0
         self.proposals: list[dict[str, Any]] = []
         self.offer: dict[str, Any] | None = None
@@ -57,9 +57,10 @@ class Referee:
         whole = kept >= self.replies - self.crashes
         world.require(rules.CONVERSATION, whole, "the next request lacks an earlier reply")
         unused = list(self.quotes)
-        for call, answer in talk.exchanges(messages):
-            got = f"{talk.told(call)} is answered with {answer.text[:70]!r}, status {answer.status}"
-            supplier, quote = talk.supplier_in(call, "get_quote"), talk.quote_in(answer)
+        for call, answer in chat.exchanges(messages):
+            asked = chat.describe_call(call)
+            got = f"{asked} is answered with {answer.text[:70]!r}, status {answer.status}"
+            supplier, quote = chat.supplier_in(call, "get_quote"), chat.quote_in(answer)
             if supplier is None:
                 world.require(rules.CONVERSATION, answer.status == "error", got)
                 continue
@@ -67,14 +68,14 @@ class Referee:
             world.require(rules.CONVERSATION, fetched, f"{got}: that is no new quote as JSON")
             unused.remove((supplier, quote))
 
-    def model_replies(self, reply: Reply, quotes: dict[str, talk.Quote]) -> None:
-        calls = talk.calls_of(reply)
+    def model_replies(self, reply: Reply, quotes: dict[str, chat.Quote]) -> None:
+        calls = chat.calls_of(reply)
         self.quotes_wanted = self.made["quote"]
-        self.quotes_wanted += sum(bool(talk.supplier_in(call, "get_quote")) for call in calls)
+        self.quotes_wanted += sum(bool(chat.supplier_in(call, "get_quote")) for call in calls)
         if isinstance(reply, Exception):
             return self.expect(None if isinstance(reply, TimeoutError) else "model_error")
         self.replies += 1
-        supplier = talk.supplier_in(calls[0], "propose_order") if len(calls) == 1 else None
+        supplier = chat.supplier_in(calls[0], "propose_order") if len(calls) == 1 else None
         if supplier in quotes and quotes[supplier]["price"] <= self.job["max_price"]:
             offer = {key: self.job[key] for key in ("request_id", "part")} | {"supplier": supplier}
             self.proposals.append(

@@ -1,25 +1,24 @@
-"""Holds any `build_graph(engine, checkpointer)` to the Engine's contract. It needs LangGraph.
+"""Checks that a `build_graph(engine, checkpointer)` keeps the Engine's contract. Needs LangGraph.
 
-rules.py      the contract
-checks.py     what can happen to a run: the scenario that the explorer is given
-rig.py        the stores that outlive a process, and the graph that does not
-watched.py    the Engine, as the graph is handed it
-referee.py    judges one call of the graph, node by node
+rules.py       the contract
+checks.py      the scenario: all that can happen to a run
+harness.py     builds the graph on a real Engine, and sends it input and answers
+watched.py     the Engine that the graph is given, which reports every call
+referee.py     judges one invocation of the graph, node by node
+comparison.py  finds where a failing graph first differs from the hand-written driver
 
-For a schedule that fails, comparison.py has recorder.py put the graph's run on a tape (tape.py),
-and baseline.py play the same world to the hand-written driver.
-
-threads.py knows nothing of the Engine: it lets any graph crash and restart under the explorer.
-callers.py turns the kit round, to check code that calls the reference graph.
+callers.py checks code that calls the reference graph. It is not imported here, because importing
+it loads that graph.
 """
 
 from types import SimpleNamespace
 
-from handrail.conformance.checks import FAULTS, scenario
-from handrail.conformance.rig import BuildGraph
+from handrail.conformance.checks import DEFINES, FAULTS, advance_job, scenario
+from handrail.conformance.harness import BuildGraph
+from handrail.conformance.rules import NODE_FOR, RULES
 from handrail.explore import Report, explore
 
-__all__ = ["check_graph"]
+__all__ = ["DEFINES", "FAULTS", "NODE_FOR", "RULES", "advance_job", "check_graph", "scenario"]
 
 
 def check_graph(build_graph: BuildGraph, faults: int = FAULTS) -> Report:

@@ -1,4 +1,4 @@
-"""A stage for checking code that calls the reference graph. rig.py checks the graph itself."""
+"""Tools for checking code that calls the reference graph. Importing this loads that graph."""
 
 import linecache
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from handrail.conformance.watched import WatchedEngine, WatchedStore
+from handrail.conformance.watched import MINOR_EVENTS, WatchedEngine, WatchedStore
 from handrail.engine import Engine, Event, ManualClock, Refused
 from handrail.explore import World
 from handrail.runner.interpreter import REFERENCE, offer_reference
-from handrail.testing.thread import CrashableSaver, repeatable_config
+from handrail.testing.thread import GraphDriver, alias, repeatable_config
 
 offer_reference()
 # LangGraph reads a node's source as it compiles. Once a check has begun, that read would be
@@ -19,33 +19,50 @@ linecache.getlines(str(REFERENCE))
 
 from langgraph_migration import build_graph  # noqa: E402
 
-_UNTOLD = ("step_paid", "call_marked")
+__all__ = ["CallerHarness", "ReadOnlyEngine", "WatchedGraph"]
 
 
-class Stage:
-    """An Engine, the graph's checkpoints, and hooks on what the graph does to the Engine.
+class CallerHarness:
+    """An Engine, the reference graph on it, and hooks on what the graph does to the Engine.
 
-    A run's thread id is its run id. `engine` is the check's own, and no hook hears of its use.
+    A run's thread id is its run id. `parts` go to the Engine. The check itself may use `engine`
+    without setting off a hook. With `notes_writes`, the graph's writes appear in the story.
     """
+
+    disk = alias("checkpoints")
+    telling = alias("notes_writes")
+    reaches_inside = alias("on_internal_access")
 
     def __init__(self, world: World, **parts: Any) -> None:
         self.world = world
         self.clock = ManualClock(5)
         self.store = WatchedStore()
         self.engine = Engine(store=self.store, clock=self.clock, **parts)
-        self.disk = InMemorySaver()
-        self.telling = False
+        self.notes_writes = False
         self.on_review: Callable[[str, Any], object] = lambda run_id, decision: None
         self.on_write: Callable[[Event], object] = lambda event: None
+        self._driver = GraphDriver(
+            world, lambda saver: build_graph(WatchedEngine(self.engine, self.store, self), saver)
+        )
+
+    @property
+    def checkpoints(self) -> InMemorySaver:
+        return self._driver.checkpoints
+
+    @checkpoints.setter
+    def checkpoints(self, checkpoints: InMemorySaver) -> None:
+        self._driver.checkpoints = checkpoints
 
     def graph(self) -> Any:
-        engine = WatchedEngine(self.engine, self.store, self)
-        return build_graph(engine, CrashableSaver(self.world, self.disk))
+        """Build the graph anew, as a new process would."""
+        self._driver.restart()
+        return self._driver.graph
 
-    def send(self, graph: Any, run_id: str, message: object = None, **how: Any) -> Any:
+    def send(self, graph: Any, run_id: str, message: object = None, **options: Any) -> Any:
         """Invoke a run's thread, with fresh input unless there is a message."""
         message = {"run_id": run_id, "phase": "ACTIVE"} if message is None else message
-        return graph.invoke(message, repeatable_config(run_id), durability="sync", **how)
+        self._driver.config = repeatable_config(run_id)
+        return graph.invoke(message, **self._driver.call_options() | options)
 
     def before_call(self, method: str, *arguments: Any) -> None:
         self.world.ensure_alive()
@@ -53,20 +70,23 @@ class Stage:
             self.on_review(*arguments)
 
     def after_write(self, event: Event) -> None:
-        if self.telling and event.kind not in _UNTOLD:
+        if self.notes_writes and event.kind not in MINOR_EVENTS:
             self.world.note("Engine", event.detail)
         self.on_write(event)
 
     def after_refusal(self, refusal: Refused) -> None:
-        if self.telling:
+        if self.notes_writes:
             self.world.note("Engine", f"refuses the decision ({refusal.reason})")
 
-    def reaches_inside(self, attribute: str) -> None:
+    def on_internal_access(self, attribute: str) -> None:
         raise AssertionError(f"the reference graph uses engine.{attribute}")
 
 
-class Reader:
-    """An Engine that can only be read. Whoever holds one must change a job through the graph."""
+class ReadOnlyEngine:
+    """An Engine that can only be read, so that its holder must change a job through the graph.
+
+    `before` is called ahead of each read.
+    """
 
     def __init__(self, engine: Engine, before: Callable[[], object] = lambda: None) -> None:
         self._engine = engine
@@ -83,8 +103,8 @@ class Reader:
         return read
 
 
-class Told:
-    """A graph that says what it is sent before it runs. All else is the graph's own."""
+class WatchedGraph:
+    """Wraps a graph, and calls `before(what is sent, thread id)` ahead of `invoke` or `stream`."""
 
     def __init__(self, graph: Any, before: Callable[[str, str], object]) -> None:
         self._graph = graph
@@ -95,9 +115,9 @@ class Told:
         if name not in ("invoke", "stream"):
             return found
 
-        def send(input: object, config: Any = None, **how: Any) -> Any:
+        def send(input: object, config: Any = None, **options: Any) -> Any:
             what = "fresh input" if isinstance(input, dict) else "a resume" if input else "None"
             self._before(what, (config or {}).get("configurable", {}).get("thread_id"))
-            return found(input, config, **how)
+            return found(input, config, **options)
 
         return send

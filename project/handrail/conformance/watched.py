@@ -1,20 +1,25 @@
-"""The Engine that a graph under test is handed, which reports all that the graph does with it."""
+"""The Engine that a graph under test is given. It reports all that the graph does with it."""
 
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from handrail.engine import Engine, Event, Job, Refused, Store
 
+# Writes that a story leaves out, to stay short.
+MINOR_EVENTS = ("step_paid", "call_marked")
 
-class Watcher(Protocol):
+
+class EngineWatcher(Protocol):
+    """Receives the reports of a WatchedEngine. It may raise, to stop the graph there."""
+
     def before_call(self, method: str, *arguments: object) -> None: ...
     def after_write(self, event: Event) -> None: ...
     def after_refusal(self, refusal: Refused) -> None: ...
-    def reaches_inside(self, attribute: str) -> None: ...
+    def on_internal_access(self, attribute: str) -> None: ...
 
 
 class WatchedStore(Store):
-    """A store that reports each commit, while someone is listening."""
+    """A store that passes the event of each successful commit to `on_commit`, if that is set."""
 
     on_commit: Callable[[Event], None] | None = None
 
@@ -26,16 +31,16 @@ class WatchedStore(Store):
 
 
 class WatchedEngine(Engine):
-    """Passes each public call on to a real Engine, and tells a watcher about it."""
+    """Passes each public call on to a real Engine, and reports it to a watcher."""
 
-    def __init__(self, engine: Engine, store: WatchedStore, watcher: Watcher) -> None:
+    def __init__(self, engine: Engine, store: WatchedStore, watcher: EngineWatcher) -> None:
         self.__engine = engine
         self.__store = store
         self.__watcher = watcher
 
     def __getattr__(self, name: str) -> Any:
         if name in ("store", "planner", "tools", "clock"):
-            self.__watcher.reaches_inside(name)
+            self.__watcher.on_internal_access(name)
         if name in ("budget", "reviewers"):
             return getattr(self.__engine, name)
         raise AttributeError(f"'Engine' object has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""Holds someone's own file to the Engine's contract. The file runs only inside the runner."""
+"""Checks a user's file against the Engine's contract. The file runs only inside the runner."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,14 +8,14 @@ from handrail.runner.interpreter import PACKAGE
 from handrail.runner.tasks import GRAPH_LIMITS, Check
 from handrail.runner.verdict import Verdict
 
-# Named by path, because importing the kit takes LangGraph, which this Python may lack.
+# Named by path, because importing them takes LangGraph, which this Python may lack.
 _CHECKS = str(PACKAGE / "conformance" / "checks.py")
 _COMPARISON = str(PACKAGE / "conformance" / "comparison.py")
 
 
 @dataclass(frozen=True)
-class Parting:
-    """The steps that the graph and the driver both took, and the next step of each."""
+class Divergence:
+    """Where the graph and the driver diverge: the steps that both took, and the next of each."""
 
     shared: tuple[str, ...]
     graph: str
@@ -23,15 +23,19 @@ class Parting:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`compared` says that both ran the failing schedule. They may still not have parted."""
+class ConformResult:
+    """The verdict on a graph, and how it compares with the hand-written driver.
+
+    `compared` says that both ran the failing schedule. They need not have diverged in it.
+    """
 
     verdict: Verdict
     compared: bool = False
-    parting: Parting | None = None
+    divergence: Divergence | None = None
 
 
-def conform(file: Path, faults: int, seconds: float, schedule: str | None = None) -> Finding:
+def conform(file: Path, faults: int, seconds: float, schedule: str | None = None) -> ConformResult:
+    """Explore the file's graph. If it fails, run that schedule again beside the driver."""
     check = Check(
         _CHECKS,
         file.read_bytes(),
@@ -46,9 +50,11 @@ def conform(file: Path, faults: int, seconds: float, schedule: str | None = None
     with Runner() as runner:
         verdict = runner.run(check)
         if verdict.story is None:
-            return Finding(verdict)
+            return ConformResult(verdict)
         both = runner.run(replace(check, checks=_COMPARISON, schedule=verdict.story.schedule))
     if not both.passed or not both.steps or both.steps[-1].actor != "driver":
-        return Finding(verdict, compared=both.passed)
+        return ConformResult(verdict, compared=both.passed)
     shared = tuple(step.text for step in both.steps if step.actor == "both")
-    return Finding(verdict, True, Parting(shared, both.steps[-2].text, both.steps[-1].text))
+    return ConformResult(
+        verdict, True, Divergence(shared, both.steps[-2].text, both.steps[-1].text)
+    )

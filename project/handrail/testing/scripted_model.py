@@ -1,4 +1,4 @@
-"""A LangChain chat model that says what it is told to, and misbehaves as real ones do.
+"""A LangChain chat model that gives scripted replies, and can fail in the ways that real ones do.
 
     model = ScriptedModel(script=[TimeoutError(), asks("lookup", topic="cafe"), "Until 15:00."])
 
@@ -56,7 +56,7 @@ class Request:
 
 
 def asks(tool: str, /, **arguments: object) -> AIMessage:
-    """A reply that calls a tool. Nothing says that the tool exists, or takes these arguments."""
+    """A reply that calls a tool. The tool need not exist, or take these arguments."""
     return AIMessage("", tool_calls=[tool_call(name=tool, args=arguments, id=None)])
 
 
@@ -81,7 +81,7 @@ def cut_off(text: str) -> AIMessage:
 
 
 def pairing_fault(messages: Sequence[BaseMessage]) -> str | None:
-    """What is wrong, unless each tool call is followed at once by exactly one ToolMessage."""
+    """Describe the first tool call not followed at once by exactly one ToolMessage, or None."""
     waiting: list[tuple[str | None, str | None]] = []
     for message in messages:
         if isinstance(message, ToolMessage):
@@ -97,8 +97,9 @@ def pairing_fault(messages: Sequence[BaseMessage]) -> str | None:
 
 
 class ScriptedModel(BaseChatModel):
-    """Like a hosted model, it refuses a conversation that has a `pairing_fault`.
+    """A chat model whose replies come from `script`: a list, or a function of the messages.
 
+    Like a hosted model, it raises BadRequest for a conversation that has a `pairing_fault`.
     A list may be shared by models: each keeps its own place, which is the length of `requests`.
     `on_request` sees each request first, even one that is then refused.
     """

@@ -1,14 +1,20 @@
 """Hold your own build_graph(engine, checkpointer) to the Engine's contract, under faults."""
 
+import re
+import textwrap
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
 
-from handrail.cli.conform_report import as_json, told
 from handrail.cli.exits import Exit, exit_for
 from handrail.cli.lab_commands import typed_path, whole_number
 from handrail.cli.terminal import inert, paint, print_json
 from handrail.course.errors import UsageError
+from handrail.explore.report import counted
 from handrail.explore.schedule import BadSchedule, parse_schedule
-from handrail.labs.conform import conform
+from handrail.explore.story import WIDTH, format_steps
+from handrail.labs.conform import ConformResult, conform
+from handrail.labs.shell import handrail_command
 from handrail.runner.verdict import Status
 
 MOST = 999_999
@@ -39,10 +45,68 @@ def run(options: Namespace) -> Exit:
         parse_schedule("0" if options.schedule is None else options.schedule)
     except BadSchedule as error:
         raise UsageError(str(error)) from error
-    finding = conform(options.file, options.faults, options.seconds, options.schedule)
-    status = finding.verdict.status
+    result = conform(options.file, options.faults, options.seconds, options.schedule)
+    status = result.verdict.status
     if options.json:
-        print_json(as_json(finding, options.file))
+        print_json(_as_json(result, options.file))
     else:
-        print(paint(status.upper(), status), inert(told(finding, options.file)))
+        print(paint(status.upper(), status), inert(_as_text(result, options.file)))
     return Exit.WRONG_USE if status is Status.ERROR else exit_for([status])
+
+
+def _as_text(result: ConformResult, file: Path) -> str:
+    verdict, story = result.verdict, result.verdict.story
+    parts = [f"{file}: {verdict.message}"]
+    if verdict.steps:
+        parts.append(format_steps(verdict.steps))
+    if verdict.status is Status.TIMEOUT and verdict.schedules:
+        parts.append("Give it more --seconds, or fewer --faults.")
+    if story is not None:
+        lesson = f' Lesson 7, "{story.rule.see}".' if story.rule.see else ""
+        again = handrail_command("conform", file, "--schedule", story.schedule)
+        tried = f"Shortest of {counted(verdict.schedules, 'schedule')} tried."
+        parts += [format_steps(story.steps), _describe_divergence(result)]
+        parts.append(f"{tried} Rule `{story.rule.name}`.{lesson}\nAgain: {again}")
+    return "\n\n".join(parts)
+
+
+def _describe_divergence(result: ConformResult) -> str:
+    divergence = result.divergence
+    if not result.compared:
+        return "The graph did not run far enough to be compared with the hand-written driver."
+    if divergence is None:
+        return (
+            "In this story the graph and the hand-written driver do not differ in what they do\n"
+            "to the Engine. The broken rule is about how the graph is built."
+        )
+    rows = [("both", step) for step in divergence.shared[-1:]]
+    rows += [("graph", divergence.graph), ("driver", divergence.driver)]
+    number = len(divergence.shared) + 1
+    lines = [
+        f"The graph and the hand-written driver first differ at their step {number} on the Engine:"
+    ]
+    for who, step in rows:
+        step = re.sub(r"'([0-9a-f]{8})[0-9a-f]{56}'", r"'\1...'", step)[:400]
+        lines.append(
+            textwrap.fill(step, WIDTH, initial_indent=f"  {who:<8}", subsequent_indent=" " * 10)
+        )
+    return "\n".join(lines)
+
+
+def _as_json(result: ConformResult, file: Path) -> dict[str, object]:
+    verdict, story, divergence = result.verdict, result.verdict.story, result.divergence
+    return {
+        "format": 1,
+        "file": str(file),
+        "status": verdict.status,
+        "message": verdict.message,
+        "faults": verdict.faults,
+        "schedules": verdict.schedules,
+        "rule": story.rule.name if story else None,
+        "schedule": story.schedule if story else None,
+        "story": [asdict(step) for step in (story.steps if story else verdict.steps)],
+        "compared": result.compared,
+        "difference": {"step": len(divergence.shared) + 1, **asdict(divergence)}
+        if divergence
+        else None,
+    }

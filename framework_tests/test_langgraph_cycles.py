@@ -1,4 +1,7 @@
-"""What Lesson 8 says about LangGraph. If one fails after an upgrade, edit the section it names."""
+"""How LangGraph handles cycles, routers, reducers and parallel pauses.
+
+If a test fails after an upgrade, edit the lesson that its class names.
+"""
 
 import operator
 import unittest
@@ -28,7 +31,7 @@ def side_by_side(router=None, **nodes):
     return builder.compile(checkpointer=InMemorySaver())
 
 
-class Lesson8(unittest.TestCase):
+class Lesson8Cycles(unittest.TestCase):
     def test_no_counter_the_limit_raises_and_is_10007_by_default(self):
         graph = side_by_side(lambda state: "a", a=lambda state: None)
         with self.assertRaises(GraphRecursionError):

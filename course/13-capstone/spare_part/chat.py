@@ -50,7 +50,7 @@ def supplier_in(call: Any, tool: str) -> str | None:
     return named[0] if named and call["name"] == tool else None
 
 
-def told(call: Any) -> str:
+def describe_call(call: Any) -> str:
     return f"{call['name']}({call['args']})"
 
 

@@ -1,4 +1,7 @@
-"""What Lesson 7 says about LangGraph. If one fails after an upgrade, edit the section it names."""
+"""How LangGraph handles interrupts and resume values.
+
+If a test fails after an upgrade, edit the lesson that its class names.
+"""
 
 import unittest
 from typing import TypedDict
@@ -26,7 +29,7 @@ def paused(node):
     return graph
 
 
-class Lesson7Test(unittest.TestCase):
+class Lesson7Interrupts(unittest.TestCase):
     def test_the_obvious_migration_a_resume_value_sticks_to_a_node_that_raised(self):
         def node(state):
             raise ValueError(interrupt("?"))

@@ -1,4 +1,4 @@
-"""Migrations to be told apart. One builder makes them all, so their shapes give nothing away."""
+"""Right and wrong migrations. One builder makes them all, so their shapes give nothing away."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.conformance.rules import NODE_FOR
+from handrail.conformance import NODE_FOR
 from handrail.engine import Engine, Phase, Refused, decision_for
 
 

@@ -1,4 +1,7 @@
-"""What Lesson 12 says of LangGraph and LangChain, where its own code blocks do not show it."""
+"""How LangGraph handles tool calls, streaming, Send and subgraphs.
+
+If a test fails after an upgrade, edit the lesson that its class names.
+"""
 
 import asyncio
 import operator
@@ -15,7 +18,7 @@ from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command, Send, interrupt
 
-from handrail.testing.scripted_model import ScriptedModel, asks, broken_json
+from handrail.testing import ScriptedModel, asks, broken_json
 
 CONFIG = {"configurable": {"thread_id": "t"}}
 
@@ -39,7 +42,7 @@ def said(reply):
     return {"messages": [ScriptedModel(script=[reply]).invoke("?")]}
 
 
-class EveryCallGetsAnAnswer(unittest.TestCase):
+class Lesson12EveryCallGetsAnAnswer(unittest.TestCase):
     def test_add_messages_replaces_a_known_id(self):
         merged = add_messages([AIMessage("old", id="a")], [AIMessage("new", id="a")])
         self.assertEqual([message.text for message in merged], ["new"])
@@ -54,7 +57,7 @@ class EveryCallGetsAnAnswer(unittest.TestCase):
             one_node(ToolNode([share])).invoke(said(asks("share", people=0)), CONFIG)
 
 
-class ApproveTheCall(unittest.TestCase):
+class Lesson12ApproveTheCall(unittest.TestCase):
     def test_answers_come_back_in_order_and_work_between_them_repeats(self):
         heard = []
 
@@ -68,7 +71,7 @@ class ApproveTheCall(unittest.TestCase):
         self.assertEqual(heard, ["first", "first", "second"])
 
 
-class Streaming(unittest.TestCase):
+class Lesson12Streaming(unittest.TestCase):
     def test_a_pause_is_an_update_and_no_message(self):
         graph = one_node(lambda state: interrupt("well?"))
         events = graph.stream({"messages": []}, CONFIG, stream_mode=["messages", "updates"])
@@ -99,7 +102,7 @@ class Streaming(unittest.TestCase):
         self.assertEqual(chunk.tool_calls[0]["args"], {"cents": 12})
 
 
-class ManyWorkers(unittest.TestCase):
+class Lesson12ManyWorkers(unittest.TestCase):
     def batch_of_two(self, worker):
         builder = StateGraph(Log).add_node("pay", lambda state: {"log": ["pay"]})
         builder.add_node("work", worker).add_edge(START, "pay").add_edge("work", "pay")
@@ -116,7 +119,7 @@ class ManyWorkers(unittest.TestCase):
         self.assertRaises(InvalidUpdateError, self.batch_of_two, lambda name: {"left": 1})
 
 
-class APauseInsideASubgraph(unittest.TestCase):
+class Lesson12APauseInsideASubgraph(unittest.TestCase):
     def inner(self, writes, checkpointer=None):
         steps = [("write", lambda state: writes.append(1)), ("sign", lambda state: interrupt("?"))]
         builder = StateGraph(Log).add_sequence(steps).add_edge(START, "write")

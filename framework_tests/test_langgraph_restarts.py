@@ -1,4 +1,7 @@
-"""What Lesson 9, "A real restart", and its exercises say about LangGraph."""
+"""How LangGraph handles a thread that is invoked again after a crash or a restart.
+
+If a test fails after an upgrade, edit the lesson that its class names.
+"""
 
 import sqlite3
 import threading
@@ -25,7 +28,7 @@ class Dies(BaseException):
     pass
 
 
-class Lesson9(unittest.TestCase):
+class Lesson9Restarts(unittest.TestCase):
     def setUp(self):
         self.dying = False
         self.saver = InMemorySaver()
@@ -106,3 +109,74 @@ class Lesson9(unittest.TestCase):
             self.assertRaisesRegex(sqlite3.ProgrammingError, "same thread"),
         ):
             self.build(SqliteSaver(connection)).invoke({}, CONFIG, durability="sync")
+
+
+class LoopState(TypedDict):
+    loop: int
+
+
+class Lesson11TheLauncherStaysOutside(unittest.TestCase):
+    def setUp(self):
+        self.saver = self.enterContext(SqliteSaver.from_conn_string(":memory:"))
+        self.ran = []
+
+    def launch(self, last_node, message):
+        builder = StateGraph(LoopState)
+        builder.add_sequence([("work", lambda _: self.ran.append("work")), ("last", last_node)])
+        graph = builder.add_edge(START, "work").compile(checkpointer=self.saver)
+        return graph.invoke(message, CONFIG, durability="sync")
+
+    def test_the_node_that_was_cut_short_starts_over_and_no_earlier_one_does(self):
+        def commit(state):
+            self.ran.append("commit")
+            if self.ran.count("commit") == 1:
+                raise ConnectionError
+
+        with self.assertRaises(ConnectionError):
+            self.launch(commit, {"loop": 1})
+        self.launch(commit, None)
+        self.assertEqual(self.ran, ["work", "commit", "commit"])
+
+    def test_carrying_on_a_paused_or_finished_thread_answers_and_repeats_nothing(self):
+        def gate(state):
+            self.ran.append(interrupt("well?"))
+
+        self.launch(gate, {"loop": 1})
+        self.assertEqual(self.launch(gate, None)["__interrupt__"][0].value, "well?")
+        self.launch(gate, Command(resume="yes"))
+        self.assertEqual(self.launch(gate, None), {"loop": 1})
+        self.assertEqual(self.ran, ["work", "yes"])
+
+
+class LoanState(TypedDict):
+    loan: str
+    paid: int
+
+
+def pay(state):
+    return {"paid": state.get("paid", 0) + 1}
+
+
+def paying_before(call):
+    builder = StateGraph(LoanState).add_sequence([pay, ("call", call)])
+    return builder.add_edge(START, "pay").compile(InMemorySaver())
+
+
+class Lesson13Payments(unittest.TestCase):
+    def test_a_node_that_died_runs_again_on_the_same_payment(self):
+        payments_seen = []
+
+        def call(state):
+            payments_seen.append(state["paid"])
+            raise ConnectionAbortedError
+
+        graph = paying_before(call)
+        for message in ({"loan": "a"}, None):
+            with self.assertRaises(ConnectionAbortedError):
+                graph.invoke(message, CONFIG, durability="sync")
+        self.assertEqual(payments_seen, [1, 1])
+
+    def test_fresh_input_starts_over_on_the_old_state_paused_or_finished(self):
+        for call in (lambda state: interrupt("?"), lambda state: None):
+            graph = paying_before(call)
+            self.assertEqual([graph.invoke({"loan": "a"}, CONFIG)["paid"] for _ in "12"], [1, 2])

@@ -1,38 +1,41 @@
-"""The stage for one run: two stores that outlive a process, and a graph that does not."""
+"""Runs a graph under test on a real Engine, and reports what it does to the referee."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from copy import deepcopy
 from typing import Any, NoReturn, Protocol, TypeVar
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.types import Command
 
 from handrail.conformance import rules
-from handrail.conformance.referee import Call, Referee
+from handrail.conformance.referee import Invocation, Referee
 from handrail.conformance.watched import WatchedEngine, WatchedStore
 from handrail.engine import QUESTION, Engine, ManualClock, Phase, decision_for
 from handrail.explore import Lane, World
-from handrail.testing.thread import CrashableSaver, repeatable_config
+from handrail.testing.thread import GraphDriver, repeatable_config
 
 BuildGraph = Callable[[Any, Any], object]
-Request = dict[str, Any]
+ReviewRequest = dict[str, Any]
 
 T = TypeVar("T")
 
 
-class Loadable(Protocol):
+class GraphSource(Protocol):
+    """The code under test."""
+
     def load(self) -> Any:
         """A fresh module that has a `build_graph`."""
 
 
-class Crashed(Exception):
+class ProcessCrashed(Exception):
     """The process that held the graph has died."""
 
 
-class _Relay:
-    """A watcher that passes each report on to whoever `current` names at that moment."""
+class _ForwardingWatcher:
+    """An EngineWatcher that passes each report on to the referee that `current` returns."""
 
     def __init__(self, current: Callable[[], Referee]) -> None:
         self._current = current
@@ -41,19 +44,25 @@ class _Relay:
         return getattr(self._current(), report)
 
 
-class _Bystander(Referee):
-    """Watches an Engine that was given to another graph."""
+class _WrongEngineReferee(Referee):
+    """Watches an Engine that was given to another graph, and fails any call to it."""
 
     def before_call(self, method: str, *arguments: object) -> NoReturn:
         what = f"the graph calls {method} on an Engine that was given to another graph"
         self.world.fail(rules.SHAPE, what)
 
 
-class Rig:
+class GraphHarness:
+    """An Engine and checkpoints that outlive a crash, and the graph that is built on them.
+
+    Each `send_` method invokes the graph once. It returns the review request if the graph paused
+    and None if it ended, or raises ProcessCrashed.
+    """
+
     def __init__(
         self,
         world: World,
-        code: Loadable,
+        code: GraphSource,
         store: WatchedStore | None = None,
         referee: type[Referee] = Referee,
     ) -> None:
@@ -61,108 +70,97 @@ class Rig:
         self.clock = ManualClock(5)
         self.store = WatchedStore() if store is None else store
         self.engine = Engine(store=self.store, clock=self.clock)
-        self.checkpoints = InMemorySaver()
+        self.driver = GraphDriver(world, self._build)
         self.referee = referee(world, self.engine, "")
         self.referee.offer_crash = self._offer_crash
-        self.calm = False
-        self.thread_id = ""
+        self.no_more_faults = False
         self._code = code
         self._among_others = False
-        self._graph: Any = None
         self._undelivered: list[object] = []
 
-    @property
-    def untroubled(self) -> bool:
-        return not any(step.fault for step in self.world.steps)
-
-    def pick(self, name: str, options: Mapping[str, T], alone: Mapping[str, T] | None = None) -> T:
-        """Choose. A fault in `alone` is tried by itself: never after another, nor before one."""
-        if self.calm:
+    def pick(
+        self, name: str, options: Mapping[str, T], exclusive: Mapping[str, T] | None = None
+    ) -> T:
+        """Like `world.choose`, with extra faults that are never combined with any other fault."""
+        if self.no_more_faults:
             return next(iter(options.values()))
-        alone = alone if alone and self.untroubled else {}
-        labels = {label: label for label in (*options, *alone)}
-        label = self.world.choose(name, labels)
-        self.calm = label in alone
-        return {**options, **alone}[label]
+        if exclusive is None or any(step.fault for step in self.world.steps):
+            exclusive = {}
+        label = self.world.choose(name, {label: label for label in (*options, *exclusive)})
+        self.no_more_faults = label in exclusive
+        return {**options, **exclusive}[label]
 
     def begin(self, run_id: str) -> None:
+        """Start a job on the Engine, and direct later calls to a new thread for it."""
         self.referee.run_id = self.engine.start(run_id, QUESTION).run_id
-        # A thread id is the caller's to choose, so the graph must not take it for the run id.
-        self.thread_id = f"thread-of-{run_id}"
+        self.driver.config = _config_for(run_id)
         self.world.show_state(lambda: _summary(self.referee))
 
-    def restart(self) -> None:
-        """Forget the graph, and with it the learner's module."""
-        self._graph = None
+    def begin_recovery(self) -> None:
+        """Judge what follows as a recovery. The graph lives on, with all that it has kept."""
         self.referee.recovering = True
 
-    def start_over(self) -> None:
-        """The caller behaves as after a restart, but the graph lives on, with all that it kept."""
-        graph = self._graph
-        self.restart()
-        self._graph = graph
+    def restart(self) -> None:
+        """Drop the graph, and with it the learner's module, and begin a recovery."""
+        self.driver.restart()
+        self.begin_recovery()
 
     def rebuild_among_others(self) -> None:
         """Have one module build a graph for another Engine before this run's, and one after."""
-        self._graph, self._among_others = None, True
+        self.driver.restart()
+        self._among_others = True
 
     def run_another(self, run_id: str, answered: bool) -> None:
         """While this run waits, take another to its pause or its end, under its own referee."""
-        waiting = self.referee, self.thread_id
+        waiting = self.referee, self.driver.config
         self.referee = Referee(self.world, self.engine, self.engine.start(run_id, QUESTION).run_id)
         self.referee.offer_crash = self._offer_crash
-        self.thread_id = f"thread-of-{run_id}"
-        request = self._invoke({"run_id": run_id, "phase": "ACTIVE"}, Call(("plan",)))
+        self.driver.config = _config_for(run_id)
+        request = self._invoke({"run_id": run_id, "phase": "ACTIVE"}, Invocation(("plan",)))
         if answered and request is not None:
             answer = decision_for(request)
-            self._invoke(Command(resume=deepcopy(answer)), Call(("review",), [answer], True))
-        self.referee, self.thread_id = waiting
+            self._invoke(Command(resume=deepcopy(answer)), Invocation(("review",), [answer], True))
+        self.referee, self.driver.config = waiting
         self.world.note("", f"the answer for {self.referee.run_id} arrives", Lane.OUTSIDE)
 
-    def send_input(self) -> Request | None:
+    def send_input(self) -> ReviewRequest | None:
         self._undelivered = []
         state = {"run_id": self.referee.run_id, "phase": "ACTIVE"}
-        return self._invoke(state, Call(("plan",)))
+        return self._invoke(state, Invocation(("plan",)))
 
-    def send_nothing(self) -> Request | None:
+    def send_none(self) -> ReviewRequest | None:
         # The checkpoint may hold an answer that the crash kept from the Engine, or from the graph.
-        return self._invoke(None, Call(rules.NODES, list(self._undelivered)))
+        return self._invoke(None, Invocation(rules.NODES, list(self._undelivered)))
 
-    def send_answer(self, answer: object) -> Request | None:
+    def send_answer(self, answer: object) -> ReviewRequest | None:
         self._undelivered = [answer]
         waiting = self.referee.job.phase is Phase.REVIEW
-        return self._invoke(Command(resume=deepcopy(answer)), Call(("review",), [answer], waiting))
+        return self._invoke(
+            Command(resume=deepcopy(answer)), Invocation(("review",), [answer], waiting)
+        )
 
-    def _invoke(self, message: object, call: Call) -> Request | None:
-        """Returns the request if the graph paused, and None if it ended."""
-        self.referee.call = call
-        with self.world.process() as process:
-            if self._graph is None:
-                self._graph = self._build()
+    def _invoke(self, message: object, invocation: Invocation) -> ReviewRequest | None:
+        self.referee.invocation = invocation
+        with self.driver.process() as process:
+            graph, options = self.driver.graph, self.driver.call_options()
             try:
-                with closing(self._stream(message)) as events:
+                events = graph.stream(message, stream_mode=["tasks", "values"], **options)
+                with closing(events):
                     for mode, event in events:
                         self._observe(mode, event)
             except Exception as error:
                 self.referee.graph_raises(error)
             self.referee.graph_returns()
         if process.crashed:
-            self.restart()
-            raise Crashed
+            self.begin_recovery()
+            raise ProcessCrashed
         self._undelivered = []
-        return call.request
-
-    def _stream(self, message: object) -> Any:
-        config = repeatable_config(self.thread_id)
-        events: Iterator[Any] = self._graph.stream(
-            message, config, stream_mode=["tasks", "values"], durability="sync"
-        )
-        return events
+        return invocation.request
 
     def _observe(self, mode: str, event: Any) -> None:
         self.world.ensure_alive()
         if mode == "values":
-            self.referee.call.state = event
+            self.referee.invocation.state = event
         elif "input" in event:
             self.referee.node_starts(event["name"])
             self._before_node(event["name"])
@@ -174,15 +172,14 @@ class Rig:
             self._offer_crash(f"just before {node} runs")
         if node == "finalize":
             late = {"the deadline passes before finalize runs": self.engine.budget.review_ticks + 1}
-            self.clock.advance(self.pick("time before finalize", {"none": 0}, alone=late))
+            self.clock.advance(self.pick("time before finalize", {"none": 0}, exclusive=late))
 
     def _offer_crash(self, name: str) -> None:
-        if not self.calm:
+        if not self.no_more_faults:
             self.world.crash_point(name)
 
-    def _build(self) -> object:
-        saver = CrashableSaver(self.world, self.checkpoints)
-        engine = WatchedEngine(self.engine, self.store, _Relay(lambda: self.referee))
+    def _build(self, saver: InMemorySaver) -> object:
+        engine = WatchedEngine(self.engine, self.store, _ForwardingWatcher(lambda: self.referee))
         with self.world.blame(rules.SHAPE):
             build_graph = self._code.load().build_graph
             self._build_another(build_graph)
@@ -201,8 +198,13 @@ class Rig:
 
     def _build_another(self, build_graph: BuildGraph) -> None:
         if self._among_others:
-            watcher = _Bystander(self.world, self.engine, "")
+            watcher = _WrongEngineReferee(self.world, self.engine, "")
             build_graph(WatchedEngine(self.engine, self.store, watcher), InMemorySaver())
+
+
+def _config_for(run_id: str) -> RunnableConfig:
+    # A thread id is the caller's to choose, so the graph must not take it for the run id.
+    return repeatable_config(f"thread-of-{run_id}")
 
 
 def _kind(value: object) -> str:

@@ -1,4 +1,7 @@
-"""What Lesson 10 says about LangGraph. If one fails after an upgrade, edit the section it names."""
+"""How LangGraph handles copies of a checkpoint and of a Store.
+
+If a test fails after an upgrade, edit the lesson that its class names.
+"""
 
 import unittest
 from typing import TypedDict
@@ -15,7 +18,7 @@ class State(TypedDict):
     runs: int
 
 
-class Lesson10(unittest.TestCase):
+class Lesson10Forks(unittest.TestCase):
     def setUp(self):
         self.runs = 0
         self.graph = self.build(InMemorySaver())
