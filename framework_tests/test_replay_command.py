@@ -20,7 +20,7 @@ from typing import Annotated, TypedDict
 
 from langgraph.graph import StateGraph
 
-from handrail.labs.replay.assistant import ASSISTANT as SUBJECT
+from handrail.labs.replay import ASSISTANT as SUBJECT
 
 
 class Parcel(TypedDict):

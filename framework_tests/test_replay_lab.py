@@ -27,6 +27,8 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import CachePolicy, interrupt
 
 from handrail.labs.replay import (
+    ASSISTANT,
+    SHIPPED_INCIDENTS,
     ChangeSetting,
     ChangeStatus,
     ReplaceMemory,
@@ -35,13 +37,13 @@ from handrail.labs.replay import (
     Subject,
     capture,
     load,
+    locate,
     replay,
+    replay_in_own_process,
     save,
+    suggested_repair,
 )
-from handrail.labs.replay.assistant import ASSISTANT
-from handrail.labs.replay.interventions import from_json
-from handrail.labs.replay.shipped import NAMES, locate
-from handrail.labs.replay.stories import STORIES, capture_story
+from handrail.labs.replay.shipped import capture_conversation
 
 MANUAL = (offline.ROOT / "docs" / "replay.md").resolve()
 FIX = [ChangeSetting("word", "new")]
@@ -90,16 +92,18 @@ class InAFolder(unittest.TestCase):
 
 
 class ShippedIncidents(unittest.TestCase):
-    def test_each_file_is_what_its_story_gives_and_diverges_at_its_own_stage(self):
-        self.assertEqual(tuple(STORIES), NAMES)
-        for name, stage in zip(NAMES, ("selection", "retrieval", "context"), strict=True):
+    def test_each_file_is_what_its_conversation_gives_and_diverges_at_its_own_stage(self):
+        files = locate("moved").parent.glob("*.json")
+        self.assertCountEqual([file.stem for file in files], SHIPPED_INCIDENTS)
+        stages = ("selection", "retrieval", "context")
+        for name, stage in zip(SHIPPED_INCIDENTS, stages, strict=True):
             with self.subTest(name):
-                shipped, fresh = load(locate(name)), capture_story(name)
+                shipped, fresh = load(locate(name)), capture_conversation(name)
                 self.assertEqual(
                     replace(fresh, checkpoint=shipped.checkpoint, store=shipped.store), shipped
                 )
                 self.assertEqual(*([m.value for m in each.store] for each in (fresh, shipped)))
-                repair = [from_json(change) for change in shipped.repair]
+                repair = suggested_repair(shipped)
                 result = replay(ASSISTANT, shipped, repair, expect=shipped.expect)
                 self.assertEqual((result.verdict, result.earliest_divergence), ("repaired", stage))
 
@@ -115,6 +119,10 @@ class ShippedIncidents(unittest.TestCase):
         repair = [ReplaceMemory("m1", "I live in Reno.")]
         result = replay(ASSISTANT, load(locate("moved")), repair, expect="Oakland")
         self.assertEqual((result.treatment.answer, result.verdict), ("Reno", "failed repair"))
+
+    def test_a_process_that_takes_too_long_is_reported(self):
+        with self.assertRaisesRegex(ReplayError, "did not end within 0.001 s"):
+            replay_in_own_process(locate("moved"), [], "Oakland", seconds=0.001)
 
     def test_a_checkpoint_that_cannot_be_restored_is_refused(self):
         moved = load(locate("moved"))

@@ -8,10 +8,17 @@ It fails if a limit does not hold or a replay differs. A poor answer is no failu
 import sys
 from collections import Counter
 
-from handrail.cli.model_demo import RUN, until_a_person_is_needed
 from handrail.engine import Engine, Job, Phase, lookup
-from handrail.labs.model import Chat, ModelPlanner, Recorder, Recording, Replayer
-from handrail.labs.model.connect import SAMPLING, connect
+from handrail.labs.model import (
+    SAMPLING,
+    Chat,
+    ModelPlanner,
+    Recorder,
+    Recording,
+    Replayer,
+    connect,
+    run_until_review,
+)
 
 # For each topic, questions that it answers. The museum has no answer to those under None.
 QUESTIONS = {
@@ -53,13 +60,15 @@ QUESTIONS = {
 
 
 def run(chat: Chat, question: str, lookups: list[str]) -> Job:
+    """Ask one question, and add each topic that is really looked up to `lookups`."""
+
     def counted_lookup(topic: str) -> str:
         lookups.append(topic)
         return lookup(topic)
 
     engine = Engine(planner=ModelPlanner(chat), tools={"lookup": counted_lookup})
-    engine.start(RUN, question)
-    return until_a_person_is_needed(engine).load(RUN)
+    engine.start("trial", question)
+    return run_until_review(engine, "trial")
 
 
 def main(name: str, base_url: str | None = None) -> int:
@@ -69,17 +78,17 @@ def main(name: str, base_url: str | None = None) -> int:
     for question, topic in topic_of.items():
         recording, lookups = Recording(name, dict(SAMPLING), question), list[str]()
         job = run(Recorder(chat, recording), question, lookups)
-        ending = job.stop_reason.partition(":")[0] if job.stop_reason else job.phase.value
+        end = job.stop_reason.partition(":")[0] if job.stop_reason else job.phase.value
         held = (
             job.phase in (Phase.REVIEW, Phase.STOPPED)
             and len(recording.exchanges) <= job.planner_steps <= job.budget.planner_steps
             and len(lookups) <= job.tool_calls <= job.budget.tool_calls
         )
-        tally.update([f"ended in {ending}", "limits held" if held else "LIMITS BROKEN"])
+        tally.update([f"ended in {end}", "limits held" if held else "LIMITS BROKEN"])
         tally["requests"] += len(recording.exchanges)
         tally["drafts that cite the right topic"] += topic in job.cites
         tally["REPLAYS THAT DIFFER"] += run(Replayer(recording), question, []) != job
-        print(f"{question}\n    {ending}, {lookups}: {job.draft or job.stop_reason!r}", flush=True)
+        print(f"{question}\n    {end}, {lookups}: {job.draft or job.stop_reason!r}", flush=True)
     print("", *(f"{count:>4}  {what}" for what, count in sorted(tally.items())), sep="\n")
     return int(tally["LIMITS BROKEN"] + tally["REPLAYS THAT DIFFER"] > 0)
 

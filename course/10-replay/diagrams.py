@@ -4,7 +4,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
 
 from handrail.authoring import Diagram
-from handrail.labs.replay.assistant import ASSISTANT, SETTINGS
+from handrail.labs.replay import ASSISTANT, SETTINGS
 
 STAGE_AFTER = {stage.node: stage.name for stage in ASSISTANT.stages}
 EDGES = ASSISTANT.graph(InMemorySaver(), InMemoryStore(), SETTINGS).get_graph().edges

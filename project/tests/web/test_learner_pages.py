@@ -18,15 +18,13 @@ from web.visiting import (  # noqa: F401
 
 from handrail.authoring import read_mistakes
 from handrail.course.errors import UsageError
+from handrail.labs.replay import ChangeSetting, ChangeStatus, ReplaceMemory, load, locate
 from handrail.web import markup
 from handrail.web.learner import learner_app
-from handrail.web.learner.replay_pages import options
+from handrail.web.learner.replay_pages import read_experiment
 
 VERDICT = "/exercise/double_it/verdict"
-INCIDENT = {
-    "memories": [{"key": "m1", "value": {"text": "Old.", "status": "active"}}],
-    "settings": {"limit": 2},
-}
+INCIDENT = load(locate("moved"))
 
 
 def save(workspace, source):
@@ -159,9 +157,22 @@ def test_replay_without_langgraph_says_so_and_keeps_the_form(client, monkeypatch
 
 
 def test_a_repair_holds_only_what_was_changed():
-    form = {"expect": "--graph=x", "repair": "own", "text.m1": "Old.", "setting.limit": "5"}
-    assert options(INCIDENT, form) == ["--expect=--graph=x", "--set=limit=5"]
-    assert options(INCIDENT, form | {"repair": "suggested"}) == ["--expect=--graph=x"]
+    form = {"expect": "--graph=x", "repair": "own", "setting.limit": "5"}
+    form["text.m1"] = INCIDENT.store[0].value["text"]
+    assert read_experiment(INCIDENT, form) == ([ChangeSetting("limit", 5)], "--graph=x")
+    suggested, _ = read_experiment(INCIDENT, form | {"repair": "suggested"})
+    assert suggested == [ChangeStatus("m1", "superseded")]
+
+
+def test_a_memory_that_looks_like_json_stays_text():
+    form = {"expect": "x", "repair": "own", "text.m2": '{"a": 1}'}
+    assert read_experiment(INCIDENT, form) == ([ReplaceMemory("m2", '{"a": 1}')], "x")
+
+
+def test_only_a_shipped_incident_has_a_page(client, tmp_path, monkeypatch):
+    (tmp_path / "mine.json").write_bytes(locate("moved").read_bytes())
+    monkeypatch.chdir(tmp_path)
+    assert client.get("/replay/mine.json").status_code == 404
 
 
 @pytest.mark.parametrize(
@@ -170,4 +181,4 @@ def test_a_repair_holds_only_what_was_changed():
 )
 def test_an_unusable_experiment_is_refused(change):
     with pytest.raises(UsageError):
-        options(INCIDENT, {"expect": "x"} | change)
+        read_experiment(INCIDENT, {"expect": "x"} | change)

@@ -10,11 +10,24 @@ from typing import Any
 
 from handrail.cli.exits import Exit
 from handrail.cli.lab_commands import row
-from handrail.cli.model_demo import RUN, run_live, run_recorded
 from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.engine import QUESTION, Engine, ManualClock, Refused, decision_for, drive
 from handrail.explore.report import counted
+from handrail.labs.model import (
+    SAMPLING,
+    BadRecording,
+    CannotConnect,
+    ModelPlanner,
+    Recorder,
+    Recording,
+    Replayer,
+    connect,
+    run_until_review,
+)
+from handrail.runner.interpreter import Blocked
+
+RUN = "demo"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -32,11 +45,11 @@ def run(options: Namespace) -> Exit:
         raise UsageError("--base-url and --record go with --model NAME")
     try:
         if options.model is not None:
-            engine = run_live(options.model, options.base_url, options.question, options.record)
+            engine = _run_live(options.model, options.base_url, options.question, options.record)
             _show_question(engine)
             claim = f"The planner was the model {options.model}"
         elif options.replay is not None:
-            engine, recording = run_recorded(options.replay, options.question)
+            engine, recording = _run_recorded(options.replay, options.question)
             _show_question(engine)
             claim = f"The planner was a recording of {recording.model}: no model ran"
         else:
@@ -65,6 +78,43 @@ def _run_fixtures(question: str | None, approve: bool) -> Engine:
     _show_question(engine)
     drive(engine, RUN, decide)
     return engine
+
+
+def _run_live(name: str, base_url: str | None, question: str | None, record: Path | None) -> Engine:
+    try:
+        chat = connect(name, base_url)
+    except ImportError as error:
+        advice = "From Handrail's folder, run: python -m pip install '.[model]'"
+        raise Blocked(f"--model needs the extra `model`. {advice}") from error
+    except CannotConnect as error:
+        raise UsageError(str(error)) from None
+    recording = Recording(name, dict(SAMPLING), QUESTION if question is None else question)
+    engine = Engine(planner=ModelPlanner(Recorder(chat, recording)))
+    engine.start(RUN, recording.question)
+    if record is None:
+        run_until_review(engine, RUN)
+        return engine
+    # Opened first, so that no call is paid for whose recording could not be kept.
+    with record.open("x", encoding="utf-8") as file:
+        try:
+            run_until_review(engine, RUN)
+        finally:
+            file.write(recording.to_json())
+    return engine
+
+
+def _run_recorded(path: Path, question: str | None) -> tuple[Engine, Recording]:
+    try:
+        recording = Recording.from_json(path.read_bytes())
+    except BadRecording as error:
+        raise UsageError(f"cannot replay {path}: {error}") from error
+    replayer = Replayer(recording)
+    engine = Engine(planner=ModelPlanner(replayer, wait=lambda seconds: None))
+    engine.start(RUN, recording.question if question is None else question)
+    run_until_review(engine, RUN)
+    if replayer.missed is not None:
+        raise UsageError(f"{replayer.missed}. No model was called. Record the run again.")
+    return engine, recording
 
 
 def _show_question(engine: Engine) -> None:

@@ -1,7 +1,7 @@
-"""The one place where a model is called, and so the one place from which a key could leak.
+"""Connects to a LangChain chat model and calls it, keeping API keys out of all that it returns.
 
-A provider's error can quote the key that it refused. So of an error only its type and status go
-any further, and a reply loses anything that equals a secret of this process.
+A provider's error can quote the key that it refused. So only an error's type and status go any
+further, and any secret of this process is removed from a reply.
 """
 
 import os
@@ -9,20 +9,31 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from handrail.runner.guard import tracing_off
+
+# A role and its text.
 Message = tuple[str, str]
 Chat = Callable[[Sequence[Message]], str]
 
-_PASSING = re.compile("Timeout|RateLimit|Connect|Overloaded")
+SAMPLING = {"temperature": 0, "max_tokens": 200}
+TIMEOUT_SECONDS = 120
+
+# Providers share no exception classes, so an error with no HTTP status is known by its class name.
+_TEMPORARY_ERROR_CLASS = re.compile("Timeout|RateLimit|Connect|Overloaded")
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 
 
 class ChatFailed(Exception):
-    """No reply came. If the trouble is `passing`, another try may get one."""
+    """The model gave no reply. `passing` says that the cause is temporary, so a retry may work."""
 
     def __init__(self, what: str, passing: bool) -> None:
         super().__init__(what)
         self.passing = passing
+
+
+class CannotConnect(Exception):
+    """A model's name is unknown, or its provider lacks a package or a key."""
 
 
 class LangChainChat:
@@ -58,4 +69,32 @@ def _failure_of(error: Exception) -> ChatFailed:
     name, status = type(error).__name__, getattr(error, "status_code", None)
     if type(status) is int:
         return ChatFailed(f"{name}, HTTP {status}", passing=status in (408, 429) or status >= 500)
-    return ChatFailed(name, passing=bool(_PASSING.search(name)))
+    return ChatFailed(name, passing=bool(_TEMPORARY_ERROR_CLASS.search(name)))
+
+
+def connect(name: str, base_url: str | None = None) -> LangChainChat:
+    """Set up a chat model. Raises CannotConnect, or ImportError without the extra `model`.
+
+    `name` is LangChain's "provider:model", or with a `base_url` that server's own name for it.
+    """
+    from langchain.chat_models import init_chat_model
+
+    tracing_off()
+    options: dict[str, Any] = {**SAMPLING, "timeout": TIMEOUT_SECONDS, "max_retries": 0}
+    if base_url is not None:
+        # OPENAI_API_KEY is for OpenAI, and is not sent to whatever server happens to be named.
+        key = os.environ.get("HANDRAIL_MODEL_KEY") or "none"
+        name = name.removeprefix("openai:")
+        options |= {"model_provider": "openai", "base_url": base_url, "api_key": key}
+        # Local servers know this limit by the name that OpenAI has retired.
+        options["extra_body"] = {"max_tokens": SAMPLING["max_tokens"]}
+    try:
+        return LangChainChat(init_chat_model(name, **options))
+    except ImportError as error:
+        raise CannotConnect(str(error)) from None
+    except Exception as error:
+        # A validation error quotes its input, which can hold a key.
+        raise CannotConnect(
+            f"cannot set up the model {name!r} ({type(error).__name__}). Name it as PROVIDER:MODEL "
+            "and set that provider's key, or give --base-url for an OpenAI-compatible server."
+        ) from None

@@ -1,4 +1,4 @@
-"""Asks a model for one proposal a step. It judges nothing: that is the Engine's work.
+"""A planner that asks a model for one proposal at each step, and leaves the Engine to check it.
 
 A reply that holds no proposal, or does not come, raises TryAgain. So every request, retries
 included, is a planner step that was paid for and saved before it went out.
@@ -8,7 +8,7 @@ import json
 import time
 from collections.abc import Callable
 
-from handrail.engine import Job, TryAgain
+from handrail.engine import Engine, Job, Phase, TryAgain
 from handrail.engine.museum import FACTS
 from handrail.labs.model.chat import Chat, ChatFailed, Message
 
@@ -30,44 +30,54 @@ _DRAFT_EXAMPLES: list[Message] = [
     ("user", 'Question: Can I park?\nFacts read: {"parking": "There is no car park."}'),
     ("assistant", '{"draft": "Sorry, there is no car park.", "cites": ["parking"]}'),
 ]
-LONGEST_WAIT = 8
+LONGEST_WAIT_SECONDS = 8
 
 
 class ModelPlanner:
+    """An Engine's planner that asks a Chat. `wait` sleeps before a retry."""
+
     def __init__(self, chat: Chat, wait: Callable[[float], object] = time.sleep) -> None:
         self._chat = chat
         self._wait = wait
-        # Only a courtesy to the model, so it does not matter that a crash loses it.
-        self._complaints: dict[str, str] = {}
+        # Why each run's last reply was unusable. It is only a hint, so a crash may lose it.
+        self._reply_errors: dict[str, str] = {}
 
     def __call__(self, job: Job) -> object:
         try:
-            reply = self._chat(_request(job, self._complaints.pop(job.run_id, "")))
+            reply = self._chat(_request(job, self._reply_errors.pop(job.run_id, "")))
         except ChatFailed as failure:
             if not failure.passing:
                 raise
             if job.planner_steps < job.budget.planner_steps:
-                self._wait(min(2**job.planner_steps / 4, LONGEST_WAIT))
+                self._wait(min(2**job.planner_steps / 4, LONGEST_WAIT_SECONDS))
             raise TryAgain(str(failure)) from None
         try:
-            return _proposal_in(reply)
-        except TryAgain as complaint:
-            self._complaints[job.run_id] = str(complaint)
+            return _parse_proposal(reply)
+        except TryAgain as error:
+            self._reply_errors[job.run_id] = str(error)
             raise
 
 
-def _request(job: Job, complaint: str) -> list[Message]:
+def run_until_review(engine: Engine, run_id: str) -> Job:
+    """Run a started job to REVIEW or STOPPED. Only a person may approve a model's draft."""
+    job = engine.load(run_id)
+    while job.phase in (Phase.ACTIVE, Phase.RESERVED):
+        job = engine.plan(run_id) if job.phase is Phase.ACTIVE else engine.invoke(run_id)
+    return job
+
+
+def _request(job: Job, reply_error: str) -> list[Message]:
     situation, examples = f"Question: {job.question}", _LOOKUP_EXAMPLES
     if job.facts:
         facts = json.dumps({fact.topic: fact.text for fact in job.facts}, ensure_ascii=False)
         situation, examples = f"{situation}\nFacts read: {facts}", _DRAFT_EXAMPLES
-    if complaint:
-        situation += f"\nStep {job.planner_steps}. Try again: {complaint}."
+    if reply_error:
+        situation += f"\nStep {job.planner_steps}. Try again: {reply_error}."
     return [("system", INSTRUCTIONS), *examples, ("user", situation)]
 
 
-def _proposal_in(reply: str) -> object:
-    """The one JSON object in a reply, with whatever prose or code fence is around it."""
+def _parse_proposal(reply: str) -> object:
+    """Read the one JSON object in a reply, whatever prose or code fence is around it."""
     try:
         return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
     except (ValueError, RecursionError):

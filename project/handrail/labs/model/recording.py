@@ -1,10 +1,11 @@
-"""Keeps what a model was asked and what it said, so that the run can be repeated offline."""
+"""Records what a model was asked and what it said, so that the run can be repeated offline."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from handrail.formats import refuse_newer_format
 from handrail.labs.model.chat import Chat, ChatFailed, Message
 
 FORMAT = 1
@@ -12,7 +13,7 @@ OUTCOMES = ("reply", "passing failure", "failure")
 
 
 class BadRecording(Exception):
-    """A file is not a recording that this release can read."""
+    """A file is not a recording that this release can read. The message says what to do."""
 
 
 class NotRecorded(Exception):
@@ -21,7 +22,7 @@ class NotRecorded(Exception):
 
 @dataclass(frozen=True)
 class Exchange:
-    """`outcome` is one of OUTCOMES; `text` is the reply, or the failure's cause."""
+    """One request. `outcome` is one of OUTCOMES; `text` is the reply, or the failure's cause."""
 
     request: list[list[str]]
     outcome: str
@@ -30,6 +31,8 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Recording:
+    """One run's exchanges with a model, in order, and the settings that they were made with."""
+
     model: str
     sampling: dict[str, Any]
     question: str
@@ -42,21 +45,26 @@ class Recording:
     def from_json(content: bytes) -> "Recording":
         try:
             fields = json.loads(content)
-            if (found := fields["format"]) != FORMAT:
-                raise BadRecording(f"its format is {found!r}, and this release reads {FORMAT}")
+            refuse_newer_format("it", fields["format"], FORMAT, BadRecording)
+            if fields["format"] != FORMAT:
+                raise _damaged(f"there is no format {fields['format']!r}")
             exchanges = [Exchange(**exchange) for exchange in fields["exchanges"]]
             recording = Recording(
                 fields["model"], fields["sampling"], fields["question"], exchanges
             )
         except (ValueError, TypeError, KeyError, RecursionError) as error:
-            raise BadRecording(f"it is damaged ({type(error).__name__}: {error})") from error
+            raise _damaged(f"{type(error).__name__}: {error}") from error
         texts = [recording.model, recording.question, *(each.text for each in exchanges)]
         if not all(isinstance(text, str) for text in texts):
-            raise BadRecording("it is damaged (its model, question and replies must be text)")
+            raise _damaged("its model, question and replies must be text")
         for each in exchanges:
             if each.outcome not in OUTCOMES:
-                raise BadRecording(f"the outcome {each.outcome!r} is none of {OUTCOMES}")
+                raise _damaged(f"the outcome {each.outcome!r} is none of {OUTCOMES}")
         return recording
+
+
+def _damaged(why: str) -> BadRecording:
+    return BadRecording(f"it is damaged ({why}). Record the run again.")
 
 
 class Recorder:
@@ -79,7 +87,10 @@ class Recorder:
 
 
 class Replayer:
-    """A Chat that has no model behind it. The recorded exchanges answer, in their order."""
+    """A Chat that answers from a recording, in its order, and calls no model.
+
+    `missed` keeps the error for a request that was not recorded, since the Engine catches it.
+    """
 
     def __init__(self, recording: Recording) -> None:
         self.missed: NotRecorded | None = None

@@ -1,40 +1,57 @@
-"""Capture one turn of a graph, fork it twice, and see whether a repair works.
+"""Captures one turn of a graph, replays it with and without a repair, and compares the runs.
 
-subject.py        what you tell the library about your graph
-incident.py       the captured turn, and its file
-values.py         which values a file can hold
-snapshots.py      a checkpoint and a Store, out of a live graph and into a fresh one
-interventions.py  the changes that a treatment can make
-effects.py        what a replay may not do
-runs.py           capture and replay
-comparison.py     the stages side by side, and the verdict
+capture_and_replay.py  Subject, which describes your graph; capture() and replay()
+incident.py            the captured turn, its file, and the values that it can hold
+repairs.py             the changes that a treatment can make
+effects.py             blocks effects during a replay
+comparison.py          the stages side by side, and the verdict
+assistant.py           the lab's own graph
+shipped.py             the incidents that come with Handrail, and their conversations
+own_process.py         captures or replays in a new process, for the command and the web page
 
-assistant.py and stories.py are the lab's own graph and its failures; shipped.py finds their
-files; worker.py runs them in another process. LangGraph is imported only once a graph runs.
+LangGraph is imported only when a graph is built or run.
 """
 
-from handrail.labs.replay.comparison import Comparison, Verdict
-from handrail.labs.replay.effects import EffectBlocked, effect
-from handrail.labs.replay.errors import ReplayError
-from handrail.labs.replay.incident import Incident, load, save
-from handrail.labs.replay.interventions import ChangeSetting, ChangeStatus, ReplaceMemory
-from handrail.labs.replay.runs import capture, replay
-from handrail.labs.replay.subject import Stage, Subject
+from handrail.labs.replay.assistant import ASSISTANT, MEMORIES, SETTINGS
+from handrail.labs.replay.capture_and_replay import Stage, Subject, capture, replay
+from handrail.labs.replay.comparison import Comparison, ReplayVerdict
+from handrail.labs.replay.effects import EffectBlocked, effect, effects_blocked
+from handrail.labs.replay.incident import Incident, ReplayError, load, save
+from handrail.labs.replay.own_process import capture_in_own_process, replay_in_own_process
+from handrail.labs.replay.repairs import (
+    ChangeSetting,
+    ChangeStatus,
+    Repair,
+    ReplaceMemory,
+    suggested_repair,
+)
+from handrail.labs.replay.shipped import SHIPPED_INCIDENTS, describe_incident, locate
 
 __all__ = [
+    "ASSISTANT",
+    "MEMORIES",
+    "SETTINGS",
+    "SHIPPED_INCIDENTS",
     "ChangeSetting",
     "ChangeStatus",
     "Comparison",
     "EffectBlocked",
     "Incident",
+    "Repair",
     "ReplaceMemory",
     "ReplayError",
+    "ReplayVerdict",
     "Stage",
     "Subject",
-    "Verdict",
     "capture",
+    "capture_in_own_process",
+    "describe_incident",
     "effect",
+    "effects_blocked",
     "load",
+    "locate",
     "replay",
+    "replay_in_own_process",
     "save",
+    "suggested_repair",
 ]

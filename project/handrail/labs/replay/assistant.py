@@ -7,19 +7,14 @@ active, and of two equally good matches the older wins.
 import re
 from typing import Any, TypedDict
 
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.store.base import BaseStore
-
-from handrail.labs.replay.snapshots import read_store
-from handrail.labs.replay.subject import Stage, Subject
+from handrail.labs.replay.capture_and_replay import Stage, Subject, read_store
 
 MEMORIES = ("visitor", "memories")
 SETTINGS = {"limit": 2}
-_FILLER = frozenset(re.findall(r"\w+", "a at do does i in is my on the to what when where"))
+_STOP_WORDS = frozenset(re.findall(r"\w+", "a at do does i in is my on the to what when where"))
 
 
-class State(TypedDict, total=False):
+class AssistantState(TypedDict, total=False):
     message: str
     turn: int
     candidates: list[str]
@@ -28,22 +23,24 @@ class State(TypedDict, total=False):
     reply: str
 
 
-def build(
-    checkpointer: BaseCheckpointSaver[Any], store: BaseStore, settings: dict[str, Any]
-) -> Any:
+def build(checkpointer: Any, store: Any, settings: dict[str, Any]) -> Any:
+    """Compile the assistant. It remembers a statement, and answers a question from memory."""
+    # Imported here, so that the lab can be imported without LangGraph.
+    from langgraph.graph import END, START, StateGraph
+
     def recall(key: str) -> dict[str, Any]:
         item = store.get(MEMORIES, key)
         return item.value if item else {}
 
-    def listen(state: State) -> State:
+    def listen(state: AssistantState) -> AssistantState:
         return {"turn": state.get("turn", 0) + 1}
 
-    def remember(state: State) -> State:
+    def remember(state: AssistantState) -> AssistantState:
         memory = {"text": state["message"], "status": "active", "source": {"turn": state["turn"]}}
         store.put(MEMORIES, f"m{state['turn']}", memory)
         return {"reply": "Noted."}
 
-    def retrieve(state: State) -> State:
+    def retrieve(state: AssistantState) -> AssistantState:
         if settings["limit"] < 0:
             raise ValueError("limit must be 0 or more")
         asked = _words(state["message"])
@@ -52,30 +49,30 @@ def build(
         ranked = sorted((key for key in scores if scores[key]), key=lambda key: -scores[key])
         return {"candidates": ranked[: settings["limit"]]}
 
-    def select(state: State) -> State:
+    def select(state: AssistantState) -> AssistantState:
         active = [key for key in state["candidates"] if recall(key)["status"] == "active"]
         return {"chosen": active[:1]}
 
-    def assemble(state: State) -> State:
+    def assemble(state: AssistantState) -> AssistantState:
         return {"context": " ".join(recall(key)["text"] for key in state["chosen"])}
 
-    def answer(state: State) -> State:
+    def answer(state: AssistantState) -> AssistantState:
         phrase = re.split(r"\b(?:at|in|is|on|to) ", state["context"])[-1].rstrip(".")
         return {"reply": phrase or "I do not know"}
 
-    def asked_or_told(state: State) -> str:
+    def route_message(state: AssistantState) -> str:
         return "retrieve" if state["message"].endswith("?") else "remember"
 
-    builder = StateGraph(State)
+    builder = StateGraph(AssistantState)
     builder.add_node(listen).add_node(remember).add_sequence([retrieve, select, assemble, answer])
     builder.add_edge(START, "listen")
-    builder.add_conditional_edges("listen", asked_or_told, ["remember", "retrieve"])
+    builder.add_conditional_edges("listen", route_message, ["remember", "retrieve"])
     builder.add_edge("remember", END).add_edge("answer", END)
     return builder.compile(checkpointer=checkpointer, store=store)
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold())) - _FILLER
+    return set(re.findall(r"\w+", text.casefold())) - _STOP_WORDS
 
 
 ASSISTANT = Subject(

@@ -1,17 +1,19 @@
-"""The recording, the baseline and the treatment side by side, and what may be concluded."""
+"""Compares the recording, the baseline and the treatment stage by stage, and gives a verdict."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from handrail.labs.replay.incident import Incident
-from handrail.labs.replay.values import as_text, canonical
+from handrail.labs.replay.incident import Incident, as_text, canonical
 
+# For each stage in order, every value that it gave.
 Observations = dict[str, list[Any]]
 
 
-class Verdict(StrEnum):
+class ReplayVerdict(StrEnum):
+    """What a comparison shows about a repair."""
+
     REPAIRED = "repaired"
     FAILED_REPAIR = "failed repair"
     NOT_REPRODUCED = "not reproduced"
@@ -19,8 +21,12 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Run:
-    """A stage that gave nothing has an empty list. `stopped` says why a run did not finish."""
+class ReplayedRun:
+    """What the baseline or the treatment did.
+
+    A stage that gave nothing has an empty list in `observed`. `blocked` lists the effects that
+    were attempted, and `stopped` says why the run did not finish.
+    """
 
     thread_id: str
     observed: Observations
@@ -29,20 +35,22 @@ class Run:
 
     @property
     def answer(self) -> str | None:
-        return answer_in(self.observed)
+        return _final_answer(self.observed)
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of a replay: both runs, where they first differ, and the verdict."""
+
     incident: Incident
     repair: tuple[str, ...]
     expect: str
-    baseline: Run
-    treatment: Run
+    baseline: ReplayedRun
+    treatment: ReplayedRun
 
     @property
     def earliest_divergence(self) -> str | None:
-        """None if no stage differs, or if a stage before the first that does was not observed."""
+        """The first stage that differs. None if none does, or an earlier one was not observed."""
         for stage in self.incident.recorded:
             differs = _differ(self.baseline.observed, self.treatment.observed, stage)
             if differs is not False:
@@ -50,7 +58,7 @@ class Comparison:
         return None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ReplayVerdict:
         return self._judge()[0]
 
     @property
@@ -59,34 +67,35 @@ class Comparison:
 
     @property
     def repaired(self) -> bool:
-        return self.verdict is Verdict.REPAIRED
+        return self.verdict is ReplayVerdict.REPAIRED
 
-    def _judge(self) -> tuple[Verdict, str]:
+    def _judge(self) -> tuple[ReplayVerdict, str]:
         recorded = self.incident.recorded
         for stage in recorded:
             if _differ(recorded, self.baseline.observed, stage):
-                return Verdict.NOT_REPRODUCED, (
+                return ReplayVerdict.NOT_REPRODUCED, (
                     f"The baseline differs from the recording at {stage}, so no repair is "
                     "credited. Look for something that this stage reads and the incident lacks."
                 )
-        if gap := self._gap():
-            return Verdict.INDETERMINATE, gap
+        if missing := self._missing_evidence():
+            return ReplayVerdict.INDETERMINATE, missing
         before, after = self.baseline.answer or "", self.treatment.answer or ""
         if not contains(after, self.expect):
             change = "did not change, and" if before == after else "changed, but"
-            return Verdict.FAILED_REPAIR, (
+            return ReplayVerdict.FAILED_REPAIR, (
                 f"The answer {change} does not contain {self.expect!r}. Try another repair."
             )
         if contains(before, self.expect):
-            return Verdict.INDETERMINATE, (
+            return ReplayVerdict.INDETERMINATE, (
                 f"The failing answer contains {self.expect!r} too. Give evidence that only a "
                 "right answer has."
             )
-        return Verdict.REPAIRED, (
+        return ReplayVerdict.REPAIRED, (
             f"The baseline matches the recording, and only the treatment gives {self.expect!r}."
         )
 
-    def _gap(self) -> str:
+    def _missing_evidence(self) -> str:
+        """Say which run did not finish or which stage was not observed, if any."""
         for name, run in self._runs().items():
             if run.stopped:
                 advice = "Mark the effect with @effect." if run.blocked else "Mend that first."
@@ -100,7 +109,7 @@ class Comparison:
                     )
         return ""
 
-    def _runs(self) -> dict[str, Run]:
+    def _runs(self) -> dict[str, ReplayedRun]:
         return {"baseline": self.baseline, "treatment": self.treatment}
 
     def _columns(self) -> dict[str, Observations]:
@@ -108,18 +117,21 @@ class Comparison:
         return {"recorded": self.incident.recorded, **runs}
 
     def to_json(self) -> dict[str, Any]:
-        """The report that `handrail replay --json` prints."""
+        """Build the report that `handrail replay --json` prints."""
         stages = [
             {
                 "name": stage,
-                **{name: _shown(observed[stage]) for name, observed in self._columns().items()},
+                **{
+                    name: _values_text(observed[stage])
+                    for name, observed in self._columns().items()
+                },
                 "differs": _differ(self.baseline.observed, self.treatment.observed, stage),
             }
             for stage in self.incident.recorded
         ]
         return {
             "format": 1,
-            "incident": summary(self.incident),
+            "incident": incident_summary(self.incident),
             "repair": list(self.repair),
             "expect": self.expect,
             "baseline": self.baseline.answer,
@@ -140,16 +152,17 @@ class Comparison:
         }
 
 
-def summary(incident: Incident) -> dict[str, Any]:
+def incident_summary(incident: Incident) -> dict[str, Any]:
+    """Return an incident's name, title, question and failing answer, as JSON."""
     return {
         "name": incident.name,
         "title": incident.title,
         "question": incident.question,
-        "answer": answer_in(incident.recorded),
+        "answer": _final_answer(incident.recorded),
     }
 
 
-def answer_in(observed: Observations) -> str | None:
+def _final_answer(observed: Observations) -> str | None:
     values = [*observed.values()][-1]
     if not values:
         return None
@@ -161,17 +174,17 @@ def answer_in(observed: Observations) -> str | None:
 
 
 def contains(answer: str, evidence: str) -> bool:
-    """As whole words, in any case: neither "150" nor "15.50" contains "15"."""
+    """Look for the evidence as whole words, in any case: "150" and "15.50" do not contain "15"."""
     words = r"\s+".join(map(re.escape, evidence.casefold().split()))
     return bool(re.search(rf"(?<!\w)(?<!\d[.,:]){words}(?!\w|[.,:]\d)", answer.casefold()))
 
 
 def _differ(one: Observations, other: Observations, stage: str) -> bool | None:
-    """None where either side saw nothing: two silences are not a match."""
+    """Whether two runs differ at a stage. None if either did not observe it."""
     if not one[stage] or not other[stage]:
         return None
     return canonical(one[stage]) != canonical(other[stage])
 
 
-def _shown(values: list[Any]) -> str | None:
+def _values_text(values: list[Any]) -> str | None:
     return ", then ".join(map(as_text, values)) if values else None

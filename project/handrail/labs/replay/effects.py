@@ -1,4 +1,4 @@
-"""What a replay may not do. This stops accidents; it is no sandbox.
+"""Blocks effects during a replay. This stops accidents; it is no sandbox.
 
 A function marked `@effect` is skipped. Behind that, an audit hook refuses the usual ways out of a
 Python process. It cannot see a write to a file or connection that was open already, C code that
@@ -35,11 +35,13 @@ class EffectBlocked(RuntimeError):
     """Raised in place of an effect. The attempt is reported even if this is caught."""
 
 
-class _Block:
-    # One for the whole process, so that a thread which a node starts is held too.
+class _Blocking:
+    """The state of the block. It covers the whole process, and so any thread that a node starts."""
+
+    # None while effects are allowed.
     attempts: list[str] | None = None
-    turn = threading.RLock()
-    hooked = False
+    lock = threading.RLock()
+    hook_installed = False
 
 
 def effect(function: Callable[P, T]) -> Callable[P, T | None]:
@@ -47,10 +49,10 @@ def effect(function: Callable[P, T]) -> Callable[P, T | None]:
 
     @wraps(function)
     def guarded(*arguments: P.args, **named: P.kwargs) -> T | None:
-        if _Block.attempts is None:
+        if _Blocking.attempts is None:
             return function(*arguments, **named)
         shown = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in named.items())]
-        _Block.attempts.append(f"{getattr(function, '__name__', 'effect')}({', '.join(shown)})")
+        _Blocking.attempts.append(f"{getattr(function, '__name__', 'effect')}({', '.join(shown)})")
         return None
 
     return guarded
@@ -58,23 +60,23 @@ def effect(function: Callable[P, T]) -> Callable[P, T | None]:
 
 @contextmanager
 def effects_blocked() -> Iterator[list[str]]:
-    """Gives the list in which attempts are noted."""
-    with _Block.turn:
-        if not _Block.hooked:
-            sys.addaudithook(_refuse)
-            _Block.hooked = True
-        before = _Block.attempts, sys.dont_write_bytecode
+    """Block effects in every thread, and yield the list in which attempts are noted."""
+    with _Blocking.lock:
+        if not _Blocking.hook_installed:
+            sys.addaudithook(_audit_hook)
+            _Blocking.hook_installed = True
+        before = _Blocking.attempts, sys.dont_write_bytecode
         attempts: list[str] = []
         # An import inside a node would write a .pyc file, which is no effect of the graph's.
-        _Block.attempts, sys.dont_write_bytecode = attempts, True
+        _Blocking.attempts, sys.dont_write_bytecode = attempts, True
         try:
             yield attempts
         finally:
-            _Block.attempts, sys.dont_write_bytecode = before
+            _Blocking.attempts, sys.dont_write_bytecode = before
 
 
-def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
-    if _Block.attempts is None or event not in _TARGET:
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if _Blocking.attempts is None or event not in _TARGET:
         return
     target = arguments[_TARGET[event]] if arguments else ""
     if event == "open":
@@ -84,5 +86,5 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     elif event == "sqlite3.connect" and target == ":memory:":
         return
     attempt = f"{event} {target}".strip()
-    _Block.attempts.append(attempt)
+    _Blocking.attempts.append(attempt)
     raise EffectBlocked(f"a replay may not do this: {attempt}")

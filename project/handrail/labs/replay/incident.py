@@ -1,24 +1,36 @@
-"""One captured turn, and the JSON file that holds it. Loading a file runs nothing from it."""
+"""One captured turn, the JSON file that holds it, and the values that such a file can hold.
+
+Those values are JSON, sets and LangChain's messages. LangGraph's own serializer is not used: it
+imports the classes that the data names, and an incident may come from anyone. Here the data can
+only choose among the three tags in `decode`, so loading a file runs no code from it.
+"""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from handrail.labs.replay.errors import ReplayError
+from handrail.formats import refuse_newer_format
 
 FORMAT = 1
 MOST_BYTES = 10 * 2**20
-MOST_LEVELS = 150
+MOST_FILE_LEVELS = 150
+MOST_VALUE_LEVELS = 60
+TAG = "$"
 
-_AGAIN = "Use the file as it was captured, or capture the turn again."
+_CAPTURE_AGAIN = "Use the file as it was captured, or capture the turn again."
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
+
+
+class ReplayError(Exception):
+    """An incident, a repair or a graph cannot be used. The message ends with what to do."""
 
 
 @dataclass(frozen=True)
 class Memory:
-    """One item of the Store."""
+    """One item of the graph's Store."""
 
     namespace: list[str]
     key: str
@@ -33,8 +45,9 @@ class Memory:
 
 @dataclass(frozen=True)
 class Incident:
-    """`recorded` lists, for each stage in order, every value that it gave in the live turn.
+    """One captured turn of a graph, with all that is needed to run it again.
 
+    `recorded` lists, for each stage in order, every value that it gave in the live turn.
     `graph` is only a label, which is compared with the name of the Subject that you supply.
     `expect` and `repair` are a suggestion, for the command to use when it is given none.
     """
@@ -69,6 +82,7 @@ def save(incident: Incident, path: str | Path) -> None:
 
 
 def load(path: str | Path) -> Incident:
+    """Read an incident's file. Raises ReplayError if it is unreadable, malformed or newer."""
     try:
         with open(path, "rb") as file:
             return _parse(file.read(MOST_BYTES + 1), str(path))
@@ -83,69 +97,70 @@ def _parse(data: bytes, name: str) -> Incident:
             "Capture the turn with a Store that holds only what it can read."
         )
     try:
-        raw = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_without_repeats)
+        raw = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_refuse_repeated_keys)
         # Python's parser accepts NaN and half a surrogate pair. Neither can be written back.
         json.dumps(raw, allow_nan=False, ensure_ascii=False).encode()
-        version = _take(raw, "format", int)
-        if version > FORMAT:
-            raise ReplayError(
-                f"{name} has format {version}, and this Handrail reads format {FORMAT}. "
-                "Upgrade Handrail to replay it."
-            )
+        version = _field(raw, "format", int)
+        refuse_newer_format(name, version, FORMAT, ReplayError)
         if version != FORMAT:
             raise ValueError(f"there is no format {version}")
-        _limit_depth(raw, MOST_LEVELS)
-        return _incident(raw)
+        _limit_depth(raw, MOST_FILE_LEVELS)
+        return _parse_incident(raw)
     except UnicodeError as error:
         raise ReplayError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
     except json.JSONDecodeError as error:
-        raise ReplayError(f"{name} is not JSON: {error}. {_AGAIN}") from error
+        raise ReplayError(f"{name} is not JSON: {error}. {_CAPTURE_AGAIN}") from error
     except RecursionError as error:
-        raise ReplayError(f"{name} nests too deeply to be an incident. {_AGAIN}") from error
+        raise ReplayError(f"{name} nests too deeply to be an incident. {_CAPTURE_AGAIN}") from error
     except ValueError as error:
-        raise ReplayError(f"{name} is not a valid incident: {error}. {_AGAIN}") from error
+        raise ReplayError(f"{name} is not a valid incident: {error}. {_CAPTURE_AGAIN}") from error
 
 
-def _incident(raw: dict[str, Any]) -> Incident:
-    checkpoint = _take(raw, "checkpoint", dict)
+def _parse_incident(raw: dict[str, Any]) -> Incident:
+    checkpoint = _field(raw, "checkpoint", dict)
     for key in ("v", "step"):
-        _take(checkpoint, key, int, "checkpoint.")
+        _field(checkpoint, key, int, "checkpoint.")
     for key in ("channel_values", "channel_versions", "versions_seen"):
-        _take(checkpoint, key, dict, "checkpoint.")
+        _field(checkpoint, key, dict, "checkpoint.")
     recorded = {
-        _take(each, "stage", str, f"recorded[{n}]."): _take(each, "values", list, f"recorded[{n}].")
-        for n, each in enumerate(_take(raw, "recorded", list))
+        _field(each, "stage", str, f"recorded[{n}]."): _field(
+            each, "values", list, f"recorded[{n}]."
+        )
+        for n, each in enumerate(_field(raw, "recorded", list))
     }
     if not recorded or len(recorded) < len(raw["recorded"]):
         raise ValueError("recorded must name one or more stages, each once")
-    store = [_memory(item, f"store[{n}].") for n, item in enumerate(_take(raw, "store", list))]
+    store = [
+        _parse_memory(item, f"store[{n}].") for n, item in enumerate(_field(raw, "store", list))
+    ]
     if len({(*memory.namespace, memory.key) for memory in store}) < len(store):
         raise ValueError("store holds the same key twice in one namespace")
     raw = {"title": "", "expect": "", "repair": []} | raw
-    texts = {key: _take(raw, key, str) for key in ("name", "graph", "question", "title", "expect")}
+    texts = {key: _field(raw, key, str) for key in ("name", "graph", "question", "title", "expect")}
     return Incident(
-        settings=_take(raw, "settings", dict),
-        configurable=_take(raw, "configurable", dict),
+        settings=_field(raw, "settings", dict),
+        configurable=_field(raw, "configurable", dict),
         checkpoint=checkpoint,
         store=store,
         recorded=recorded,
-        repair=_take(raw, "repair", list),
+        repair=_field(raw, "repair", list),
         **texts,
     )
 
 
-def _memory(raw: object, where: str) -> Memory:
-    namespace = _take(raw, "namespace", list, where)
+def _parse_memory(raw: object, where: str) -> Memory:
+    namespace = _field(raw, "namespace", list, where)
     if not namespace or not all(isinstance(label, str) for label in namespace):
         raise ValueError(f"{where}namespace must be a list of one or more texts")
-    times = [_take(raw, key, str, where) for key in ("created_at", "updated_at")]
+    times = [_field(raw, key, str, where) for key in ("created_at", "updated_at")]
     for time in times:
         datetime.fromisoformat(time)
-    key, value = _take(raw, "key", str, where), _take(raw, "value", dict, where)
+    key, value = _field(raw, "key", str, where), _field(raw, "value", dict, where)
     return Memory(namespace, key, value, *times)
 
 
-def _take(holder: object, key: str, kind: type, where: str = "") -> Any:
+def _field(holder: object, key: str, kind: type, where: str = "") -> Any:
+    """Return `holder[key]`, which must be a `kind`. `where` locates the holder for a message."""
     if not isinstance(holder, dict):
         raise ValueError(f"{where.rstrip('.') or 'the file'} must be an object")
     if key not in holder:
@@ -156,7 +171,7 @@ def _take(holder: object, key: str, kind: type, where: str = "") -> Any:
 
 
 def _limit_depth(value: object, levels: int) -> None:
-    """The parser accepts more levels than the code that copies and prints them can follow."""
+    """Refuse deep nesting, which the parser accepts but copying and printing cannot follow."""
     if isinstance(value, dict | list):
         if not levels:
             raise RecursionError
@@ -164,10 +179,81 @@ def _limit_depth(value: object, levels: int) -> None:
             _limit_depth(part, levels - 1)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
             raise ValueError(f"one object has the key {key!r} twice")
         found[key] = value
     return found
+
+
+def encode(value: Any, where: str, *, observed: bool = False, depth: int = 0) -> Any:
+    """Make a JSON copy that shares nothing with `value`. `where` names the value in an error.
+
+    An `observed` value is only compared, never decoded, so a message is reduced to what it says.
+    """
+
+    def inner(part: Any, step: object) -> Any:
+        return encode(part, f"{where}[{step!r}]", observed=observed, depth=depth + 1)
+
+    if depth > MOST_VALUE_LEVELS:
+        raise ReplayError(f"{where[:80]} nests more than {MOST_VALUE_LEVELS} deep. Flatten it.")
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if isinstance(value, list | tuple):
+        return [inner(part, index) for index, part in enumerate(value)]
+    if isinstance(value, set):
+        return {TAG: "set", "value": sorted((inner(part, part) for part in value), key=canonical)}
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        plain = {key: inner(part, key) for key, part in value.items()}
+        return {TAG: "dict", "value": plain} if TAG in plain else plain
+
+    from langchain_core.messages import BaseMessage, message_to_dict
+
+    if not isinstance(value, BaseMessage):
+        raise ReplayError(
+            f"{where} is {repr(value)[:60]}, which an incident cannot hold. Use text, finite "
+            "numbers, booleans, None, lists, sets, messages, and dicts whose keys are text."
+        )
+    if not observed:
+        return {TAG: "message", "value": inner(message_to_dict(value), "message")}
+    # Ids are new in every run, so a comparison that kept them would never find a match.
+    calls = [[call["name"], call["args"]] for call in getattr(value, "tool_calls", ())]
+    content = {"content": value.content, "tool_calls": calls} if calls else value.content
+    return inner(content, "content")
+
+
+def decode(value: Any) -> Any:
+    """Rebuild a value that `encode` copied."""
+    if isinstance(value, list):
+        return [decode(part) for part in value]
+    if not isinstance(value, dict):
+        return value
+    if TAG not in value:
+        return {key: decode(part) for key, part in value.items()}
+    if value[TAG] == "dict":
+        return {key: decode(part) for key, part in value["value"].items()}
+    if value[TAG] == "set":
+        return {_hashable(part) for part in decode(value["value"])}
+    if value[TAG] == "message":
+        from langchain_core.messages import messages_from_dict
+
+        return messages_from_dict([decode(value["value"])])[0]
+    raise ValueError(f"unknown tag {value[TAG]!r}")
+
+
+def canonical(value: Any) -> str:
+    """Spell JSON in one way, for comparing. Python's own == would take True for 1."""
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+def as_text(value: Any) -> str:
+    """Return text as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else canonical(value)
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value

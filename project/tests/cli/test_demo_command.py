@@ -1,3 +1,5 @@
+"""`handrail demo` and the model lab's recordings, as far as they need no LangChain."""
+
 import json
 
 import pytest
@@ -33,7 +35,8 @@ MISSPELT = {"request": [], "outcome": "Reply", "text": ""}
         ("{", "damaged"),
         ("[]", "damaged"),
         (json.dumps(EMPTY | {"question": 3}), "damaged"),
-        (json.dumps(EMPTY | {"format": 2}), "format is 2"),
+        (json.dumps(EMPTY | {"format": 2}), "has format 2, from a newer Handrail"),
+        (json.dumps(EMPTY | {"format": "1"}), "no format '1'"),
         (json.dumps(EMPTY | {"exchanges": [MISSPELT]}), "outcome 'Reply'"),
         (json.dumps(EMPTY), "was not recorded"),
     ],

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from handrail.cli.replay_report import report_text
+from handrail.cli.commands.replay import report_text
 from handrail.labs.replay import (
     ChangeSetting,
     ChangeStatus,
@@ -13,11 +13,11 @@ from handrail.labs.replay import (
     ReplaceMemory,
     ReplayError,
     load,
+    locate,
     save,
 )
-from handrail.labs.replay.comparison import Run, contains
+from handrail.labs.replay.comparison import ReplayedRun, contains
 from handrail.labs.replay.incident import MOST_BYTES
-from handrail.labs.replay.shipped import locate
 
 GOOD = locate("moved").read_text(encoding="utf-8")
 MOVED = load(locate("moved"))
@@ -34,7 +34,7 @@ BAD_FILES = {
     "utf-16": (GOOD.encode("utf-16"), "not UTF-8"),
     "a list": (b"[]", "the file must be an object"),
     "no version": (b"{}", "format is missing"),
-    "newer": (b'{"format": 2}', "has format 2, and this Handrail reads format 1"),
+    "newer": (b'{"format": 2}', "has format 2, from a newer Handrail"),
     "older": (edited(format=0), "no format 0"),
     "boolean version": (edited(format=True), "format must be a whole number"),
     "oversized": (GOOD.encode() + b" " * MOST_BYTES, "larger than the limit of 10 MB"),
@@ -99,14 +99,15 @@ def test_a_repair_changes_one_thing_in_a_copy():
     ],
 )
 def test_a_repair_that_does_not_fit_is_refused(change, message):
-    twin = replace(MOVED.store[0], namespace=["other"], value={})
+    same_key = replace(MOVED.store[0], namespace=["other"], value={})
     with pytest.raises(ReplayError, match=message):
-        change.apply(replace(MOVED, store=[*MOVED.store, twin]))
+        change.apply(replace(MOVED, store=[*MOVED.store, same_key]))
 
 
 def compared(baseline, treatment, expect="Oakland", stopped=""):
-    runs = Run("b", MOVED.recorded | baseline), Run("t", MOVED.recorded | treatment, (), stopped)
-    return Comparison(MOVED, ("a repair",), expect, *runs)
+    baseline = ReplayedRun("b", MOVED.recorded | baseline)
+    treatment = ReplayedRun("t", MOVED.recorded | treatment, (), stopped)
+    return Comparison(MOVED, ("a repair",), expect, baseline, treatment)
 
 
 RIGHT = {"selection": [["m2"]], "answer": ["Oakland"]}
