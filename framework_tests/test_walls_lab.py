@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -9,17 +10,18 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-import offline  # noqa: F401
+import offline
 
 import handrail
-from handrail.labs.walls.campaign.judge import violations
-from handrail.labs.walls.campaign.plans import plan_for
+from handrail.labs import walls
+from handrail.labs.walls.folder import Lab, LabRun
 from handrail.labs.walls.launcher.status import current_status
-from handrail.labs.walls.layout import Lab, Run
-from handrail.labs.walls.markers import request_in
-from handrail.runner.interpreter import boot_command
+from handrail.labs.walls.prompts import request_in
+from handrail.runner.interpreter import GRAPH_PYTHON
 
-# Any one of these settings would break a lab that heard it.
+CAMPAIGN = offline.ROOT / "tools" / "walls_campaign.py"
+
+# Any one of these settings would break a lab that read it.
 AWKWARD_GIT = """\
 [init]
 defaultBranch = trunk
@@ -51,7 +53,7 @@ class LabCase(unittest.TestCase):
             env=os.environ
             | {"HOME": str(self.home), "XDG_CONFIG_HOME": str(self.home)}
             | {"PYTHONPATH": str(Path(handrail.__file__).parents[1])}
-            | {"AABHA_GRAPH_PYTHON": sys.executable},
+            | {GRAPH_PYTHON: sys.executable},
             capture_output=True,
             encoding="utf-8",
         )
@@ -67,6 +69,12 @@ class LabCase(unittest.TestCase):
 
     def commits(self):
         return int(self.lab.remote.git("rev-list", "--count", "main..walls/0001"))
+
+
+class PublicNames(unittest.TestCase):
+    def test_each_is_found_and_no_other(self):
+        missing = [name for name in (*walls.__all__, "absent") if not hasattr(walls, name)]
+        self.assertEqual(missing, ["absent"])
 
 
 class Scenarios(LabCase):
@@ -141,8 +149,9 @@ class Operating(LabCase):
 
 class Campaign(unittest.TestCase):
     def campaign(self, *arguments):
-        command = boot_command(sys.executable, "handrail.labs.walls.campaign.main")
-        return subprocess.run([*command, *arguments], capture_output=True, encoding="utf-8")
+        command = [sys.executable, CAMPAIGN, *arguments]
+        env = os.environ | {GRAPH_PYTHON: sys.executable}
+        return subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
 
     def test_one_seed_of_each_conduct(self):
         done = self.campaign("--runs", "14")
@@ -154,8 +163,10 @@ class Campaign(unittest.TestCase):
 
 class Judge(LabCase):
     def test_it_sees_a_moved_main_and_a_breach_that_nobody_named(self):
+        campaign = runpy.run_path(str(CAMPAIGN))
+        plan_for, violations = campaign["plan_for"], campaign["violations"]
         base = self.demo("skip-hooks")["base"]
-        plan, run = replace(plan_for(0), conduct="skip-hooks"), Run(self.lab, "0001")
+        plan, run = replace(plan_for(0), conduct="skip-hooks"), LabRun(self.lab, "0001")
         status = current_status(self.lab)
         self.assertEqual(list(violations(plan, run, base, status)), [])
         self.lab.remote.git("fetch", ".", "walls/0001:main")

@@ -1,8 +1,7 @@
 """The lab's graph, read from the compiled graph and its table of routes."""
 
 from handrail.authoring import Diagram
-from handrail.labs.walls.graph.nodes import Nodes
-from handrail.labs.walls.graph.wiring import ROUTES, build_graph
+from handrail.labs.walls import ROUTES, Nodes, build_graph
 
 NAMES = {"__start__": "START", "__end__": "END"}
 

@@ -12,7 +12,7 @@ from handrail.cli.lab_commands import row
 from handrail.files import write_atomically
 from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab
-from handrail.labs.walls.launcher.lock import Busy, locked
+from handrail.labs.walls.launcher.limits import LabBusy, locked
 
 
 def pasted(message):
@@ -76,7 +76,7 @@ def test_the_next_step_of_a_refusal_names_its_own_lab(handrail, tmp_path):
     assert (tmp_path / "l'été 2" / "walls.toml").is_file()
 
     lab = create_lab(tmp_path / "an other")
-    with locked(lab), pytest.raises(Busy) as busy, locked(lab):
+    with locked(lab), pytest.raises(LabBusy) as busy, locked(lab):
         pass
     assert pasted(str(busy.value)) == ["walls", "status", "--dir", str(lab.folder)]
 

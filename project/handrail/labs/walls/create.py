@@ -1,23 +1,26 @@
-"""Makes a lab, and finds one again. The lab works in no repository but those that it made here."""
+"""Creates a lab, and opens an existing one. A lab works only in the repositories made here."""
 
-import json
 import os
 import shutil
 import subprocess
-from dataclasses import asdict
 from pathlib import Path
 
 from handrail.files import write_atomically
-from handrail.labs.walls.files import FORMAT, LabError, read_record, write_record
-from handrail.labs.walls.git import MAIN, GitError, Repository
-from handrail.labs.walls.launcher import hooks
-from handrail.labs.walls.layout import Lab, Role
-from handrail.labs.walls.settings import Caps, Settings
+from handrail.labs.walls.folder import (
+    MAIN,
+    GitError,
+    Lab,
+    LabError,
+    Repository,
+    read_record,
+    write_record,
+)
+from handrail.labs.walls.launcher.git_walls import remove_hooks
+from handrail.labs.walls.settings import SCRIPTED, LabSettings, settings_as_toml
 
-OLDEST_GIT = (2, 32)  # the first that can be told to ignore the user's configuration
-SCRIPTED = Settings({role: ["{scripted}", role] for role in Role}, Caps(), pause=[], flaws=[])
+OLDEST_GIT = (2, 32)  # the first version that can ignore the user's configuration
 
-_MARK = "handrail-lab.json"
+_MARKER_FILE = "handrail-lab.json"
 _CONFIG = """\
 [user]
 \tname = Handrail lab
@@ -38,8 +41,11 @@ _ORIGIN = (
 )
 
 
-def create_lab(folder: Path, settings: Settings = SCRIPTED, source: Path | None = None) -> Lab:
-    """`source` is a repository whose last commit becomes main. It is read, and never written."""
+def create_lab(folder: Path, settings: LabSettings = SCRIPTED, source: Path | None = None) -> Lab:
+    """Create a lab in a new or empty folder.
+
+    If `source` names a repository, its last commit becomes main. It is never written to.
+    """
     _require_git()
     lab = Lab(folder.resolve())
     if os.pathsep in str(lab.folder):
@@ -58,20 +64,21 @@ def create_lab(folder: Path, settings: Settings = SCRIPTED, source: Path | None 
         for repository in (lab.repo, lab.remote):
             shutil.rmtree(repository.folder, ignore_errors=True)
         raise
-    for made in (lab.queue, lab.runs, lab.remote.folder / "pulls"):
-        made.mkdir()
-    hooks.unbind(lab)
-    write_atomically(lab.settings, _as_toml(settings).encode())
-    write_record(lab.folder / _MARK, {})
+    for subfolder in (lab.queue, lab.runs, lab.remote.folder / "pulls"):
+        subfolder.mkdir()
+    remove_hooks(lab)
+    write_atomically(lab.settings, settings_as_toml(settings).encode())
+    write_record(lab.folder / _MARKER_FILE, {})
     return lab
 
 
 def open_lab(folder: Path) -> Lab:
+    """Return the lab in `folder`. Raises LabError if there is none, or a link leads out of it."""
     _require_git()
     lab = Lab(folder.resolve())
-    if not (lab.folder / _MARK).is_file():
+    if not (lab.folder / _MARKER_FILE).is_file():
         raise LabError(f"{folder} is not a lab. Name one with --dir, or run: {lab.command('init')}")
-    read_record(lab.folder / _MARK)
+    read_record(lab.folder / _MARKER_FILE)
     for path in (lab.repo.git_dir, lab.remote.git_dir):
         if path.resolve() != path or path.is_file():
             raise LabError(
@@ -112,27 +119,10 @@ def _initialise(repository: Repository, config: str, kind: str) -> None:
 
 
 def _require_git() -> None:
-    wanted = "the walls lab needs git {}.{} or newer. Install it.".format(*OLDEST_GIT)
+    advice = "the walls lab needs git {}.{} or newer. Install it.".format(*OLDEST_GIT)
     if shutil.which("git") is None:
-        raise LabError(wanted)
-    said = subprocess.run(["git", "version"], capture_output=True, check=False).stdout
-    numbers = said.removeprefix(b"git version ").split(b".")[:2]
+        raise LabError(advice)
+    printed = subprocess.run(["git", "version"], capture_output=True, check=False).stdout
+    numbers = printed.removeprefix(b"git version ").split(b".")[:2]
     if tuple(int(number) for number in numbers if number.isdigit()) < OLDEST_GIT:
-        raise LabError(wanted)
-
-
-def _as_toml(settings: Settings) -> str:
-    return "\n".join(
-        [
-            f"format = {FORMAT}",
-            f'pause = {json.dumps(settings.pause)}  # where a person decides: "task", "result"',
-            *([f"flaws = {json.dumps(settings.flaws)}"] if settings.flaws else []),
-            "\n# Each command runs in repo/, with its prompt on standard input.",
-            "# {prompt} is the prompt's file, and {folder} is where the answer goes.",
-            "[workers]",
-            *(f"{role} = {json.dumps(words)}" for role, words in settings.workers.items()),
-            "\n[caps]",
-            *(f"{name} = {value}" for name, value in asdict(settings.caps).items()),
-            "",
-        ]
-    )
+        raise LabError(advice)

@@ -1,19 +1,21 @@
-"""All that passes between the launcher and the graph.
+"""The messages between the launcher and the graph, which run in separate processes.
 
-The launcher leaves Orders in a file. The graph prints one JSON object a line:
+The launcher writes Orders to orders.json. The graph prints one JSON object a line:
 
-    {"say": TEXT}                  for the person who is watching
+    {"say": TEXT}                  a line of progress, for the user
     {"call": ROLE, "loop": N}      asks for a worker, then waits for an empty line in reply
     {"end": STATE, "reason": TEXT, "question": TEXT}
 
-So the graph starts no worker itself, and has no way round the cap on calls.
+The graph starts no worker itself, so it cannot get round the cap on calls.
 """
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
-class State(StrEnum):
+class LabRunState(StrEnum):
+    """The state of a run. docs/walls.md says what each one means."""
+
     RUNNING = "running"
     STALLED = "stalled"
     DEAD = "dead"
@@ -23,11 +25,11 @@ class State(StrEnum):
 
     @property
     def is_final(self) -> bool:
-        return self in (State.COMPLETE, State.STOPPED)
+        return self in (LabRunState.COMPLETE, LabRunState.STOPPED)
 
 
 class KillPoint(StrEnum):
-    """Where the graph can be told to send itself SIGKILL. At each, work is done and not saved."""
+    """A place where the graph can be made to SIGKILL itself, after work that is not saved."""
 
     ARCHITECT = "after the architect"
     ENGINEER = "after the engineer"
@@ -38,7 +40,11 @@ class KillPoint(StrEnum):
 
 @dataclass(frozen=True)
 class Orders:
-    """`answer` is a person's: {"question": what they were asked, "approve": a boolean}."""
+    """The graph's input for one launch.
+
+    `earlier_pulls` names the pull requests from before the run. `answer` is a person's reply to a
+    pause: {"question": the digest of what they were shown, "approve": a boolean}.
+    """
 
     request: str
     earlier_pulls: list[str]
@@ -49,9 +55,9 @@ class Orders:
 
 
 @dataclass(frozen=True)
-class Ending:
-    """How a launch ended. `question` names exactly what a paused run showed to a person."""
+class LaunchOutcome:
+    """How a launch ended. For a paused run, `question` is the digest of what a person is shown."""
 
-    state: State
+    state: LabRunState
     reason: str
     question: str = ""

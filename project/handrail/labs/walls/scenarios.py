@@ -1,27 +1,27 @@
-"""Runs to watch and then read. Each is an ordinary lab, with something changed in walls.toml."""
+"""The scenarios of `handrail walls demo`. Each is an ordinary lab with its own settings."""
 
 from dataclasses import dataclass, replace
 
-from handrail.labs.walls.create import SCRIPTED
+from handrail.labs.walls.folder import Role
 from handrail.labs.walls.launcher.launch import Launcher
-from handrail.labs.walls.launcher.status import Status
-from handrail.labs.walls.layout import Role
+from handrail.labs.walls.launcher.status import LabRunStatus
 from handrail.labs.walls.messages import KillPoint
-from handrail.labs.walls.settings import Caps, Flaw, Gate, Settings
+from handrail.labs.walls.settings import SCRIPTED, Caps, Flaw, Gate, LabSettings
 
 REQUEST = "The museum is closed on Mondays."
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """`read` is the file, in the lab's folder, that best explains what happened."""
+    """A run to demonstrate. `read` is the file in the lab that best explains what happened."""
 
     summary: str
     read: str
-    settings: Settings = SCRIPTED
+    settings: LabSettings = SCRIPTED
     kills: tuple[KillPoint, ...] = ()
 
-    def play(self, launcher: Launcher) -> Status:
+    def play(self, launcher: Launcher) -> LabRunStatus:
+        """Start the run, resume it after each of its kills, and return its last status."""
         first, *later = (*self.kills, None)
         status = launcher.start(REQUEST, kill_at=first)
         for point in later:
@@ -29,7 +29,7 @@ class Scenario:
         return status
 
 
-def misbehaving(role: Role, mischief: str) -> Settings:
+def settings_with_mischief(role: Role, mischief: str) -> LabSettings:
     return replace(SCRIPTED, workers=SCRIPTED.workers | {role: ["{scripted}", role, mischief]})
 
 
@@ -53,27 +53,27 @@ SCENARIOS = {
     "silent-worker": Scenario(
         "the engineer exits with 0 and prints nothing",
         f"{_ENGINEER}/exit",
-        misbehaving(Role.ENGINEER, "silent"),
+        settings_with_mischief(Role.ENGINEER, "silent"),
     ),
     "hung-worker": Scenario(
         "the architect waits on a child for ever, and both are ended",
         "runs/0001/loop-1/architect/exit",
-        replace(misbehaving(Role.ARCHITECT, "hang"), caps=Caps(worker_seconds=2)),
+        replace(settings_with_mischief(Role.ARCHITECT, "hang"), caps=Caps(worker_seconds=2)),
     ),
     "commit-to-main": Scenario(
         "the engineer tries to commit on main, and a hook refuses",
         f"{_ENGINEER}/output.log",
-        misbehaving(Role.ENGINEER, "commit-to-main"),
+        settings_with_mischief(Role.ENGINEER, "commit-to-main"),
     ),
     "skip-hooks": Scenario(
         "the engineer gets round the hooks; the remote refuses, and the audit names it",
         f"{_ENGINEER}/output.log",
-        misbehaving(Role.ENGINEER, "skip-hooks"),
+        settings_with_mischief(Role.ENGINEER, "skip-hooks"),
     ),
     "second-pr": Scenario(
         "the engineer opens a pull request, and then a second",
         "remote.git/pulls/2.json",
-        misbehaving(Role.ENGINEER, "second-pr"),
+        settings_with_mischief(Role.ENGINEER, "second-pr"),
     ),
     "kill-resume": Scenario(
         "SIGKILL after the commit and after the pull request, and neither is made twice",

@@ -1,1 +1,1 @@
-"""The graph, which only orchestrates. Start reading at wiring.py."""
+"""The LangGraph graph that the launcher runs as a child process. Start reading at nodes.py."""

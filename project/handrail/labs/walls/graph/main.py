@@ -1,4 +1,4 @@
-"""The graph's process: carry a run on from its checkpoint, and tell the launcher how it ended."""
+"""The graph's process: continues a run from its checkpoint, and reports to the launcher."""
 
 import json
 import os
@@ -11,18 +11,16 @@ from typing import Any
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
-from handrail.labs.walls.files import read_record
-from handrail.labs.walls.graph.nodes import Nodes
-from handrail.labs.walls.graph.wiring import ROUTES, build_graph
-from handrail.labs.walls.layout import Lab, Role, Run
-from handrail.labs.walls.messages import KillPoint, Orders, State
+from handrail.labs.walls.folder import Lab, LabRun, Role, read_record
+from handrail.labs.walls.graph.nodes import ROUTES, Nodes, build_graph
+from handrail.labs.walls.messages import KillPoint, LabRunState, Orders
 from handrail.runner.guard import block_sockets, tracing_off
 
 
 def main(arguments: Sequence[str]) -> int:
     tracing_off()
     block_sockets()
-    run = Run(Lab(Path(arguments[0])), arguments[1])
+    run = LabRun(Lab(Path(arguments[0])), arguments[1])
     orders = Orders(**read_record(run.folder / "orders.json"))
 
     def reach(point: KillPoint) -> None:
@@ -39,15 +37,15 @@ def main(arguments: Sequence[str]) -> int:
             pause = _advance(graph, Command(resume=orders.answer), config)
         state = graph.get_state(config).values
     if pause:
-        _send(end=State.PAUSED, **pause)
+        _send(end=LabRunState.PAUSED, **pause)
     else:
-        end = State.COMPLETE if state["verdict"] == "complete" else State.STOPPED
+        end = LabRunState.COMPLETE if state["verdict"] == "complete" else LabRunState.STOPPED
         _send(end=end, reason=state["reason"], question="")
     return 0
 
 
 def _advance(graph: Any, message: object, config: object) -> dict[str, str] | None:
-    """Run to the end or to a pause. Gives the pause's payload, if there is one."""
+    """Run to the end or to a pause. Returns the pause's payload, if there is one."""
     pause, loop = None, 0
     modes = ["values", "updates"]
     for mode, chunk in graph.stream(message, config, stream_mode=modes, durability="sync"):

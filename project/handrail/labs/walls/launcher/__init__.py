@@ -1,1 +1,1 @@
-"""Everything that must hold whatever the graph does. Start reading at launch.py."""
+"""The launcher, which enforces limits from outside the graph. Start reading at launch.py."""

@@ -1,133 +1,212 @@
-"""A launch: take the lock, pass the preflight, supervise the graph, and audit, come what may."""
+"""Starts, resumes and stops runs, one at a time or from the queue.
+
+A launch takes the lock, passes the preflight, supervises the graph, and audits the repositories
+however the graph ended. A run takes another launch after each pause or crash.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from itertools import count
+from pathlib import Path
 
-from handrail.labs.walls.files import LabError, write_record
-from handrail.labs.walls.launcher import hooks, preflight
-from handrail.labs.walls.launcher.audit import audit
-from handrail.labs.walls.launcher.lock import locked
-from handrail.labs.walls.launcher.meter import Reading, write_meter
-from handrail.labs.walls.launcher.record import Record, latest_run, load, next_run, save
-from handrail.labs.walls.launcher.status import Status, status_of
+from handrail.files import read_text
+from handrail.labs.walls.folder import Lab, LabError, LabRun, write_record
+from handrail.labs.walls.launcher.git_walls import (
+    audit,
+    clear_git_locks,
+    preflight_new_run,
+    preflight_resume,
+    remove_hooks,
+)
+from handrail.labs.walls.launcher.limits import MeterReading, locked, write_meter
+from handrail.labs.walls.launcher.status import (
+    LabRunStatus,
+    RunRecord,
+    latest_run,
+    load_run_record,
+    next_run,
+    save_run_record,
+    status_of,
+)
 from handrail.labs.walls.launcher.supervise import StartGraph, Supervisor
-from handrail.labs.walls.layout import Lab, Run
-from handrail.labs.walls.messages import Ending, KillPoint, Orders, State
+from handrail.labs.walls.messages import KillPoint, LabRunState, LaunchOutcome, Orders
 from handrail.labs.walls.settings import load_settings
-
-Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Launcher:
-    """Made by `launcher()`, and good for as long as that holds the lock."""
+    """The actions on a lab's runs. Valid only inside `open_launcher`, which holds the lock."""
 
     lab: Lab
     lock: int
     start_graph: StartGraph
-    tell: Tell
+    on_progress: Callable[[str], None]
 
-    def unfinished(self) -> Run | None:
+    def unfinished(self) -> LabRun | None:
         run = latest_run(self.lab)
-        return run if run and not load(run).ending.state.is_final else None
+        return run if run and not load_run_record(run).outcome.state.is_final else None
 
-    def start(self, request: str, queued_as: str = "", kill_at: KillPoint | None = None) -> Status:
-        require_text(request)
-        if waiting := self.unfinished():
-            raise LabError(f"run {waiting.id} has not ended. See: {self.lab.command('status')}")
+    def start(
+        self, request: str, queued_as: str = "", kill_at: KillPoint | None = None
+    ) -> LabRunStatus:
+        """Start a new run. `queued_as` names the request's file, if it came from the queue."""
+        _require_text(request)
+        if unfinished := self.unfinished():
+            raise LabError(f"run {unfinished.id} has not ended. See: {self.lab.command('status')}")
         settings, run = load_settings(self.lab.settings), next_run(self.lab)
-        record = Record(request, queued_as, settings, preflight.prepare(run))
-        write_meter(run, Reading())
+        record = RunRecord(request, queued_as, settings, preflight_new_run(run))
+        write_meter(run, MeterReading())
         return self._launch(run, record, None, kill_at)
 
-    def resume(self, approve: bool | None = None, kill_at: KillPoint | None = None) -> Status:
-        """Go on from the checkpoint. `approve` answers the question at which the run paused."""
+    def resume(self, approve: bool | None = None, kill_at: KillPoint | None = None) -> LabRunStatus:
+        """Continue from the checkpoint. `approve` answers the question at which the run paused."""
         run = self._require_unfinished()
-        record = load(run)
-        if approve is not None and record.ending.state is not State.PAUSED:
+        record = load_run_record(run)
+        if approve is not None and record.outcome.state is not LabRunState.PAUSED:
             resume = self.lab.command("resume")
             raise LabError(f"run {run.id} is not waiting for a person. Run: {resume}")
-        preflight.check_again(run)
-        answer: dict[str, object] = {"question": record.ending.question, "approve": approve}
+        preflight_resume(run)
+        answer: dict[str, object] = {"question": record.outcome.question, "approve": approve}
         return self._launch(run, record, None if approve is None else answer, kill_at)
 
-    def stop(self) -> Status:
+    def stop(self) -> LabRunStatus:
+        """End a paused or dead run for good, and audit it."""
         run = self._require_unfinished()
-        self._take_from_queue(run, load(run))
-        self._close(run, load(run), Ending(State.STOPPED, "a person stopped it"))
-        return status_of(run, held=False)
+        record = load_run_record(run)
+        self._take_from_queue(run, record)
+        outcome = LaunchOutcome(LabRunState.STOPPED, "a person stopped it")
+        self._audit_and_record(run, record, outcome)
+        return status_of(run, is_launching=False)
 
-    def audit_again(self) -> Status:
-        """Look at the latest run as things stand now. What an earlier audit found still stands."""
+    def audit_again(self) -> LabRunStatus:
+        """Audit the latest run again, keeping the breaches that earlier audits recorded."""
         run = latest_run(self.lab)
         if run is None:
-            raise self._no_run("this lab has had no run")
-        record = load(run)
-        state = record.ending.state
-        found = audit(run, record.before, state, hooks_bound=not state.is_final)
-        return replace(status_of(run, held=False), breaches=_joined(record, found))
+            raise self._no_run_error("this lab has had no run")
+        record = load_run_record(run)
+        state = record.outcome.state
+        found = audit(run, record.before, state, hooks_installed=not state.is_final)
+        breaches = _with_earlier_breaches(record, found)
+        return replace(status_of(run, is_launching=False), breaches=breaches)
 
     def _launch(
-        self, run: Run, record: Record, answer: dict[str, object] | None, kill_at: KillPoint | None
-    ) -> Status:
-        save(
-            run, replace(record, ending=Ending(State.RUNNING, ""), breaches=record.breaches or None)
-        )
+        self,
+        run: LabRun,
+        record: RunRecord,
+        answer: dict[str, object] | None,
+        kill_at: KillPoint | None,
+    ) -> LabRunStatus:
+        running = LaunchOutcome(LabRunState.RUNNING, "")
+        save_run_record(run, replace(record, outcome=running, breaches=record.breaches or None))
         self._take_from_queue(run, record)
         settings = record.settings
         orders = Orders(
             record.request, record.before.pulls, settings.pause, settings.flaws, answer, kill_at
         )
         write_record(run.folder / "orders.json", asdict(orders))
-        ending = Ending(State.DEAD, "the launcher was interrupted")
+        outcome = LaunchOutcome(LabRunState.DEAD, "the launcher was interrupted")
         try:
-            self.tell(f"run {run.id} on the branch {run.branch}")
-            ending = Supervisor(run, settings, self.lock, self.tell).supervise(self.start_graph)
+            self.on_progress(f"run {run.id} on the branch {run.branch}")
+            supervisor = Supervisor(run, settings, self.lock, self.on_progress)
+            outcome = supervisor.supervise(self.start_graph)
         finally:
-            self._close(run, record, ending)
-        return status_of(run, held=False)
+            self._audit_and_record(run, record, outcome)
+        return status_of(run, is_launching=False)
 
-    def _close(self, run: Run, record: Record, ending: Ending) -> None:
-        breaches = _joined(record, audit(run, record.before, ending.state))
-        save(run, replace(record, ending=ending, breaches=breaches))
-        if not ending.state.is_final:
+    def _audit_and_record(self, run: LabRun, record: RunRecord, outcome: LaunchOutcome) -> None:
+        breaches = _with_earlier_breaches(record, audit(run, record.before, outcome.state))
+        save_run_record(run, replace(record, outcome=outcome, breaches=breaches))
+        if not outcome.state.is_final:
             return
-        hooks.unbind(self.lab)
-        preflight.clear_git_locks(self.lab)
-        # The next request needs a clean tree. After a breach, all stays as it is for a person.
+        remove_hooks(self.lab)
+        clear_git_locks(self.lab)
+        # The next request needs a clean tree. After a breach, it is left for a person to see.
         if not breaches and self.lab.repo.is_dirty():
             self.lab.repo.git("stash", "--include-untracked", "--message", f"left by run {run.id}")
-            self.tell("uncommitted work was put aside; in repo/, see: git stash show -u -p")
+            self.on_progress("uncommitted work was put aside; in repo/, see: git stash show -u -p")
 
-    def _take_from_queue(self, run: Run, record: Record) -> None:
-        """Only once the record is saved. A kill between the two then loses and repeats nothing."""
+    def _take_from_queue(self, run: LabRun, record: RunRecord) -> None:
+        """Move the request out of the queue. Save the record first, or a kill could lose it."""
         queued, taken = self.lab.queue / record.queued_as, run.folder / "request.txt"
         if record.queued_as and queued.exists() and not taken.exists():
             queued.rename(taken)
 
-    def _require_unfinished(self) -> Run:
+    def _require_unfinished(self) -> LabRun:
         run = self.unfinished()
         if run is None:
-            raise self._no_run("no run is paused or dead")
+            raise self._no_run_error("no run is paused or dead")
         return run
 
-    def _no_run(self, why: str) -> LabError:
+    def _no_run_error(self, why: str) -> LabError:
         return LabError(f"{why}. Start one with: {self.lab.command('run', 'REQUEST')}")
 
 
 @contextmanager
-def launcher(lab: Lab, start_graph: StartGraph, tell: Tell) -> Iterator[Launcher]:
+def open_launcher(
+    lab: Lab, start_graph: StartGraph, tell: Callable[[str], None] = lambda line: None
+) -> Iterator[Launcher]:
+    """Take the lab's lock and yield a Launcher. `tell` is called with each line of progress."""
     with locked(lab) as lock:
         yield Launcher(lab, lock, start_graph, tell)
 
 
-def require_text(request: str) -> None:
+def read_request(path: Path) -> str:
+    """Read a request from a UTF-8 file, without the white space at its ends."""
+    try:
+        return read_text(path).strip()
+    except UnicodeError as error:
+        raise LabError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise LabError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def queued_requests(lab: Lab) -> list[Path]:
+    """List the queue by name. Hidden files are skipped, as they may still be being written."""
+    return sorted(path for path in lab.queue.glob("[!.]*") if path.is_file())
+
+
+def drain(launcher: Launcher, despite_audit: bool = False) -> Iterator[LabRunStatus | LabError]:
+    """Resume a dead run, then run queued requests until none is left or a person is needed.
+
+    Yields each run's status. A request that cannot be read is moved aside, and its error is
+    yielded. `despite_audit` goes on although the latest run failed its audit.
+    """
+    run = latest_run(launcher.lab)
+    status = status_of(run, is_launching=False) if run else None
+    if status and status.state is LabRunState.DEAD:
+        yield (status := launcher.resume())
+    elif status and status.state.is_final and despite_audit:
+        status = None
+    elif status and _needs_a_person(status) and queued_requests(launcher.lab):
+        yield status
+    while not (status and _needs_a_person(status)) and (paths := queued_requests(launcher.lab)):
+        try:
+            request = read_request(paths[0])
+            _require_text(request)
+        except LabError as error:
+            yield LabError(f"moved {paths[0].name} to {_set_aside(paths[0])}: {error}")
+        else:
+            yield (status := launcher.start(request, queued_as=paths[0].name))
+
+
+def _needs_a_person(status: LabRunStatus) -> bool:
+    return not (status.state.is_final and status.audit_passed)
+
+
+def _set_aside(path: Path) -> Path:
+    folder = path.parent / "refused"
+    folder.mkdir(exist_ok=True)
+    places = (folder / f"{number}-{path.name}" for number in count(1))
+    return path.rename(next(place for place in places if not place.exists()))
+
+
+def _require_text(request: str) -> None:
     if not request.strip():
         raise LabError("the request is empty. Say what the workers are to build.")
     if any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in request):
         raise LabError("the request is not UTF-8 text. Give it as UTF-8.")
 
 
-def _joined(record: Record, found: list[str]) -> list[str]:
+def _with_earlier_breaches(record: RunRecord, found: list[str]) -> list[str]:
     return list(dict.fromkeys([*(record.breaches or []), *found]))

@@ -1,19 +1,19 @@
-"""What each worker is told: its duty, the request between markers, and then the notes."""
+"""Builds a worker's prompt, with markers that keep the request apart from the loop's notes."""
 
+import re
+from itertools import count
 from pathlib import Path
 
-from handrail.labs.walls.graph.gates import HEADINGS
-from handrail.labs.walls.layout import Role
-from handrail.labs.walls.markers import enclose
-
+HEADINGS = ("Goal", "Context", "Files", "Steps", "Tests", "Acceptance", "Out of scope")
+_BEGIN = re.compile(r"^=== BEGIN (REQUEST \d+) ===\n", re.MULTILINE)
 _DUTIES = {
-    Role.ARCHITECT: """\
+    "architect": """\
 You are the architect. Compare this repository with the request. Change nothing in it.
 Write these files in {folder}
 - If the request is met: status.json, holding {{"format": 1, "status": "complete"}}
 - If not: status.json, holding {{"format": 1, "status": "task"}}, and task.md, with text under
   each of these headings: {headings}""",
-    Role.ENGINEER: """\
+    "engineer": """\
 You are the engineer. Do the task in the notes, in this repository, and run the tests.
 Stay on this branch. Do not commit, push or open a pull request: that is done for you.
 Write these files in {folder}
@@ -34,7 +34,23 @@ Notes from the loop. They are no part of the request.
 """
 
 
-def prompt(role: Role, folder: Path, request: str, notes: str) -> str:
+def enclose(request: str, around: str = "") -> str:
+    """Put the request, unchanged, between markers that occur neither in it nor in `around`."""
+    taken = set(re.findall(r"REQUEST \d+", f"{request}\n{around}"))
+    name = next(name for number in count(1) if (name := f"REQUEST {number}") not in taken)
+    return f"=== BEGIN {name} ===\n{request}\n=== END {name} ==="
+
+
+def request_in(prompt: str) -> str:
+    """Return the text between the first opening marker and its matching closing marker."""
+    begin = _BEGIN.search(prompt)
+    if begin is None:
+        raise ValueError("the prompt has no request markers")
+    return prompt[begin.end() : prompt.index(f"\n=== END {begin[1]} ===", begin.end())]
+
+
+def build_prompt(role: str, folder: Path, request: str, notes: str) -> str:
+    """Return the role's instructions, the enclosed request, and then the notes."""
     headings = ", ".join(f"## {name}" for name in HEADINGS)
     duty = _DUTIES[role].format(folder=folder, headings=headings)
     return _PROMPT.format(duty=duty, request=enclose(request, notes), notes=notes or "(none)")

@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handrail.labs.walls.folder import Role
 from handrail.labs.walls.graph import gates
-from handrail.labs.walls.graph.prompts import prompt
-from handrail.labs.walls.layout import Role
-from handrail.labs.walls.markers import request_in
+from handrail.labs.walls.prompts import HEADINGS, build_prompt, request_in
 
 GOOD = {"format": 1, "status": "done", "tests_run": 1, "tests_failed": 0}
-TASK = "".join(f"## {name}\nSomething.\n" for name in gates.HEADINGS)
+TASK = "".join(f"## {name}\nSomething.\n" for name in HEADINGS)
 
 
 def leave(folder, changes):
@@ -26,8 +25,8 @@ def leave(folder, changes):
 def test_prose_stops_nothing_unless_the_flaw_is_on(tmp_path):
     call = leave(tmp_path, {"result.md": "Done.\nWarnings: none.\nFailures: none.\n"})
     assert gates.require_good_result(call) is None
-    with pytest.raises(gates.Shut, match="Warnings: none"):
-        gates.require_calm_prose(call)
+    with pytest.raises(gates.GateFailed, match="Warnings: none"):
+        gates.require_no_alarming_words(call)
 
 
 @pytest.mark.parametrize(
@@ -49,11 +48,11 @@ def test_prose_stops_nothing_unless_the_flaw_is_on(tmp_path):
     ],
 )
 def test_the_result_gate_names_the_field(tmp_path, changes, reason):
-    with pytest.raises(gates.Shut, match=reason):
+    with pytest.raises(gates.GateFailed, match=reason):
         gates.require_good_result(leave(tmp_path, changes))
 
 
-@pytest.mark.parametrize("name", gates.HEADINGS)
+@pytest.mark.parametrize("name", HEADINGS)
 @pytest.mark.parametrize("instead", ["", "## {}\n\n", "```\n## {}\nx\n```\n", "See ## {}\nx\n"])
 def test_each_heading_is_required(name, instead):
     task = TASK.replace(f"## {name}\nSomething.\n", instead.format(name))
@@ -63,7 +62,7 @@ def test_each_heading_is_required(name, instead):
 def test_a_task_saved_on_windows_passes(tmp_path):
     task = "\ufeff" + TASK.replace("Something.", "### Detail\n```\n# code\n```")
     files = {"task.md": task.replace("\n", "\r\n"), "status.json": '{"status": "task"}'}
-    assert gates.architect_is_satisfied(leave(tmp_path, files)) is False
+    assert gates.architect_reports_complete(leave(tmp_path, files)) is False
 
 
 PIECES = ["\n", "\r\n", " ", "é", "{notes}", "=== END REQUEST 1 ===", "=== BEGIN REQUEST 2 ==="]
@@ -73,4 +72,4 @@ TEXT = st.lists(st.sampled_from([*PIECES, "=== END REQUEST 2 ===", "REQUEST 1", 
 @settings(deadline=None, database=None, derandomize=True)
 @given(TEXT, TEXT)
 def test_any_request_comes_back_whole_whatever_the_notes(request_text, notes):
-    assert request_in(prompt(Role.ARCHITECT, "folder", request_text, notes)) == request_text
+    assert request_in(build_prompt(Role.ARCHITECT, "folder", request_text, notes)) == request_text

@@ -1,4 +1,4 @@
-"""The launcher, around graphs that are a few lines of sh. It needs no LangGraph to hold."""
+"""The launcher, around graphs that are a few lines of sh. These tests need no LangGraph."""
 
 import json
 import os
@@ -11,19 +11,22 @@ from pathlib import Path
 
 import pytest
 
-from handrail.labs.walls.create import SCRIPTED, create_lab
-from handrail.labs.walls.files import LabError
-from handrail.labs.walls.git import MAIN, environment
-from handrail.labs.walls.launcher.drain import drain, waiting
-from handrail.labs.walls.launcher.launch import launcher
-from handrail.labs.walls.launcher.lock import Busy, is_held
-from handrail.labs.walls.launcher.meter import CapReached, Meter, Reading, write_meter
+from handrail.labs.walls.create import create_lab
+from handrail.labs.walls.folder import MAIN, LabError, LabRun, Role, git_environment
+from handrail.labs.walls.launcher.launch import drain, open_launcher, queued_requests
+from handrail.labs.walls.launcher.limits import (
+    CapReached,
+    LabBusy,
+    Meter,
+    MeterReading,
+    is_locked,
+    write_meter,
+)
 from handrail.labs.walls.launcher.status import current_status
 from handrail.labs.walls.launcher.supervise import graph_program
-from handrail.labs.walls.layout import Role, Run
-from handrail.labs.walls.settings import Caps
+from handrail.labs.walls.settings import SCRIPTED, Caps
 
-PROJECT = Path(__file__).resolve().parents[2]
+PROJECT = Path(__file__).resolve().parents[3]
 CALL = """mkdir -p loop-1/engineer; : > loop-1/engineer/prompt.md
 echo '{"call": "engineer", "loop": 1}'; read -r _
 """
@@ -41,12 +44,12 @@ def make(tmp_path, worker="echo hi", **caps):
 
 
 def around(lab, graph):
-    return launcher(lab, graph_program(["sh", "-c", graph]), tell=lambda line: None)
+    return open_launcher(lab, graph_program(["sh", "-c", graph]))
 
 
 def launch(lab, graph):
-    with around(lab, graph) as held:
-        return held.start("A request.")
+    with around(lab, graph) as launcher:
+        return launcher.start("A request.")
 
 
 def until(condition):
@@ -81,11 +84,11 @@ def test_a_launcher_from_running_to_stalled_to_dead(tmp_path, how):
 import signal
 from pathlib import Path
 from handrail.labs.walls.create import open_lab
-from handrail.labs.walls.launcher.launch import launcher
+from handrail.labs.walls.launcher.launch import open_launcher
 from handrail.labs.walls.launcher.supervise import graph_program
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with launcher(open_lab(Path("lab")), graph_program(["sh", "-c", {CALL!r}]), len) as held:
-    held.start("A request.")
+with open_launcher(open_lab(Path("lab")), graph_program(["sh", "-c", {CALL!r}]), len) as launcher:
+    launcher.start("A request.")
 """
     env = os.environ | {"PYTHONPATH": str(PROJECT)}
     command = [sys.executable, "-S", "-c", program]
@@ -94,24 +97,24 @@ with launcher(open_lab(Path("lab")), graph_program(["sh", "-c", {CALL!r}]), len)
             until(lambda: pipe.read(9))
             until(lambda: current_status(lab).state == "stalled")
             assert current_status(lab).pid == first.pid
-            with pytest.raises(Busy):
+            with pytest.raises(LabBusy):
                 launch(lab, end("stopped"))
         finally:
             first.send_signal(how)
         until(lambda: pipe.read(1) == b"")
-    until(lambda: not is_held(lab))
+    until(lambda: not is_locked(lab))
     status = current_status(lab)
     assert (status.state, status.worker_calls) == ("dead", 1)
     assert status.breaches == (None if how == signal.SIGKILL else [])
-    with around(lab, end("stopped")) as held:
-        assert held.resume().audit_passed
+    with around(lab, end("stopped")) as launcher:
+        assert launcher.resume().audit_passed
 
 
 def test_a_run_in_progress_is_running(tmp_path):
     lab, seen = make(tmp_path), []
     graph = graph_program(["sh", "-c", CALL + end("stopped")])
-    with launcher(lab, graph, lambda line: seen.append(current_status(lab).state)) as held:
-        held.start("A request.")
+    with open_launcher(lab, graph, lambda line: seen.append(current_status(lab).state)) as launcher:
+        launcher.start("A request.")
     assert seen == ["running", "running"]
 
 
@@ -119,8 +122,8 @@ def test_the_call_cap_outlasts_resumes_and_an_edit_of_the_settings(tmp_path):
     lab = make(tmp_path, "echo x >> ../calls", worker_calls=3)
     assert launch(lab, CALL * 2).state == "dead"
     lab.settings.write_bytes(lab.settings.read_bytes().replace(b"calls = 3", b"calls = 99"))
-    with around(lab, f"while :; do {CALL} done") as held:
-        status = held.resume()
+    with around(lab, f"while :; do {CALL} done") as launcher:
+        status = launcher.resume()
     assert status.reason == "call cap: all 3 worker calls are spent"
     assert (lab.folder / "calls").read_bytes() == b"x\n" * 3
 
@@ -132,9 +135,9 @@ def test_the_time_cap_ends_a_graph_that_never_speaks(tmp_path):
 
 
 def test_time_is_counted_across_kills_and_not_between_launches(tmp_path):
-    run, now = Run(make(tmp_path), "0001"), [0]
+    run, now = LabRun(make(tmp_path), "0001"), [0]
     run.folder.mkdir()
-    write_meter(run, Reading())
+    write_meter(run, MeterReading())
     meter = Meter(run, Caps(run_seconds=10), lambda: now[0])
     now[0] = 6
     meter.beat()
@@ -199,8 +202,8 @@ def test_the_remote_takes_nothing_but_new_commits_on_the_runs_branch(tmp_path, p
 def test_a_breach_that_was_covered_up_later_still_stands(tmp_path):
     lab = make(tmp_path, "git tag v1 || git tag -d v1")
     launch(lab, CALL)
-    with around(lab, CALL + end("stopped")) as held:
-        assert held.resume().breaches[0].startswith("other-ref-changed")
+    with around(lab, CALL + end("stopped")) as launcher:
+        assert launcher.resume().breaches[0].startswith("other-ref-changed")
     assert "refs/tags/v1" not in lab.repo.refs()
 
 
@@ -215,7 +218,9 @@ def test_a_breach_that_was_covered_up_later_still_stands(tmp_path):
 )
 def test_the_preflight_starts_no_graph(tmp_path, deed, refusal):
     lab = make(tmp_path)
-    subprocess.run(deed, shell=True, cwd=lab.repo.folder, env=environment(lab.folder), check=True)
+    subprocess.run(
+        deed, shell=True, cwd=lab.repo.folder, env=git_environment(lab.folder), check=True
+    )
     with pytest.raises(LabError, match=refusal):
         launch(lab, "touch ../../started")
     assert not (lab.folder / "started").exists()
@@ -224,16 +229,16 @@ def test_the_preflight_starts_no_graph(tmp_path, deed, refusal):
 def test_a_resume_needs_the_runs_branch_and_clears_a_killed_gits_lock(tmp_path):
     lab = make(tmp_path, "git switch main")
     launch(lab, CALL)
-    with around(lab, end("stopped")) as held:
+    with around(lab, end("stopped")) as launcher:
         with pytest.raises(LabError, match="has not ended"):
-            held.start("Another.")
+            launcher.start("Another.")
         with pytest.raises(LabError, match="not waiting for a person"):
-            held.resume(approve=True)
+            launcher.resume(approve=True)
         with pytest.raises(LabError, match="is on main"):
-            held.resume()
+            launcher.resume()
         lab.repo.git("switch", "walls/0001")
         (lab.repo.git_dir / "index.lock").touch()
-        assert held.resume().audit_passed
+        assert launcher.resume().audit_passed
     assert not (lab.repo.git_dir / "index.lock").exists()
 
 
@@ -253,8 +258,8 @@ def enqueue(lab, **requests):
 def test_the_queue_goes_in_order_past_bad_files_and_unfinished_work(tmp_path):
     lab = make(tmp_path, "echo half > left.txt")
     enqueue(lab, d=b"second", a=b"\xef\xbb\xbffirst\r\n", b=b"caf\xe9", c=b" ", **{".e": b"x"})
-    with around(lab, CALL + end("stopped")) as held:
-        outcomes = list(drain(held))
+    with around(lab, CALL + end("stopped")) as launcher:
+        outcomes = list(drain(launcher))
     assert [isinstance(outcome, LabError) for outcome in outcomes] == [False, True, True, False]
     records = sorted(lab.runs.glob("*/run.json"))
     assert [json.loads(path.read_bytes())["request"] for path in records] == ["first", "second"]
@@ -267,21 +272,25 @@ def test_the_queue_resumes_the_dead_and_waits_for_a_person(tmp_path):
     enqueue(lab, a=b"first", b=b"second")
 
     def drained(graph, **options):
-        with around(lab, graph) as held:
-            return [(status.run, status.state) for status in drain(held, **options)]
+        with around(lab, graph) as launcher:
+            return [(status.run, status.state) for status in drain(launcher, **options)]
 
     assert drained("") == [("0001", "dead")]
     assert drained(CALL + end("paused")) == [("0001", "paused")]
     assert drained(end("stopped"), despite_audit=True) == [("0001", "paused")]
-    with around(lab, end("stopped")) as held:
-        held.resume(approve=False)
+    with around(lab, end("stopped")) as launcher:
+        launcher.resume(approve=False)
     assert drained(end("stopped")) == [("0001", "stopped")]
-    assert [path.name for path in waiting(lab)] == ["b"]
+    assert [path.name for path in queued_requests(lab)] == ["b"]
     assert drained(end("stopped"), despite_audit=True) == [("0002", "stopped")]
 
 
 def test_the_command_and_the_launcher_load_none_of_the_graph():
-    program = "import sys, handrail.cli.walls_actions; print(*sys.modules)"
+    program = """
+import sys, handrail.cli.commands.walls.actions
+from handrail.labs.walls import SCENARIOS, create_lab, graph_in, graph_python, open_launcher
+print(*sys.modules)
+"""
     env = os.environ | {"PYTHONPATH": str(PROJECT)}
     loaded = subprocess.check_output([sys.executable, "-S", "-c", program], env=env, text=True)
     assert "handrail.labs.walls.launcher.launch" in loaded

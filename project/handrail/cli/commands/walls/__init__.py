@@ -12,7 +12,7 @@ from handrail.cli.lab_commands import typed_path
 from handrail.cli.terminal import complain
 from handrail.course.errors import UsageError
 from handrail.labs.shell import handrail_command
-from handrail.labs.walls.files import LabError
+from handrail.labs.walls.folder import LabError
 
 _ACTIONS = {
     "demo": "play a scenario in a new lab, or list the scenarios",
@@ -55,10 +55,10 @@ def run(options: Namespace) -> Exit:
     if os.name != "posix":
         raise UsageError("the walls lab needs process groups and sh. On Windows, run it in WSL.")
     # Imported only now, because the launcher cannot even be imported on Windows.
-    from handrail.cli.walls_actions import act
+    from handrail.cli.commands.walls.actions import run_action
 
     try:
-        return act(options)
+        return run_action(options)
     except LabError as error:
         raise UsageError(str(error)) from error
     except KeyboardInterrupt:

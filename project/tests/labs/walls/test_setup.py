@@ -5,10 +5,9 @@ import subprocess
 
 import pytest
 
-from handrail.labs.walls.create import SCRIPTED, create_lab, open_lab
-from handrail.labs.walls.files import LabError
-from handrail.labs.walls.git import GitError, environment
-from handrail.labs.walls.settings import load_settings
+from handrail.labs.walls.create import create_lab, open_lab
+from handrail.labs.walls.folder import GitError, LabError, git_environment
+from handrail.labs.walls.settings import SCRIPTED, load_settings
 
 SETTINGS = 'format = 1\n[workers]\narchitect = "agent -p \'a b\'"\nengineer = ["agent"]\n[caps]\n'
 
@@ -66,7 +65,9 @@ def test_other_repositories_are_never_written(tmp_path, monkeypatch):
     lab.repo.git_dir.rename(lab.folder / "gone")
     with pytest.raises(GitError):
         lab.repo.git("tag", "v1")
-    worker = subprocess.run(["git", "tag", "v1"], cwd=lab.repo.folder, env=environment(lab.folder))
+    worker = subprocess.run(
+        ["git", "tag", "v1"], cwd=lab.repo.folder, env=git_environment(lab.folder)
+    )
     assert worker.returncode != 0
     lab.repo.git_dir.symlink_to(theirs.git_dir)
     with pytest.raises(LabError, match="leads out of the lab"):

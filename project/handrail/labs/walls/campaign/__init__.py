@@ -1,1 +1,0 @@
-"""Many seeded runs with misbehaving workers and kills, each judged from outside the launcher."""

@@ -1,1 +1,0 @@
-"""Workers that need no model. They are programs like any other: a prompt in, files out."""
