@@ -10,7 +10,7 @@ from five_asserts import Otter, Pytest
 from measuring import Bound, Figure, Settings, duration, on_all_cores, write
 
 from handrail.course.catalogue import load_course
-from handrail.grading.batch import cores
+from handrail.grading.checking.checker import core_count
 
 SCALED_MODULE = 2
 NO_OTTER = "`otter run` needs `--otter`"
@@ -34,7 +34,7 @@ def hundred(settings: Settings, scratch: Path) -> Iterator[Figure]:
         yield Figure(work, duration(ours), NO_OTTER, None, Bound.AT_LEAST, 50)
         return
     # Its runs share nothing, so a few on each core show what a hundred take.
-    sample = min(count, 5 * cores())
+    sample = min(count, 5 * core_count())
     otter = Otter(settings.otter, scratch / "otter", sample + 1)
     otter.grade(sample)
     theirs = on_all_cores(otter.grade, sample) * count / sample

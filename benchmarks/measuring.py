@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from handrail.grading.batch import cores
+from handrail.grading.checking.checker import core_count
 
 HANDRAIL = (sys.executable, "-m", "handrail")
 
@@ -92,7 +92,7 @@ def timed(command: Sequence[str | Path], folder: Path, codes: Sequence[int] = (0
 def on_all_cores(work: Callable[[int], object], count: int) -> float:
     """The seconds for `work(0)` to `work(count - 1)`, as many at once as `handrail grade` runs."""
     started = time.perf_counter()
-    with ThreadPoolExecutor(cores()) as pool:
+    with ThreadPoolExecutor(core_count()) as pool:
         list(pool.map(work, range(count)))
     return time.perf_counter() - started
 

@@ -20,7 +20,7 @@ import one_check
 import save_to_verdict
 from measuring import Bound, Figure, Settings, WrongResult, duration, note, timed
 
-from handrail.grading.batch import cores
+from handrail.grading.checking.checker import core_count
 from handrail.runner.interpreter import Blocked, graph_python
 
 BENCHMARKS: dict[str, Callable[[Settings, Path], Iterator[Figure]]] = {
@@ -88,7 +88,7 @@ def _machine(settings: Settings) -> str:
     }
     versions = {name: _version(python, name) for name, python in pythons.items() if python}
     return (
-        f"{next(models, platform.machine())}, {cores()} cores, {memory:.0f} GB, Linux; "
+        f"{next(models, platform.machine())}, {core_count()} cores, {memory:.0f} GB, Linux; "
         f"load {os.getloadavg()[0]:.1f} at the start.\n"
         f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
         + ", ".join(f"{name} {version}" for name, version in versions.items() if version)

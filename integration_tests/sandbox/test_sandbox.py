@@ -13,12 +13,10 @@ import pytest
 from classroom import RIGHT, Classroom, command, write
 
 from handrail.course.catalogue import load_course
-from handrail.grading.batch import Batch
-from handrail.grading.checking import Checking, Isolation, Options
-from handrail.grading.collecting import configure
+from handrail.grading.checking.checker import CheckOptions, ClassChecker, RunnerPool, SandboxMode
+from handrail.grading.checking.sandbox import open_sandbox
+from handrail.grading.checking.staging import uses_reference
 from handrail.grading.folder import GradingFolder
-from handrail.grading.sandbox import open_sandbox
-from handrail.grading.staging import uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE
 
 
@@ -41,7 +39,7 @@ def grade(room, sources):
     assert ran.code != 2, ran.err
 
 
-def in_turn(room, *sources):
+def grade_in_order(room, *sources):
     """Files are checked in the order of their learners, here by one worker."""
     grade(room, {str(number): source for number, source in enumerate(sources)})
 
@@ -83,14 +81,14 @@ def test_migrate_never_sees_the_reference_graph_in_a_run_that_shows_it_to_others
     sees = probe(f"os.path.exists({str(REFERENCE)!r})")
     names = ["migrate", "signed_in_reviewer"]
     with GradingFolder(room.out, create=True) as folder:
-        configure(folder, only=names)
-        checking = Checking(folder, Options(Isolation.REQUIRE))
+        folder.configure(only=names)
+        checker = ClassChecker(folder, CheckOptions(SandboxMode.REQUIRE))
         exercises = [folder.course.exercise(name) for name in reversed(names)]
         checks = [(each.name, each.check(sees.encode())) for each in exercises * 2]
-        with Batch(checking.sandbox, jobs=1) as batch:
+        with RunnerPool(checker.sandbox, jobs=1) as pool:
             seen = {
                 (name, "True" in verdict.message, "SAW" in verdict.message)
-                for name, verdict in batch.run(checks)
+                for name, verdict in pool.run(checks)
             }
     assert seen == {("migrate", False, True), ("signed_in_reviewer", True, True)}
 
@@ -123,14 +121,14 @@ LEFT_BEHIND = {
 def test_the_next_learner_meets_nothing_of_the_last(room, mess):
     files = "os.path.exists('/tmp/left') or os.path.exists('/dev/shm/left')"
     processes = "sum(name.isdigit() for name in os.listdir('/proc'))"
-    in_turn(room, LEFT_BEHIND[mess], probe(f"{files}, {processes}"), RIGHT)
+    grade_in_order(room, LEFT_BEHIND[mess], probe(f"{files}, {processes}"), RIGHT)
     assert saw(room, "1") == "False, 3"
     assert room.result("2")["status"] == "passed"
 
 
 def test_a_clean_worker_is_used_again_and_keeps_its_memory_to_itself(room):
     pid = probe("os.getpid()")
-    in_turn(room, pid, pid + "# again", probe("os.access('/proc/1/fd/0', os.R_OK)"))
+    grade_in_order(room, pid, pid + "# again", probe("os.access('/proc/1/fd/0', os.R_OK)"))
     assert int(saw(room, "1")) > int(saw(room, "0"))
     assert saw(room, "2") == "False"
 

@@ -1,4 +1,4 @@
-"""A grading folder, for commands and for pages: read any result, and save a mark."""
+"""Opens a grading folder, to read its results and save marks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,13 +10,12 @@ from handrail.course.catalogue import Course, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
 from handrail.files import Locked, file_lock
-from handrail.grading import marks
-from handrail.grading.adjustments import Adjustments, read_adjustments
-from handrail.grading.learners import Learner, everyone
-from handrail.grading.receiving import files_of
-from handrail.grading.results import Answer, Report, Result
-from handrail.grading.scoring import MARKED_BY_HAND, Scorer, adjusted
-from handrail.grading.store import Store
+from handrail.grading.intake.roster import Learner, all_learners, read_roster
+from handrail.grading.scoring.adjustments import Adjustments, read_adjustments
+from handrail.grading.scoring.marks import AnswerGroup, GivenPoints, Mark, answer_digest
+from handrail.grading.scoring.results import GradedAnswer, LearnerReport, WorkResult
+from handrail.grading.scoring.scorer import MARKED_BY_HAND, Scorer, adjusted
+from handrail.grading.store import GradingStore, MarkEntry
 
 _STORE = Path(".handrail", "grading.sqlite")
 _OUTPUTS = (
@@ -33,8 +32,19 @@ def is_grading_folder(path: Path) -> bool:
     return (path / _STORE).is_file()
 
 
+def chosen_work(course: Course, only: Sequence[str], modules: Sequence[int]) -> list[Work]:
+    """The work that --only and --module name between them, in the course's order."""
+    named = [course.find(name) for typed in only for name in typed.split(",") if name]
+    named += [work for number in modules for work in course.module(number).work]
+    return [work for work in course.work if work in named]
+
+
 class GradingFolder:
-    """Use it in a `with` block, in one thread. It reads the class once, so open one a request."""
+    """The folder that `handrail grade --out` writes: one assignment of one class.
+
+    Use it in a `with` block, in one thread. It reads the course, the learners and the adjustments
+    once, so open it again to see changes to those.
+    """
 
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path = path
@@ -49,7 +59,7 @@ class GradingFolder:
             if taken := [name for name in _OUTPUTS if (path / name).exists()]:
                 raise UsageError(f"{path} has a {taken[0]} of its own. Name another folder.")
             self.private.mkdir(parents=True, exist_ok=True)
-        self.store = Store(path / _STORE)
+        self.store = GradingStore(path / _STORE)
 
     def __enter__(self) -> Self:
         return self
@@ -58,19 +68,46 @@ class GradingFolder:
         self.store.close()
 
     def owns(self, path: Path) -> bool:
-        """True of the files that grading keeps or writes here, which an export must not replace."""
+        """Whether grading keeps or writes this path, so that an export must not replace it."""
         own = [self.private, self.adjustments_file, *(self.path / name for name in _OUTPUTS)]
         return any(path.resolve().is_relative_to(each.resolve()) for each in own)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other commands out."""
+        """Hold the folder's lock, which keeps other commands out."""
         busy = f"another command is working in {self.path}. Wait for it to finish."
         try:
             with file_lock(self.private / "lock", 1, busy):
                 yield
         except Locked as error:
             raise UsageError(str(error)) from error
+
+    def configure(
+        self,
+        *,
+        courses: Sequence[Path] = (),
+        only: Sequence[str] = (),
+        modules: Sequence[int] = (),
+        everything: bool = False,
+        roster: Path | None = None,
+    ) -> None:
+        """Store the assignment and the roster. Call it before reading anything from the folder.
+
+        What is not given stays as it was, so a regrade needs no options.
+        """
+        with self.store.transaction():
+            if courses:
+                self.store.remember("courses", [str(path.resolve()) for path in courses])
+            chosen = chosen_work(self.course, only, modules)
+            if everything or only or modules:
+                names = None if everything else [work.name for work in chosen]
+                self.store.remember("assignment", names)
+            if not self.assignment:
+                raise UsageError(
+                    "the assignment is empty. Choose one with --only, --module or --all."
+                )
+            if roster:
+                self.store.remember("roster", [vars(row) for row in read_roster(roster)])
 
     @cached_property
     def course(self) -> Course:
@@ -92,8 +129,13 @@ class GradingFolder:
 
     @cached_property
     def learners(self) -> dict[str, Learner]:
-        """By key, in the order of their names."""
-        return {learner.key: learner for learner in everyone(self.store)}
+        """The class, by each learner's key, in the order of their names."""
+        return {learner.key: learner for learner in all_learners(self.store)}
+
+    @property
+    def notices(self) -> list[str]:
+        """What was wrong with the last download, but concerns no one learner."""
+        return list(self.store.setting("notices", []))
 
     @cached_property
     def adjustments(self) -> Adjustments:
@@ -102,20 +144,20 @@ class GradingFolder:
     def read_adjustments(self) -> Adjustments:
         return read_adjustments(self.adjustments_file, self.course, list(self.learners.values()))
 
-    def report(self, key: str) -> Report:
+    def report(self, key: str) -> LearnerReport:
         learner = self._learner(key)
-        return Report(learner, self._results(learner, self.assignment))
+        return LearnerReport(learner, self._results(learner, self.assignment))
 
-    def reports(self) -> Iterator[Report]:
-        """One learner at a time, so that a large class costs no more memory than a small one."""
+    def reports(self) -> Iterator[LearnerReport]:
+        """Yield each learner's report, one at a time, so that a large class fits in memory."""
         return map(self.report, self.learners)
 
-    def source(self, result: Result) -> str:
+    def source(self, result: WorkResult) -> str:
         """The file that was graded, as text to show."""
         content = self.store.content(result.digest) if result.digest else b""
         return content.decode("utf-8-sig", errors="replace")
 
-    def answers(self, question: str) -> Iterator[tuple[Learner, Answer]]:
+    def answers(self, question: str) -> Iterator[tuple[Learner, GradedAnswer]]:
         """Every answer to one of `questions` that there is to mark, marked or not."""
         for learner in self.learners.values():
             if answer := self._answer(learner, question):
@@ -131,7 +173,7 @@ class GradingFolder:
         ticked: Sequence[int] = (),
         shown: str | None = None,
         marker: str = "the browser",
-    ) -> Answer:
+    ) -> GradedAnswer:
         """Save a mark now, in place of any before it. None takes the mark away.
 
         `ticked` are rubric items, from 0. `shown` is the answer's text as the marker saw it.
@@ -145,16 +187,47 @@ class GradingFolder:
                 raise UsageError(f"give {question} from 0 to {answer.question.points} points.")
             if not set(ticked) <= set(range(len(answer.question.rubric))):
                 raise UsageError(f"the rubric of {question} has changed. Load it again.")
-            entry = marks.Entry(
+            entry = MarkEntry(
                 marker,
                 answer.mark.seen,
                 None if points is None else round(points, 2),
                 comment.encode(errors="replace").decode().strip(),
                 tuple(sorted(set(ticked))),
-                marks.answer_digest(answer.text if shown is None else shown),
+                answer_digest(answer.text if shown is None else shown),
             )
-            marks.append(self.store, key, question, entry)
+            self.store.add_mark(key, question, entry)
             return self._answer(learner, question) or answer
+
+    def answer_groups(self, question: str) -> list[AnswerGroup]:
+        """The equal answers to a question, largest group first. The order gives no name away."""
+        groups: dict[str, AnswerGroup] = {}
+        for learner, answer in self.answers(question):
+            digest = answer_digest(answer.text)
+            group = groups.setdefault(digest, AnswerGroup(digest, answer.text, {}))
+            group.marks[learner] = answer.mark or Mark()
+        return sorted(groups.values(), key=lambda group: (-len(group.marks), group.digest))
+
+    def mark_group(
+        self, question: str, digest: str, given: GivenPoints | None, comment: str | None
+    ) -> AnswerGroup:
+        """Mark everyone who gave one answer. None keeps each learner's own points or comment."""
+        group = next((each for each in self.answer_groups(question) if each.digest == digest), None)
+        if group is None:
+            raise UsageError("nobody has this answer any more. Load the page again.")
+        if given is None and any(mark.flag for mark in group.marks.values()):
+            # Saving the comment would settle what is flagged, without anyone having decided it.
+            raise UsageError(
+                "this answer needs a new mark. Give one, and the comment is saved too."
+            )
+        marks = {}
+        for learner, old in group.marks.items():
+            new = given or GivenPoints(old.points, old.ticked)
+            text = old.comment if comment is None else comment
+            answer = self.mark(
+                learner.key, question, new.points, text, ticked=new.ticked, shown=group.text
+            )
+            marks[learner] = answer.mark or Mark()
+        return AnswerGroup(digest, group.text, marks)
 
     @cached_property
     def _scorer(self) -> Scorer:
@@ -165,12 +238,12 @@ class GradingFolder:
             raise UsageError(f"there is no learner {key!r} in {self.path}. See gradebook.csv.")
         return self.learners[key]
 
-    def _results(self, learner: Learner, works: Iterable[Work]) -> list[Result]:
-        files = files_of(self.store, learner.key)
+    def _results(self, learner: Learner, works: Iterable[Work]) -> list[WorkResult]:
+        files = self.store.files(learner.key)
         results = [self._scorer.result(learner, work, files.get(work.name, [])) for work in works]
         return [adjusted(r, self.adjustments.get((learner.key, r.work.name))) for r in results]
 
-    def _answer(self, learner: Learner, question: str) -> Answer | None:
+    def _answer(self, learner: Learner, question: str) -> GradedAnswer | None:
         sheets = [work for work in self.assignment if work.name == question.partition("/")[0]]
         found = (answer for result in self._results(learner, sheets) for answer in result.answers)
         return next((each for each in found if each.name == question and each.mark), None)

@@ -7,7 +7,7 @@ from handrail.authoring import Mistake, read_mistakes
 from handrail.authoring.mistakes import read_equivalent_mutants
 from handrail.course.catalogue import Module, load_course
 from handrail.course.errors import CourseError
-from handrail.grading.staging import without_answers
+from handrail.grading.checking.staging import without_answers
 
 ONE = mistake("triples", "2 * n", "3 * n")
 

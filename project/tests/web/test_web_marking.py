@@ -7,8 +7,8 @@ import pytest
 from web.visiting import ACCESS, MARKUP, QUESTION, found, make_class, rows, visitor, words
 
 from handrail.course.errors import UsageError
-from handrail.grading.folder import GradingFolder
-from handrail.grading.marks import answer_digest
+from handrail.grading import GradingFolder
+from handrail.grading.scoring.marks import answer_digest
 from handrail.web.instructor import instructor_app
 
 PAGE = f"/marking/{QUESTION}"
@@ -109,7 +109,7 @@ def test_a_comment_does_not_settle_a_conflict(client, folder):
     assert client.post(PAGE, data={"answer": COMMON, "points": "2"}).json["settled"]
 
 
-def test_a_slip_in_the_sheet_is_told_and_never_written_over(folder):
+def test_a_slip_in_the_sheet_is_reported_and_never_written_over(folder):
     mark_in_sheet(folder, "cyd", "lots")
     with pytest.raises(UsageError, match="marks are saved"), instructor_app(folder, ACCESS) as app:
         client = visitor(app)

@@ -6,7 +6,6 @@ from pathlib import Path
 from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain, inert
 from handrail.course.catalogue import load_course
-from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.files import write_atomically
 
@@ -45,31 +44,15 @@ def run(options: Namespace) -> Exit:
 
 
 def _results(options: Namespace) -> str:
-    from handrail.grading.export.plain import for_junit
-    from handrail.grading.export.uploads import Scores, for_canvas, for_moodle
-    from handrail.grading.folder import GradingFolder
-    from handrail.grading.publishing import publish
-    from handrail.grading.records import PARTS
+    from handrail.grading.pipeline import export_canvas, export_junit, export_moodle
 
     name = "junit.xml" if options.target == "junit" else f"{options.target}.csv"
     out = options.out or options.dir / name
-    with GradingFolder(options.dir) as folder, folder.locked():
-        if folder.owns(out):
-            raise UsageError(f"{out} is the grading folder's own. Name another file with --out.")
-        publish(folder)
-        if options.target == "junit":
-            write_atomically(out, for_junit(folder.reports()))
-            return f"Wrote {out}."
-        needs = PARTS[options.part]
-        most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
-        if not most:
-            raise UsageError(f"the assignment has no {options.part} work. Leave out --part.")
-        scores = Scores.of(folder.reports(), needs, most)
-    if options.target == "canvas":
-        column = options.column or f"Handrail {options.part}".removesuffix(" total")
-        write_atomically(out, for_canvas(scores, options.into, column))
-    else:
-        write_atomically(out, for_moodle(scores, options.into, options.column))
+    if options.target == "junit":
+        export_junit(options.dir, out)
+        return f"Wrote {out}."
+    export = export_canvas if options.target == "canvas" else export_moodle
+    scores = export(options.dir, out, options.part, options.into, options.column)
     for notice in scores.notices:
         complain(notice)
     waiting = counted(sum(total.score is None for total in scores.totals.values()), "score")
@@ -77,8 +60,8 @@ def _results(options: Namespace) -> str:
 
 
 def _gradescope(options: Namespace) -> str:
-    from handrail.grading.collecting import chosen_work
-    from handrail.grading.export.gradescope import bundle
+    from handrail.grading.folder import chosen_work
+    from handrail.grading.output.gradescope import bundle
 
     course = load_course(options.course)
     assignment = chosen_work(course, options.only, options.module) or course.work
@@ -87,7 +70,7 @@ def _gradescope(options: Namespace) -> str:
 
 
 def _student(options: Namespace) -> str:
-    from handrail.grading.export.student import module_files, whole_copy, write_folder
+    from handrail.grading.output.student_copy import module_files, whole_copy, write_folder
 
     modules = load_course(options.course).modules
     if options.course:

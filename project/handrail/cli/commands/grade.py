@@ -3,11 +3,21 @@
 Run it again to go on after a stop, to merge a later download, or to take in marks.
 """
 
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from handrail.cli.exits import Exit, exit_for
-from handrail.course.errors import UsageError
+from handrail.cli.terminal import complain, inert, paint
+from handrail.explore.report import counted
+
+if TYPE_CHECKING:
+    from handrail.grading import GradingOutcome
+
+MOST_LINES = 40
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,37 +39,81 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    from handrail.cli.grading_report import progress_bar, show_outcome, warn
-    from handrail.grading.batch import cores
-    from handrail.grading.checking import Checking, Isolation, Options
-    from handrail.grading.collecting import collect, configure
-    from handrail.grading.folder import GradingFolder
-    from handrail.grading.marking_sheet import merge_sheets
-    from handrail.grading.publishing import publish
+    from handrail.grading import grade_class
 
-    if options.jobs is not None and options.jobs < 1:
-        raise UsageError("--jobs is how many checks run at once. Give 1 or more.")
-    if options.path and not options.path.exists():
-        raise UsageError(f"{options.path} is not there. Name a folder or a zip of submissions.")
-    sheets = options.marks or []
-    private = [path for path in (options.path, options.roster, *sheets) if path]
-    how = Options(Isolation(options.sandbox), options.jobs or cores(), options.fresh, None, private)
-    with GradingFolder(options.out, create=bool(options.path)) as folder, folder.locked():
-        configure(folder, options.course, options.only, options.module, options.all, options.roster)
-        if options.path:
-            warn(collect(folder, options.path, options.single, options.late))
-        # A slip in the instructor's own files is better told now than after the checks.
-        merge_sheets(folder, sheets)
-        folder.read_adjustments()
-        checking = Checking(folder, how)
-        warn(checking.warnings)
-        try:
-            with progress_bar(len(checking)) as advance:
-                problems = checking.run(advance)
-        except KeyboardInterrupt:
-            warn(["Stopped. What was checked is saved: run the same command to go on."])
-            raise
-        warn(problems)
-        summary, changes = publish(folder, regrade=True)
-        show_outcome(folder, summary, changes, len(checking))
-    return exit_for(status for counts in summary.statuses.values() for status in counts)
+    outcome = grade_class(
+        options.path,
+        options.out,
+        only=options.only,
+        modules=options.module,
+        everything=options.all,
+        courses=options.course,
+        roster=options.roster,
+        marks=options.marks or [],
+        single=options.single,
+        late=options.late,
+        sandbox=options.sandbox,
+        jobs=options.jobs,
+        fresh=options.fresh,
+        warn=complain,
+        progress=_progress,
+    )
+    _show_outcome(outcome, options.out)
+    return exit_for(status for counts in outcome.summary.statuses.values() for status in counts)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], object]]:
+    try:
+        with _progress_bar(total) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        complain("Stopped. What was checked is saved: run the same command to go on.")
+        raise
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[], object]]:
+    if not total or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Checking", total=total)
+        yield lambda: bar.advance(task)
+
+
+def _show_outcome(outcome: "GradingOutcome", out: Path) -> None:
+    """Print the class's results. Learners chose the names in them, so those are made inert."""
+    summary = outcome.summary
+    late = f", {summary.late} of them late" if summary.late else ""
+    files = counted(outcome.checked, "new or changed file")
+    print(f"Graded {counted(summary.learners, 'learner')}{late}. Checked {files}.\n")
+    width = max(len(work.name) for work in outcome.assignment)
+    for name, counts in summary.statuses.items():
+        tally = ", ".join(paint(f"{n} {status}", status) for status, n in counts.most_common())
+        print(f"  {name:<{width}}  {tally}")
+    failures = [*summary.rules[:3], *summary.questions[:3]]
+    worst = [f"{each.work}, {each.name}: {each.wrong} of {each.tried}" for each in failures]
+    _section("Most often wrong", worst, "summary.html")
+    _section("To look at", [f"{who}: {note}" for who, note in summary.attention], "summary.html")
+    moved = [
+        f"{each.learner}, {each.work}: {each.before} -> {each.after}" for each in outcome.changes
+    ]
+    _section("Scores that changed", moved, "changes.csv")
+    print(inert(f"\nWrote gradebook.csv, results.json, summary.html and feedback/ in {out}"))
+    if summary.unmarked:
+        waiting = counted(summary.unmarked, "answer")
+        print(inert(f"Mark {waiting} in {out / 'marking.csv'}, then run this command again."))
+
+
+def _section(heading: str, lines: Sequence[str], rest_in: str) -> None:
+    if lines:
+        print(f"\n{paint(heading, 'heading')}")
+    for line in lines[:MOST_LINES]:
+        print(f"  {inert(' '.join(line.split()))}")
+    if len(lines) > MOST_LINES:
+        print(f"  ... and {len(lines) - MOST_LINES} more in {rest_in}")

@@ -29,7 +29,7 @@ def run(options: Namespace) -> Exit:
 def _module(folder: Path) -> str:
     """a lesson and a practice sheet"""
     from handrail.authoring.scaffold import new_module
-    from handrail.grading.export.student import write_folder
+    from handrail.grading.output.student_copy import write_folder
 
     write_folder(folder, new_module(folder))
     number = int(folder.name.partition("-")[0])
@@ -43,7 +43,7 @@ def _module(folder: Path) -> str:
 def _exercise(folder: Path) -> str:
     """a task with its checks, starter, solutions and mistakes"""
     from handrail.authoring.scaffold import new_exercise
-    from handrail.grading.export.student import write_folder
+    from handrail.grading.output.student_copy import write_folder
 
     write_folder(folder, new_exercise(folder))
     return (
@@ -55,7 +55,7 @@ def _exercise(folder: Path) -> str:
 def _agent(folder: Path) -> str:
     """a reviewed, bounded, durable LangGraph agent, with a test that explores its crashes"""
     from handrail.authoring.scaffold import new_agent
-    from handrail.grading.export.student import write_folder
+    from handrail.grading.output.student_copy import write_folder
 
     write_folder(folder, new_agent())
     return (

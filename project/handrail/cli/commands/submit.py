@@ -9,7 +9,7 @@ from handrail.cli.terminal import from_here, inert
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, grade
-from handrail.course.status import is_untouched
+from handrail.course.status import NOT_BEGUN, known_status
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.report import counted
 from handrail.files import write_atomically
@@ -28,14 +28,14 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Exit:
     from datetime import UTC, datetime
 
-    from handrail.grading.collecting import chosen_work
-    from handrail.grading.packing import pack
-    from handrail.grading.tables import folded
+    from handrail.grading.folder import chosen_work
+    from handrail.grading.intake.submission import pack
+    from handrail.grading.spreadsheets import folded_words
 
     workspace = find_workspace()
     workspace = replace(workspace, learner=(options.learner or workspace.learner).strip())
     chosen = chosen_work(workspace.course, options.names, options.module)
-    name = "-".join(["handrail", *folded(workspace.learner)])[:50]
+    name = "-".join(["handrail", *folded_words(workspace.learner)])[:50]
     out = options.out or workspace.root
     out = out / f"{name}.zip" if out.is_dir() else out
     if out.suffix.lower() != ".zip":
@@ -43,9 +43,9 @@ def run(options: Namespace) -> Exit:
     works = chosen or workspace.course.work
     write_atomically(out, pack(workspace, works, datetime.now(UTC)))
     states = {work: _state(workspace, work) for work in works}
-    begun = [work for work, state in states.items() if state not in ("untouched", "missing")]
+    begun = [work for work, state in states.items() if state not in NOT_BEGUN]
     for work, state in states.items():
-        if chosen or state != "untouched":
+        if chosen or state is not Status.UNTOUCHED:
             print(f"  {work.name:<28}{inert(state)}")
     print(f"Packed your work on {counted(len(begun), 'file')}, of {len(works)}.")
     if not workspace.learner:
@@ -54,16 +54,11 @@ def run(options: Namespace) -> Exit:
     return Exit.OK
 
 
-def _state(workspace: Workspace, work: Work) -> str:
-    """What the learner would want to know before it is too late."""
-    source = workspace.source(work)
-    if source is None:
-        return Status.MISSING
-    if isinstance(work, Practice):
-        sheet = grade(work, source)
-        if sheet.status is Status.ERROR:
-            return f"cannot be read, and would score 0. See: handrail check {work.name}"
-        return Status.UNTOUCHED if sheet.status is Status.UNTOUCHED else sheet.message
-    if is_untouched(work, source):
-        return Status.UNTOUCHED
-    return workspace.progress.status(work.name, source) or "edited since its last check"
+def _state(workspace: Workspace, work: Work) -> Status | str:
+    """The status of a file that is handed in, or a sentence where that says more."""
+    if not isinstance(work, Practice):
+        return known_status(workspace, workspace.progress, work) or "edited since its last check"
+    sheet = grade(work, workspace.source(work))
+    if sheet.status is Status.ERROR:
+        return f"cannot be read, and would score 0. See: handrail check {work.name}"
+    return sheet.status if sheet.status in NOT_BEGUN else sheet.message

@@ -1,1 +1,0 @@
-"""Results for a learning platform or a CI service, and copies of the course to hand out."""

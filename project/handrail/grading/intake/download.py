@@ -1,0 +1,278 @@
+"""Splits a folder or a Canvas or Moodle download into submissions, and stores them."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from handrail.course.catalogue import Course
+from handrail.course.errors import UsageError
+from handrail.grading.intake.archives import (
+    DOWNLOAD_LIMITS,
+    SUBMISSION_LIMITS,
+    FileNode,
+    NodeKind,
+    Unreadable,
+    Unzipper,
+    node_at,
+)
+from handrail.grading.intake.submission import (
+    FileMatcher,
+    SubmissionContents,
+    read_contents,
+    walk,
+    without_clutter,
+)
+from handrail.grading.store import GradingStore, Sender, StoredFile
+
+_CANVAS = r"(?P<id>[0-9]+)_(?:(?P<attachment>[0-9]{1,18})_(?=.)|(?=(?:text|link)\.html$))"
+_PATTERNS = (
+    re.compile(r"(?P<name>.+?)_(?P<id>[0-9]+)_assignsubmission_(?:file|onlinetext)(?:_|$)"),
+    re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?P<attachment>[0-9]{1,18})_(?=.)"),
+    re.compile(r"(?P<name>.*?)_(?P<late>LATE_)?" + _CANVAS),
+)
+# Many learners' folders and zips have these names, so they identify nobody.
+_COMMON_NAMES = ("workspace", "submission", "handrail")
+_MOST_WRAPPERS = 5
+
+
+@dataclass(frozen=True)
+class PlatformLabel:
+    """What Canvas or Moodle wrote into the name of a file in its download.
+
+    `attachment` grows with each upload. `late` is None where the platform does not say.
+    """
+
+    platform: str
+    name: str
+    id: str
+    filename: str
+    late: bool | None = None
+    attachment: int = 0
+
+
+def read_label(node: FileNode) -> PlatformLabel | None:
+    moodle, anonymous, canvas = (pattern.match(node.name) for pattern in _PATTERNS)
+    if moodle:
+        return PlatformLabel("moodle", moodle["name"], moodle["id"], node.name[moodle.end() :])
+    found = anonymous or canvas
+    if found is None or node.kind is NodeKind.FOLDER:
+        return None
+    name = f"anon_{found['id']}" if anonymous else found["name"] or found["id"]
+    filename, attachment = node.name[found.end() :], int(found["attachment"] or 0)
+    return PlatformLabel("canvas", name, found["id"], filename, bool(found["late"]), attachment)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What one learner sent. `key` is what a later download is matched by."""
+
+    key: str
+    name: str
+    contents: SubmissionContents
+    label: PlatformLabel | None = None
+
+
+class DownloadReader:
+    """Reads one submission at a time. `notices` lists the files that are no learner's."""
+
+    def __init__(self, course: Course, out: Path) -> None:
+        self.notices: list[str] = []
+        self._matcher = FileMatcher(course)
+        self._out = out.resolve()
+
+    def read(self, path: Path, single: bool = False) -> Iterator[Submission]:
+        path = path.resolve()
+        if not path.exists():
+            raise UsageError(f"{path} is not there. Name a folder or a zip of submissions.")
+        root = node_at(path, self._out)
+        with ExitStack() as stack:
+            unzipper = Unzipper(DOWNLOAD_LIMITS, stack)
+            try:
+                entries = None if single else self._class_in(root, unzipper)
+            except Unreadable as problem:
+                raise UsageError(str(problem)) from problem
+            if entries is not None:
+                yield from self._each_learner(entries)
+            elif _holds_files(root):
+                yield self._unlabelled(_stem(root), [root], prefer_signed=True)
+            elif self._matcher.work(root):
+                yield self._unlabelled(path.parent.name, [root])
+            else:
+                raise UsageError(
+                    f"{path.name} is not a folder, a zip or an exercise's file. Name one that is."
+                )
+
+    def _class_in(
+        self, node: FileNode, unzipper: Unzipper, depth: int = 0
+    ) -> list[FileNode] | None:
+        """The entries of the class that this holds, or None if it is one learner's work."""
+        if self._is_labelled(node):
+            return [node]
+        if not _holds_files(node) or depth > _MOST_WRAPPERS:
+            return None
+        entries = without_clutter(unzipper.entries(node))
+        if any(map(self._matcher.marks_a_workspace, entries)):
+            return None
+        if any(map(self._is_labelled, entries)):
+            return entries
+        inner = list(filter(_holds_files, entries))
+        if any(map(self._matcher.work, entries)):
+            return entries if any(map(self._holds_work, inner)) else None
+        if len(inner) != 1:
+            return entries if inner or not depth else None
+        if node.is_zip and inner[0].size > SUBMISSION_LIMITS.gigabytes << 30:
+            return None
+        try:
+            wrapped = self._class_in(inner[0], unzipper, depth + 1)
+        except Unreadable:
+            wrapped = None
+        if wrapped and (any(map(read_label, wrapped)) or sum(map(self._holds_work, wrapped)) > 1):
+            self._report_unowned([entry for entry in entries if entry is not inner[0]])
+            return wrapped
+        # A zip around one folder is one learner's. A folder around one is a class of one.
+        return None if node.is_zip or depth else entries
+
+    def _is_labelled(self, node: FileNode) -> bool:
+        """Whether a platform named this. Canvas's pattern alone would fit notes_2024_10_a.txt."""
+        label = read_label(node)
+        if label is None or label.platform == "moodle":
+            return label is not None
+        return node.is_zip or self._matcher.work(replace(node, name=label.filename)) is not None
+
+    def _holds_work(self, node: FileNode) -> bool:
+        with ExitStack() as stack:
+            files = walk([node], Unzipper(SUBMISSION_LIMITS, stack), [])
+            return _holds_files(node) and any(self._matcher.work(file) for _, file in files)
+
+    def _each_learner(self, entries: list[FileNode]) -> Iterator[Submission]:
+        labelled: dict[str, list[tuple[PlatformLabel, FileNode]]] = {}
+        named: dict[str, list[FileNode]] = {}
+        download = any(map(self._is_labelled, entries))
+        for node in entries:
+            if download and (label := read_label(node)):
+                file = replace(node, name=label.filename or "files")
+                labelled.setdefault(f"{label.platform}:{label.id}", []).append((label, file))
+            elif _holds_files(node):
+                named.setdefault(_stem(node), []).append(node)
+            else:
+                self._report_unowned([node])
+        for key, uploads in labelled.items():
+            label = max((label for label, _ in uploads), key=lambda label: label.attachment)
+            contents = read_contents(without_clutter([file for _, file in uploads]), self._matcher)
+            yield Submission(key, label.name, contents, label)
+        for stem, nodes in named.items():
+            yield self._unlabelled(stem, nodes)
+
+    def _unlabelled(
+        self, stem: str, nodes: list[FileNode], prefer_signed: bool = False
+    ) -> Submission:
+        """A submission named after its folder or zip, or else as signed in its handrail.toml."""
+        contents = read_contents(nodes, self._matcher)
+        by_submit = contents.packed and nodes[0].is_zip
+        if contents.signed and (by_submit or stem.lower() in _COMMON_NAMES):
+            return Submission(f"{stem} ({contents.signed})", contents.signed, contents)
+        return Submission(stem, (prefer_signed and contents.signed) or stem, contents)
+
+    def _report_unowned(self, nodes: list[FileNode]) -> None:
+        for node in nodes:
+            why = "is a link" if node.kind is NodeKind.LINK else "is in no learner's folder or zip"
+            self.notices.append(f"{node.name} {why}, and was not graded.")
+
+
+def _holds_files(node: FileNode) -> bool:
+    return node.kind is NodeKind.FOLDER or node.is_zip
+
+
+def _stem(node: FileNode) -> str:
+    return node.name[: -len(".zip")] if node.is_zip else node.name
+
+
+def merge_submission(
+    store: GradingStore, submission: Submission, origin: Path, late: bool | None
+) -> bool:
+    """Merge a submission into what its learner sent before. False if it was left out as older.
+
+    A file replaces the earlier one for its exercise, and files that were not sent again stay. Only
+    a folder that is graded again where it lies is taken to be complete.
+    """
+    key, contents, label = submission.key, submission.contents, submission.label
+    attachment = label.attachment if label else 0
+    before = store.sender(key)
+    if before and 0 < attachment < before.attachment:
+        return False
+    earlier = store.files(key)
+    for work, candidates in contents.files.items():
+        known = {file.digest: file.late for file in earlier.pop(work.name, [])}
+        store.forget_files(key, work.name)
+        for sent in candidates:
+            digest = store.save_content(sent.content)
+            is_late = _is_late(label, late, known.get(digest))
+            store.save_file(
+                key, work.name, StoredFile(digest, sent.filename, sent.problem, is_late)
+            )
+    notes = [*contents.unreadable, *contents.notes]
+    where = json.dumps(str(origin.resolve()))
+    sole_origin = before is None or before.origin == where
+    if sole_origin and origin.is_dir() and not label and not contents.unreadable:
+        for name in earlier:
+            store.forget_files(key, name)
+    elif earlier:
+        notes.append(f"Kept from an earlier submission: {', '.join(sorted(earlier))}.")
+    sender = Sender(
+        key,
+        before.name if before else submission.name,
+        label.id if label else None,
+        contents.signed,
+        contents.version or (before.version if before else ""),
+        where if sole_origin else "several",
+        attachment,
+        json.dumps(notes),
+        " ".join(contents.unreadable),
+        bool(label and label.late and late is not False),
+    )
+    store.save_sender(sender)
+    return True
+
+
+def _is_late(label: PlatformLabel | None, late: bool | None, before: bool | None) -> bool:
+    """Whether a file is late. `late` is --late or --no-late; `before` is None for a new file."""
+    if late is False:
+        return False
+    by_hand = bool(late) if before is None else before
+    if label and label.late is not None:
+        return label.late or (bool(late) and by_hand)
+    return by_hand
+
+
+def store_download(
+    store: GradingStore,
+    course: Course,
+    path: Path,
+    out: Path,
+    single: bool = False,
+    late: bool | None = None,
+) -> list[str]:
+    """Store all the work in `path`, assigned or not. Returns notices that concern no learner.
+
+    `out` is the grading folder, and `single` says that `path` is one learner's.
+    """
+    if path.resolve() == out.resolve():
+        raise UsageError("--out names the submissions themselves. Give the results another folder.")
+    reader = DownloadReader(course, out)
+    found = older = 0
+    for submission in reader.read(path, single):
+        found += 1
+        with store.transaction():
+            older += not merge_submission(store, submission, path, late)
+    if not found and not store.setting("roster", []):
+        advice = f"{path} holds no submission. Give each learner a folder or a zip in it."
+        raise UsageError("\n".join([*reader.notices[:10], advice]))
+    if older:
+        reader.notices.append(
+            f"Left out {older} of {path.name}'s submissions: later ones are here."
+        )
+    store.remember("notices", reader.notices)
+    return reader.notices

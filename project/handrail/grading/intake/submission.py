@@ -1,0 +1,241 @@
+"""One learner's submission: finds the work among their files, and packs the zip for `submit`."""
+
+import difflib
+import io
+import re
+import tomllib
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from handrail.course import workspace
+from handrail.course.catalogue import Course, Work
+from handrail.course.errors import UsageError
+from handrail.course.progress import fingerprint
+from handrail.course.status import status_without_running
+from handrail.course.workspace import MARKER, lesson_path
+from handrail.files import toml_value
+from handrail.formats import refuse_newer_format
+from handrail.grading.intake.archives import (
+    SUBMISSION_LIMITS,
+    FileNode,
+    NodeKind,
+    Unreadable,
+    Unzipper,
+)
+
+_CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
+# What browsers, file managers and Canvas add to a name that is taken.
+_COPY = re.compile(r"( ?\([0-9]+\)|[- ][0-9]+|( -)? copy)$")
+LARGEST_FILE = 1 << 20
+MOST_ZIPS_DEEP = 3
+MOST_FOLDERS_DEEP = 40
+MOST_CANDIDATES = 5
+MOST_NOTES = 20
+
+
+def without_clutter(nodes: list[FileNode]) -> list[FileNode]:
+    """A folder's entries without hidden files and caches. Empty for a virtual environment."""
+    if any(node.name == "pyvenv.cfg" for node in nodes):
+        return []
+    return [node for node in nodes if not _is_clutter(node)]
+
+
+def _is_clutter(node: FileNode) -> bool:
+    hidden = node.name.startswith(".") and not node.name.startswith("../")
+    return hidden or node.name.lower() in _CLUTTER
+
+
+class FileMatcher:
+    """Decides by its name alone which exercise or practice sheet a file is for."""
+
+    def __init__(self, course: Course) -> None:
+        self._work = {PurePosixPath(work.path).name: work for work in course.work}
+        self._folders = {module.folder.name for module in course.modules}
+        self._material = {MARKER, *(f"{exercise.name}.md" for exercise in course.exercises)}
+        for module in course.modules:
+            self._material.add(PurePosixPath(lesson_path(module)).name)
+            self._material.update(picture.name for picture in module.folder.glob("*.svg"))
+
+    def work(self, node: FileNode) -> Work | None:
+        if node.kind is NodeKind.FOLDER:
+            return None
+        # Windows hides extensions, so Notepad's migrate.py.txt looks right to its author.
+        stem, _, extension = node.name.lower().removesuffix(".txt").rpartition(".")
+        while True:
+            if work := self._work.get(f"{re.sub('[- ]', '_', stem)}.{extension}"):
+                return work
+            stem, copies = _COPY.subn("", stem)
+            if not copies:
+                return None
+
+    def is_course_material(self, node: FileNode) -> bool:
+        """True of the files that `handrail start` puts beside the work."""
+        return node.name in self._material
+
+    def marks_a_workspace(self, node: FileNode) -> bool:
+        return node.name == MARKER or (node.kind is NodeKind.FOLDER and node.name in self._folders)
+
+    def nearest(self, node: FileNode) -> str | None:
+        """The file name that this one may be a typo for. Extensions are not compared."""
+        names = {PurePosixPath(name).stem: name for name in self._work}
+        close = difflib.get_close_matches(node.name.lower().partition(".")[0], names, 1, 0.7)
+        return names[close[0]] if close else None
+
+
+@dataclass(frozen=True)
+class SentFile:
+    """A file that a learner sent for some work. `problem` says why it has no content."""
+
+    filename: str
+    content: bytes = b""
+    problem: str = ""
+
+
+@dataclass
+class SubmissionContents:
+    """The work that was found in one submission, with notes on all else.
+
+    `signed` is the name in handrail.toml, and `packed` says that `handrail submit` wrote it.
+    """
+
+    files: dict[Work, list[SentFile]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    signed: str = ""
+    version: str = ""
+    packed: bool = False
+
+
+def read_contents(nodes: Sequence[FileNode], matcher: FileMatcher) -> SubmissionContents:
+    """Read the work in these files, folders and zips, which are all one learner's."""
+    contents = SubmissionContents()
+    unmatched: list[str] = []
+    with ExitStack() as stack:
+        for path, node in walk(nodes, Unzipper(SUBMISSION_LIMITS, stack), contents.unreadable):
+            if work := matcher.work(node):
+                _add_candidate(contents, work, path, node)
+            elif node.name == workspace.MARKER:
+                _read_marker(contents, node)
+            elif not matcher.is_course_material(node):
+                unmatched.append(path)
+                if len(unmatched) <= MOST_NOTES:
+                    contents.notes.append(_unmatched_note(path, node, matcher))
+    if len(unmatched) > MOST_NOTES:
+        contents.notes.append(f"{len(unmatched) - MOST_NOTES} more files match no exercise.")
+    for work, candidates in contents.files.items():
+        contents.files[work] = _files_to_grade(work, candidates, contents.notes)
+    return contents
+
+
+def walk(
+    nodes: Sequence[FileNode],
+    unzipper: Unzipper,
+    unreadable: list[str],
+    above: str = "",
+    zips: int = 0,
+) -> Iterator[tuple[str, FileNode]]:
+    """Every file with its path. What cannot be opened is added to `unreadable`."""
+    for node in nodes:
+        path = above + node.name
+        if node.kind is not NodeKind.FOLDER and not node.is_zip:
+            yield path, node
+            continue
+        try:
+            if zips + node.is_zip > MOST_ZIPS_DEEP or above.count("/") > MOST_FOLDERS_DEEP:
+                raise Unreadable(
+                    f"{path} is nested more than {MOST_ZIPS_DEEP} zips or {MOST_FOLDERS_DEEP} "
+                    "folders deep. Send the work in one zip."
+                )
+            below = without_clutter(unzipper.entries(node))
+        except Unreadable as problem:
+            if len(unreadable) < MOST_NOTES:
+                unreadable.append(str(problem))
+        else:
+            yield from walk(below, unzipper, unreadable, f"{path}/", zips + node.is_zip)
+
+
+def _add_candidate(contents: SubmissionContents, work: Work, path: str, node: FileNode) -> None:
+    candidates = contents.files.setdefault(work, [])
+    if len(candidates) > MOST_CANDIDATES:
+        return
+    try:
+        sent = SentFile(path, node.read(LARGEST_FILE))
+    except Unreadable as problem:
+        sent = SentFile(path, problem=str(problem))
+    if len(candidates) == MOST_CANDIDATES:
+        sent = SentFile(path, problem=f"there are over {MOST_CANDIDATES} such files. Send one.")
+    candidates.append(sent)
+
+
+def _files_to_grade(work: Work, candidates: list[SentFile], notes: list[str]) -> list[SentFile]:
+    """Drop copies and untouched starters. If several files remain, each is graded."""
+    if len(candidates) == 1:
+        return candidates
+    found = f"{len(candidates)} files for {work.name}: {', '.join(c.filename for c in candidates)}."
+    distinct = {(fingerprint(each.content), each.problem): each for each in candidates}
+    if len(distinct) == 1:
+        notes.append(f"{found} They are the same.")
+        return candidates[:1]
+    edited = [
+        c for c in distinct.values() if c.problem or not status_without_running(work, c.content)
+    ]
+    notes.append(
+        f"{found} Graded {edited[0].filename}, the only one that was edited."
+        if len(edited) == 1
+        else f"{found} Each one that was edited is graded."
+    )
+    return edited
+
+
+def _read_marker(contents: SubmissionContents, node: FileNode) -> None:
+    try:
+        fields = tomllib.loads(node.read(LARGEST_FILE).decode("utf-8-sig"))
+    except (Unreadable, ValueError, RecursionError):
+        contents.notes.append(f"{node.name} cannot be read, so the course version is not known.")
+        return
+    try:
+        refuse_newer_format(node.name, fields.get("format"), workspace.FORMAT, Unreadable)
+    except Unreadable as newer:
+        contents.notes.append(str(newer))
+        return
+    name, version = (fields.get(key) for key in ("learner", "course"))
+    contents.signed = " ".join(name.split())[:200] if isinstance(name, str) else ""
+    contents.version = version[:40] if isinstance(version, str) else ""
+    contents.packed = "submitted" in fields
+
+
+def _unmatched_note(path: str, node: FileNode, matcher: FileMatcher) -> str:
+    if node.kind is NodeKind.LINK:
+        return f"{path} is a link or points outside the submission, and was not followed."
+    if node.name.lower().endswith((".7z", ".rar", ".tar", ".gz", ".tgz")):
+        return f"{path} is an archive, but not a zip. Send a zip."
+    advice = f" Did you mean {near}?" if (near := matcher.nearest(node)) else ""
+    return f"{path} matches no exercise, and was not graded.{advice}"
+
+
+def pack(home: workspace.Workspace, works: Sequence[Work], now: datetime) -> bytes:
+    """The zip that a learner hands in: their work, their name and the course version."""
+    marker = {
+        "format": workspace.FORMAT,
+        "learner": home.learner,
+        "course": home.version,
+        "submitted": now.isoformat(timespec="seconds"),
+    }
+    lines = [f"{key} = {toml_value(value)}\n" for key, value in marker.items()]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(workspace.MARKER, "".join(lines))
+        for work in works:
+            source = home.source(work)
+            if source is not None and len(source) > LARGEST_FILE:
+                raise UsageError(
+                    f"{work.path} is larger than {LARGEST_FILE >> 20} MB, so it would not be "
+                    "graded. Take out whatever was pasted into it."
+                )
+            if source is not None:
+                archive.writestr(work.path, source)
+    return packed.getvalue()

@@ -1,0 +1,306 @@
+"""Writes the gradebook, results.json, the HTML pages and the other files of a grading folder.
+
+All are written afresh from the store, and each appears whole or not at all.
+"""
+
+import io
+import json
+import shutil
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from handrail import __version__
+from handrail.course.catalogue import Work
+from handrail.course.errors import CourseError, UsageError
+from handrail.explore.story import format_steps
+from handrail.files import replacing
+from handrail.grading.folder import GradingFolder
+from handrail.grading.intake.roster import Learner, learner_token
+from handrail.grading.output.marking_sheet import merge_sheets, sheet_rows
+from handrail.grading.scoring import adjustments
+from handrail.grading.scoring.credit import kept_rules
+from handrail.grading.scoring.results import (
+    PARTS,
+    ClassSummary,
+    GradedAnswer,
+    LearnerReport,
+    WorkResult,
+)
+from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
+
+# Without this mark at its start, Excel reads a CSV file's accents wrongly.
+_FOR_EXCEL = "utf-8-sig"
+_CHANGES_HEADER = ("learner", "exercise", "before", "after")
+# The format of results.json.
+FORMAT = 1
+PAUSE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class ScoreChange:
+    """A gradebook cell that differs from the last time that the gradebook was written."""
+
+    learner: str
+    work: str
+    before: str
+    after: str
+
+
+def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary, list[ScoreChange]]:
+    """Merge the edits in marking.csv, then write every file. Hold `folder.locked()` for this.
+
+    Only a `regrade` empties changes.csv, so its list is still there after an export.
+    """
+    merge_sheets(folder)
+    if not folder.adjustments and not folder.adjustments_file.exists():
+        with _open_output(folder, folder.adjustments_file, _FOR_EXCEL) as file:
+            write_rows(file, [adjustments.HEADER])
+    if folder.marking_sheet.exists():
+        # It may have columns of a marker's own, which the new sheet will not.
+        shutil.copyfile(folder.marking_sheet, folder.private / "marking.before.csv")
+    with _open_output(folder, folder.marking_sheet, _FOR_EXCEL) as file:
+        write_rows(file, sheet_rows(folder))
+    summary, changes = ClassSummary(), []
+    # The scores are remembered only once their changes are on disk, so a kill loses none.
+    with folder.store.transaction():
+        for report in _write_reports(folder):
+            summary.add(report)
+            changes += _changes(folder, report)
+        with _open_output(folder, folder.path / "summary.html") as file:
+            file.write(
+                _templates()
+                .get_template("summary.html")
+                .render(summary=summary, assignment=folder.assignment, notices=folder.notices)
+            )
+        if changes or regrade:
+            with _open_output(folder, folder.path / "changes.csv", _FOR_EXCEL) as file:
+                write_rows(file, [_CHANGES_HEADER, *map(astuple, changes)])
+    return summary, changes
+
+
+def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
+    """Write each report to the gradebook, results.json and its feedback page, and yield it."""
+    feedback = folder.path / "feedback"
+    feedback.mkdir(exist_ok=True)
+    pages: list[str] = []
+    head = {
+        "format": FORMAT,
+        "course": __version__,
+        "notices": folder.notices,
+    }
+    with (
+        _open_output(folder, folder.path / "gradebook.csv", _FOR_EXCEL) as gradebook,
+        _open_output(folder, folder.path / "results.json") as results,
+    ):
+        write_rows(gradebook, [gradebook_header(folder.assignment)])
+        results.write(json.dumps(head).removesuffix("}") + ', "learners": [')
+        for report in folder.reports():
+            name = page_name(report.learner)
+            write_rows(gradebook, [gradebook_row(report)])
+            results.write(",\n" if pages else "\n")
+            results.write(json.dumps(json_entry(report, f"feedback/{name}")))
+            with _open_output(folder, feedback / name) as page:
+                page.write(feedback_page(report))
+            pages.append(name)
+            yield report
+        results.write("\n]}\n")
+    for name in set(folder.store.setting("pages", [])) - set(pages):
+        (feedback / name).unlink(missing_ok=True)
+    folder.store.remember("pages", pages)
+
+
+def _changes(folder: GradingFolder, report: LearnerReport) -> list[ScoreChange]:
+    """Store a learner's scores, and return those that differ from the ones stored before."""
+    learner, store = report.learner, folder.store
+    # Someone who had sent nothing was known by their row of the roster.
+    before = store.scores(learner.key) or store.scores(f"roster:{learner.id or learner.name}") or {}
+    after = {result.work.name: result.cell for result in report.results}
+    store.save_scores(learner.key, before | after)
+    changed = [name for name, cell in after.items() if before.get(name, cell) != cell]
+    return [ScoreChange(str(learner), name, before[name], after[name]) for name in changed]
+
+
+@contextmanager
+def _open_output(
+    folder: GradingFolder, path: Path, encoding: str = "utf-8"
+) -> Iterator[io.TextIOWrapper]:
+    draft = folder.private / f"draft.{path.name if path.parent == folder.path else 'page'}"
+    try:
+        # These files can be written again from the store, so nothing waits for the disk.
+        with (
+            replacing(path, draft, sync=False),
+            draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+        ):
+            yield file
+    except PermissionError as error:
+        if error.filename2 is None:
+            raise
+        # The rename failed, as it does on Windows while a spreadsheet has the file open.
+        raise UsageError(f"cannot replace {path}. Close it, and run this again.") from error
+
+
+def gradebook_header(assignment: Sequence[Work]) -> list[str]:
+    totals = [column for part in PARTS for column in (part, f"{part}_max")]
+    names = [work.name for work in assignment]
+    return ["name", "id", "submission", "late", *names, *totals, "so_far", "notes"]
+
+
+def gradebook_row(report: LearnerReport) -> list[object]:
+    learner = report.learner
+    totals = [report.total(needs) for needs in PARTS.values()]
+    reasons = [f"{r.work.name}: {r.adjustment.reason}" for r in report.results if r.adjustment]
+    return [
+        *(learner.name, learner.id, learner.key if learner.submitted else ""),
+        "late" if report.late else "",
+        *(result.cell for result in report.results),
+        *(cell for total in totals for cell in (total.cell, total.max_score)),
+        totals[-1].so_far,
+        " | ".join(" ".join(note.split()) for note in [*report.notes, *reasons]),
+    ]
+
+
+def json_entry(report: LearnerReport, page: str) -> dict[str, object]:
+    learner = report.learner
+    totals = {part: report.total(needs) for part, needs in PARTS.items()}
+    return {
+        "name": learner.name,
+        "id": learner.id,
+        "submission": learner.key if learner.submitted else None,
+        "course": learner.version or None,
+        "late": report.late,
+        "feedback": page,
+        "notes": report.notes,
+        **{part: {"score": t.score, "max_score": t.max_score} for part, t in totals.items()},
+        "results": [_result_json(result) for result in report.results],
+    }
+
+
+def _result_json(result: WorkResult) -> dict[str, object]:
+    entry: dict[str, object] = {
+        "name": result.work.name,
+        "status": result.status,
+        "score": result.score,
+        "max_score": result.max_score,
+        "so_far": result.so_far,
+        "needs": result.work.needs,
+        "message": result.message,
+        "file": result.filename or None,
+        "late": result.late,
+    }
+    if result.adjustment:
+        entry |= {"excused": result.excused, "reason": result.adjustment.reason}
+    if result.verdict:
+        broken = [story.rule.name for story in result.verdict.stories]
+        entry |= {"kept": kept_rules(result.verdict), "broken": broken}
+    if result.credit:
+        entry |= {"gained": result.credit.gained, "lost": result.credit.lost}
+    if result.answers:
+        entry["questions"] = [_answer_json(answer) for answer in result.answers]
+    return entry
+
+
+def _answer_json(answer: GradedAnswer) -> dict[str, object]:
+    marked = {"comment": answer.mark.comment, "flag": answer.mark.flag} if answer.mark else {}
+    return {
+        "id": answer.question.id,
+        "status": answer.status,
+        "score": answer.score,
+        "max_score": answer.question.points,
+        **marked,
+    }
+
+
+def page_name(learner: Learner) -> str:
+    """A feedback page's file name: safe on any file system, and different for namesakes."""
+    words = "-".join(folded_words(f"{learner.name} {learner.id or ''}"))[:50]
+    return f"{words or 'learner'}-{learner_token(learner.key)[:8]}.html"
+
+
+def feedback_page(report: LearnerReport) -> str:
+    """One learner's page, as a single file with no script, so that it is safe to mail.
+
+    It shows no key, explanation or model answer, because the questions may be set again next term.
+    """
+    return _templates().get_template("feedback.html").render(report=report)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters |= {"points": to_cell, "format_steps": format_steps}
+    templates.globals |= {"version": __version__, "parts": PARTS}
+    return templates
+
+
+class BackgroundPublisher:
+    """Keeps a folder's files up to date while someone marks in the browser.
+
+    A mark is safe in the store at once. Writing every file of a large class takes longer than a
+    keystroke, so that follows in a pause between marks, and at the latest in `close`. `problem`
+    says why the files and the store differ, for as long as they do; `describe` words its cause.
+    """
+
+    def __init__(self, path: Path, describe: Callable[[Exception], str]) -> None:
+        self.path = path
+        self._describe = describe
+        self.problem = ""
+        self._stale = False
+        self._timer: threading.Timer | None = None
+        self._writing = threading.Lock()
+
+    @contextmanager
+    def reading(self) -> Iterator[GradingFolder]:
+        """Open the folder, with whatever was marked in marking.csv since it was written."""
+        with GradingFolder(self.path) as folder:
+            try:
+                merge_sheets(folder)
+            except (UsageError, OSError) as error:
+                self.problem = f"marking.csv was not taken in.\n{self._describe(error)}"
+            else:
+                if not self._stale:
+                    self.problem = ""
+                elif self.problem:
+                    self.write()
+            yield folder
+
+    def write_soon(self) -> None:
+        self._stale = True
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(PAUSE_SECONDS, self.write)
+        self._timer.start()
+
+    def write(self) -> None:
+        with self._writing:
+            if not self._stale:
+                return
+            self._stale = False
+            try:
+                with GradingFolder(self.path) as folder, folder.locked():
+                    publish(folder)
+                self.problem = ""
+            except (UsageError, CourseError, OSError) as error:
+                self._stale = True
+                self.problem = (
+                    f"The marks are saved, but not yet in the files: {self._describe(error)}"
+                )
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self.write()
+        if self._stale:
+            raise UsageError(f"{self.problem}\nThen run: handrail grade --out {self.path}")

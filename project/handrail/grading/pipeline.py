@@ -1,0 +1,125 @@
+"""Runs the stages in order: grades a download into a grading folder, or exports from one."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from handrail.course.catalogue import Work
+from handrail.course.errors import UsageError
+from handrail.files import write_atomically
+from handrail.grading.checking.checker import CheckOptions, ClassChecker, SandboxMode, core_count
+from handrail.grading.folder import GradingFolder
+from handrail.grading.intake.download import store_download
+from handrail.grading.output.marking_sheet import merge_sheets
+from handrail.grading.output.publishing import ScoreChange, publish
+from handrail.grading.output.uploads import PlatformScores, for_canvas, for_junit, for_moodle
+from handrail.grading.scoring.results import PARTS, ClassSummary
+
+ProgressBar = Callable[[int], AbstractContextManager[Callable[[], object]]]
+
+
+@dataclass(frozen=True)
+class GradingOutcome:
+    """What one run of `grade_class` found. `checked` counts the files that it had to check."""
+
+    assignment: Sequence[Work]
+    summary: ClassSummary
+    changes: Sequence[ScoreChange]
+    checked: int
+
+
+def grade_class(
+    submissions: Path | None,
+    out: Path,
+    *,
+    only: Sequence[str] = (),
+    modules: Sequence[int] = (),
+    everything: bool = False,
+    courses: Sequence[Path] = (),
+    roster: Path | None = None,
+    marks: Sequence[Path] = (),
+    single: bool = False,
+    late: bool | None = None,
+    sandbox: str = "auto",
+    jobs: int | None = None,
+    fresh: bool = False,
+    warn: Callable[[str], object] = warnings.warn,
+    progress: ProgressBar = lambda total: nullcontext(lambda: None),
+) -> GradingOutcome:
+    """Grade `submissions` into the grading folder `out`, or regrade it if that is None.
+
+    The options are those of `handrail grade`. `warn` is called with each warning as it arises.
+    `progress(total)` is entered while the checks run, and gives a function to call after each.
+    Raises UsageError for a mistake in the options or in the instructor's own files.
+    """
+    if jobs is not None and jobs < 1:
+        raise UsageError("--jobs is how many checks run at once. Give 1 or more.")
+    if submissions and not submissions.exists():
+        raise UsageError(f"{submissions} is not there. Name a folder or a zip of submissions.")
+    private = [path for path in (submissions, roster, *marks) if path]
+    options = CheckOptions(SandboxMode(sandbox), jobs or core_count(), fresh, private=private)
+    with GradingFolder(out, create=bool(submissions)) as folder, folder.locked():
+        folder.configure(
+            courses=courses, only=only, modules=modules, everything=everything, roster=roster
+        )
+        if submissions:
+            for notice in store_download(
+                folder.store, folder.course, submissions, out, single, late
+            ):
+                warn(notice)
+        # These come before the checks, so that a mistake in either file is reported at once.
+        merge_sheets(folder, marks)
+        folder.read_adjustments()
+        checker = ClassChecker(folder, options)
+        for warning in checker.warnings:
+            warn(warning)
+        with progress(len(checker)) as advance:
+            problems = checker.run(advance)
+        for warning in problems:
+            warn(warning)
+        summary, changes = publish(folder, regrade=True)
+    return GradingOutcome(folder.assignment, summary, changes, len(checker))
+
+
+def export_junit(path: Path, out: Path) -> None:
+    """Write the results in the grading folder at `path` to `out`, as JUnit XML."""
+    with GradingFolder(path) as folder, folder.locked():
+        _prepare_export(folder, out)
+        write_atomically(out, for_junit(folder.reports()))
+
+
+def export_canvas(
+    path: Path, out: Path, part: str, into: Path | None, column: str | None
+) -> PlatformScores:
+    """Write one of the totals in `PARTS` to `out`, as a file for Canvas to import."""
+    scores = _scores(path, out, part)
+    column = column or f"Handrail {part}".removesuffix(" total")
+    write_atomically(out, for_canvas(scores, into, column))
+    return scores
+
+
+def export_moodle(
+    path: Path, out: Path, part: str, into: Path, column: str | None
+) -> PlatformScores:
+    """Write one of the totals in `PARTS` to `out`, in a copy of Moodle's worksheet `into`."""
+    scores = _scores(path, out, part)
+    write_atomically(out, for_moodle(scores, into, column))
+    return scores
+
+
+def _scores(path: Path, out: Path, part: str) -> PlatformScores:
+    with GradingFolder(path) as folder, folder.locked():
+        _prepare_export(folder, out)
+        needs = PARTS[part]
+        most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
+        if not most:
+            raise UsageError(f"the assignment has no {part} work. Leave out --part.")
+        return PlatformScores({each.learner: each.total(needs) for each in folder.reports()}, most)
+
+
+def _prepare_export(folder: GradingFolder, out: Path) -> None:
+    if folder.owns(out):
+        raise UsageError(f"{out} is the grading folder's own. Name another file with --out.")
+    publish(folder)

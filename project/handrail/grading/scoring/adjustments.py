@@ -1,0 +1,99 @@
+"""Reads adjustments.csv, where the instructor overrides a score or excuses some work."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from handrail.course.catalogue import Course
+from handrail.course.errors import UsageError, did_you_mean
+from handrail.grading.intake.roster import Learner, name_spellings, normal_id
+from handrail.grading.spreadsheets import CsvRow, folded_words, read_points, read_rows
+
+HEADER = ("learner", "exercise", "score", "reason")
+
+_HEADINGS = {
+    "learner": ("learner", "name", "student", "submission"),
+    "id": ("id",),
+    "exercise": ("exercise", "item", "work"),
+    "score": ("score", "points"),
+    "reason": ("reason",),
+}
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """A score that the instructor set. None excuses the work from the total and its maximum."""
+
+    score: float | None
+    reason: str
+
+
+Adjustments = dict[tuple[str, str], Adjustment]
+
+
+def read_adjustments(path: Path, course: Course, learners: Sequence[Learner]) -> Adjustments:
+    """The adjustments by learner's key and work's name. Raises UsageError for any bad row."""
+
+    def enough(columns: set[str]) -> bool:
+        return {"exercise", "score"} <= columns and bool({"learner", "id"} & columns)
+
+    if not path.exists():
+        return {}
+    rows = list(read_rows(path, _HEADINGS, enough, f"the columns {', '.join(HEADER)}"))
+    index = _LearnerIndex(learners if rows else ())
+    found: Adjustments = {}
+    problems = []
+    for row in rows:
+        try:
+            learner = index.find(row["id"] or row["learner"])
+            for name, adjustment in _read_row(row, course).items():
+                if found.setdefault((learner.key, name), adjustment).score != adjustment.score:
+                    raise ValueError(f"an earlier row adjusts {name} for {learner}. Delete one.")
+        except (UsageError, ValueError) as problem:
+            problems.append(f"{row.where}: {problem}")
+    if problems:
+        raise UsageError("\n".join(problems))
+    return found
+
+
+def _read_row(row: CsvRow, course: Course) -> dict[str, Adjustment]:
+    if not row["reason"]:
+        raise ValueError("it has no reason. Write one; the learner will see it.")
+    if row["score"].lower() in ("excused", "excuse", "ex"):
+        works = course.work if row["exercise"].lower() == "all" else [course.find(row["exercise"])]
+        return {work.name: Adjustment(None, row["reason"]) for work in works}
+    work = course.find(row["exercise"])
+    try:
+        return {work.name: Adjustment(read_points(row["score"], work.points), row["reason"])}
+    except ValueError as error:
+        raise ValueError(f"that is no score for {work.name}. {error} Or write: excused") from error
+
+
+class _LearnerIndex:
+    """Finds a learner by the `submission`, `id` or `name` that the gradebook shows."""
+
+    def __init__(self, learners: Sequence[Learner]) -> None:
+        self._by_key = {learner.key: [learner] for learner in learners}
+        self._by_id: dict[str, list[Learner]] = defaultdict(list)
+        self._by_name: dict[str, list[Learner]] = defaultdict(list)
+        for learner in learners:
+            if learner.id:
+                self._by_id[normal_id(learner.id)].append(learner)
+            for spelling in name_spellings(learner.name):
+                self._by_name[spelling].append(learner)
+
+    def find(self, typed: str) -> Learner:
+        found = (
+            self._by_id.get(normal_id(typed))
+            or self._by_key.get(typed)
+            or self._by_name.get("".join(folded_words(typed)), [])
+        )
+        if len(found) > 1:
+            choices = " or ".join(learner.id or learner.key for learner in found)
+            raise ValueError(f"{len(found)} learners fit {typed!r}. Write {choices} instead.")
+        if not found:
+            names = [learner.name for (learner,) in self._by_key.values()]
+            advice = did_you_mean(typed, names) or " Copy a name or an id from gradebook.csv."
+            raise ValueError(f"there is no learner {typed!r}.{advice}")
+        return found[0]

@@ -1,0 +1,133 @@
+"""Scores one learner's exercise or sheet from the stored files, verdicts and marks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handrail.course import practice
+from handrail.course.catalogue import Exercise, Work
+from handrail.course.practice import Kind, Practice, QuestionResult
+from handrail.course.status import verdict_without_running
+from handrail.grading.intake.roster import Learner
+from handrail.grading.scoring.adjustments import Adjustment
+from handrail.grading.scoring.credit import kept_rules, partial_credit
+from handrail.grading.scoring.marks import answer_digest, mark_of
+from handrail.grading.scoring.results import GradedAnswer, WorkResult
+from handrail.grading.spreadsheets import to_cell
+from handrail.grading.store import STARTER, GradingStore, StoredFile
+from handrail.runner.verdict import Status
+
+# Evidence is the learner's own report of a run, so no machine gives points for it.
+MARKED_BY_HAND = (Kind.WRITTEN, Kind.EVIDENCE)
+
+
+class Scorer:
+    """Scores work with the checks that the last grading run used."""
+
+    def __init__(self, store: GradingStore) -> None:
+        self._store = store
+        self._checks: dict[str, str] = store.setting("checks", {})
+        self._blocked: dict[str, str] = store.setting("blocked", {})
+
+    def result(self, learner: Learner, work: Work, files: Sequence[StoredFile]) -> WorkResult:
+        """The result for these files. It is pending if several of them score differently."""
+        if not files and learner.unreadable:
+            return WorkResult(work, Status.ERROR, 0, learner.unreadable)
+        if learner.maybe_submitted:
+            return WorkResult(
+                work, Status.PENDING, None, "it is not settled which submission is yours"
+            )
+        if not files:
+            return WorkResult(work, Status.MISSING, 0, "no file for this was sent")
+        results = [self._of_file(learner, work, file) for file in files]
+        if len({(result.cell, result.so_far) for result in results}) == 1:
+            return results[0]
+        each = " and ".join(f"{result.filename} ({result.cell})" for result in results)
+        message = f"more than one file was sent, and they score differently: {each}"
+        note = f"{message}. Remove all but one, or give a score in adjustments.csv."
+        late = any(file.late for file in files)
+        return WorkResult(work, Status.PENDING, None, message, late=late, notes=(note,))
+
+    def _of_file(self, learner: Learner, work: Work, file: StoredFile) -> WorkResult:
+        if file.problem:
+            result = WorkResult(work, Status.ERROR, 0, file.problem, notes=(file.problem,))
+        elif isinstance(work, Practice):
+            result = self._of_sheet(learner, work, self._store.content(file.digest))
+        else:
+            result = self._of_code(work, file.digest)
+        return replace(result, filename=file.filename, digest=file.digest, late=file.late)
+
+    def _of_code(self, exercise: Exercise, digest: str) -> WorkResult:
+        checks = self._checks.get(exercise.name, "")
+        verdict = self._store.verdict(checks, digest)
+        if verdict is None:
+            if untouched := verdict_without_running(exercise, self._store.content(digest)):
+                return WorkResult(exercise, untouched.status, 0, untouched.message)
+            return self._unchecked(exercise)
+        result = WorkResult(exercise, verdict.status, 0, verdict.message, verdict=verdict)
+        if verdict.passed:
+            return replace(result, score=exercise.points)
+        if not kept_rules(verdict):
+            return result
+        starter = self._store.verdict(checks, STARTER)
+        if starter is None:
+            return self._unchecked(exercise)
+        credit = partial_credit(exercise.points, verdict, starter)
+        return replace(result, score=credit.score, credit=credit)
+
+    def _unchecked(self, exercise: Exercise) -> WorkResult:
+        if why := self._blocked.get(exercise.name):
+            return WorkResult(exercise, Status.BLOCKED, None, f"not checked yet, because {why}")
+        return WorkResult(exercise, Status.PENDING, None, "not checked yet: grading was cut short")
+
+    def _of_sheet(self, learner: Learner, sheet: Practice, content: bytes) -> WorkResult:
+        mended = practice.straightened(content)
+        graded = practice.grade(sheet, mended or content)
+        answers = tuple(self._answer(learner, sheet, each) for each in graded.questions)
+        notes = [*graded.notes, *([graded.message] if graded.status is Status.ERROR else [])]
+        notes += ["The curly quotes around its answers were read as straight."] if mended else []
+        notes += [f"{a.question.id}: {a.mark.flag}." for a in answers if a.mark and a.mark.flag]
+        earned = round(sum(answer.score or 0 for answer in answers), 2)
+        message = f"{to_cell(earned)} of {sheet.points} points"
+        result = WorkResult(
+            sheet, Status.FAILED, earned, message, answers=answers, notes=tuple(notes)
+        )
+        if any(answer.score is None for answer in answers):
+            message += " so far; the rest awaits marking"
+            return replace(result, status=Status.PENDING, score=None, message=message)
+        if graded.status in (Status.ERROR, Status.UNTOUCHED):
+            return replace(result, status=graded.status, message=graded.message)
+        return replace(result, status=_status_for(earned, sheet.points))
+
+    def _answer(self, learner: Learner, sheet: Practice, graded: QuestionResult) -> GradedAnswer:
+        question = graded.question
+        name = f"{sheet.name}/{question.id}"
+        answer = GradedAnswer(
+            name, question, graded.answer, graded.status, graded.score, graded.message
+        )
+        if question.kind not in MARKED_BY_HAND:
+            return answer
+        log = self._store.marks(learner.key, name)
+        mark = mark_of(log, answer_digest(graded.answer))
+        if mark.points is not None:
+            score = min(mark.points, question.points)
+            status = _status_for(score, question.points)
+            return replace(answer, status=status, score=score, message="marked", mark=mark)
+        if graded.answer:
+            message = "awaits marking"
+            return replace(answer, status=Status.PENDING, score=None, message=message, mark=mark)
+        return answer
+
+
+def adjusted(result: WorkResult, adjustment: Adjustment | None) -> WorkResult:
+    """The result with the instructor's adjustment applied, if there is one."""
+    if adjustment is None:
+        return result
+    status = result.status
+    if result.is_open and adjustment.score is not None:
+        status = _status_for(adjustment.score, result.work.points)
+    # The instructor has ruled on this work, so nothing about it is left to look at.
+    return replace(result, status=status, score=adjustment.score, adjustment=adjustment, notes=())
+
+
+def _status_for(score: float, most: int) -> Status:
+    return Status.PASSED if score >= most else Status.FAILED
