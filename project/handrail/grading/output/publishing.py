@@ -66,18 +66,15 @@ def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary,
         shutil.copyfile(folder.marking_sheet, folder.private / "marking.before.csv")
     with _open_output(folder, folder.marking_sheet, _FOR_EXCEL) as file:
         write_rows(file, sheet_rows(folder))
-    summary, changes = ClassSummary(), []
+    summary, changes, notices = ClassSummary(), [], folder.notices
     # The scores are remembered only once their changes are on disk, so a kill loses none.
     with folder.store.transaction():
         for report in _write_reports(folder):
             summary.add(report)
             changes += _changes(folder, report)
+        page = _templates().get_template("summary.html")
         with _open_output(folder, folder.path / "summary.html") as file:
-            file.write(
-                _templates()
-                .get_template("summary.html")
-                .render(summary=summary, assignment=folder.assignment, notices=folder.notices)
-            )
+            file.write(page.render(summary=summary, assignment=folder.assignment, notices=notices))
         if changes or regrade:
             with _open_output(folder, folder.path / "changes.csv", _FOR_EXCEL) as file:
                 write_rows(file, [_CHANGES_HEADER, *map(astuple, changes)])
@@ -89,11 +86,7 @@ def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
     feedback = folder.path / "feedback"
     feedback.mkdir(exist_ok=True)
     pages: list[str] = []
-    head = {
-        "format": FORMAT,
-        "course": __version__,
-        "notices": folder.notices,
-    }
+    head = {"format": FORMAT, "course": __version__, "notices": folder.notices}
     with (
         _open_output(folder, folder.path / "gradebook.csv", _FOR_EXCEL) as gradebook,
         _open_output(folder, folder.path / "results.json") as results,
