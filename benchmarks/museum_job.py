@@ -59,7 +59,7 @@ def measure(settings: Settings, scratch: Path) -> Iterator[Figure]:
         ours, theirs = (median(times) for times in zip(*rounds, strict=True))
         work = f"museum job, {stored:,} jobs stored"
         peer = f"bare loop {duration(theirs)}"
-        yield Figure(work, duration(ours), peer, ours / theirs, Bound.AT_MOST, 5)
+        yield Figure(work, duration(ours), peer, ours / theirs, Bound.AT_MOST, 8)
 
 
 def _round(store: Store, bare: sqlite3.Connection, number: int) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from typing import Any
 MOVED: dict[str, tuple[Sequence[str], dict[str, str]]] = {
     "conformance.threads": (["testing"], {"Turn": "ThreadState", "MortalSaver": "CrashableSaver"}),
     "course.diagram": (["authoring"], {}),
+    "course.practice": (["course.practice"], {"Run": "ContractRun"}),
     "labs.scripted_model": (["testing.scripted_model"], {}),
     "runner.code": (["explore.code"], {}),
 }

@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 
 class Needs(StrEnum):
+    """What some code needs in order to run: the standard library, or LangGraph too."""
+
     CORE = "core"
     GRAPH = "graph"
 
@@ -54,6 +56,8 @@ class Settings:
 
 @dataclass(frozen=True)
 class Exercise:
+    """One exercise's folder: its task, starter, solution, checks and settings."""
+
     module: "Module"
     folder: Path
 
@@ -103,7 +107,7 @@ class Exercise:
         return self.settings.get("debrief", str).strip()
 
     def check(self, source: bytes) -> Check:
-        """The task that holds some source to this exercise's rules."""
+        """The runner's task that checks `source` against this exercise's rules."""
         graph = self.needs is Needs.GRAPH
         limits = GRAPH_LIMITS if graph else CORE_LIMITS
         return Check(str(self.folder / "checks.py"), source, self.path, limits, graph)
@@ -148,6 +152,8 @@ class Practice:
 
 @dataclass(frozen=True)
 class Module:
+    """One module's folder: a lesson, its exercises and a practice sheet."""
+
     number: int
     folder: Path
 
@@ -197,6 +203,8 @@ Work = Exercise | Practice
 
 @dataclass(frozen=True)
 class Course:
+    """All the modules in order, and the way from a typed name to one of their parts."""
+
     modules: tuple[Module, ...]
 
     @property
@@ -254,8 +262,8 @@ def plain_name(typed: str) -> str:
 def load_course(extra: Iterable[Path] = ()) -> Course:
     """The built-in modules, and those in an instructor's own folders."""
     modules = [module for root in (COURSE, *extra) for module in _modules_in(root.absolute())]
-    _refuse_twins("module number", [(str(module.number), module.folder) for module in modules])
-    _refuse_twins(
+    _refuse_duplicates("module number", [(str(module.number), module.folder) for module in modules])
+    _refuse_duplicates(
         "exercise name",
         [(name, each.folder) for module in modules for name, each in module.by_name.items()],
     )
@@ -272,7 +280,7 @@ def _modules_in(root: Path) -> list[Module]:
     return [Module(int(folder.name.partition("-")[0]), folder) for folder in folders]
 
 
-def _refuse_twins(what: str, named: list[tuple[str, Path]]) -> None:
+def _refuse_duplicates(what: str, named: list[tuple[str, Path]]) -> None:
     first: dict[str, Path] = {}
     for name, folder in named:
         if first.setdefault(name, folder) != folder:

@@ -27,7 +27,7 @@ _LANGGRAPH = (
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A status of None is a remark: nothing is wrong, and a learner may never need it."""
+    """One line of `handrail doctor`. With no status it is only a remark: nothing is wrong."""
 
     subject: str
     status: Status | None

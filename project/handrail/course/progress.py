@@ -5,11 +5,13 @@ A result is kept with the fingerprint of the file that earned it, so an edit tak
 
 import hashlib
 import json
+import operator
 from pathlib import Path
 from typing import Any
 
 from handrail.course.errors import UsageError
 from handrail.files import read_text, write_atomically
+from handrail.formats import refuse_newer_format
 from handrail.runner.verdict import Status
 
 FORMAT = 1
@@ -17,12 +19,14 @@ _SECTIONS = ("results", "hints", "lessons")
 
 
 def fingerprint(source: bytes) -> str:
-    """Equal for two files that differ only in how an editor marks UTF-8 and ends lines."""
+    """A hash of a file that ignores a byte order mark, line ends and trailing space."""
     text = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip()
     return hashlib.sha256(text).hexdigest()
 
 
 class Progress:
+    """A workspace's progress.json: the last results, the hints shown and the lessons read."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._data = self._read()
@@ -59,8 +63,7 @@ class Progress:
             return {"format": FORMAT} | {section: {} for section in _SECTIONS}
         try:
             data: dict[str, Any] = json.loads(read_text(self._path))
-            if data["format"] > FORMAT:
-                raise UsageError(f"{self._path} is from a newer Handrail. Upgrade to open it.")
+            refuse_newer_format(self._path, operator.index(data["format"]), FORMAT, UsageError)
             for section in _SECTIONS:
                 data[section] = dict(data[section])
             data["hints"] = {name: max(int(count), 0) for name, count in data["hints"].items()}

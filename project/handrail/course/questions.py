@@ -41,7 +41,7 @@ class RubricItem:
 
 @dataclass(frozen=True)
 class Question:
-    """`options` are (letter, text). A choice's key is its right letters; no key is None."""
+    """One question. `options` are (letter, text), and a choice's key is its right letters."""
 
     id: str
     kind: Kind

@@ -1,4 +1,6 @@
-"""Where each exercise and sheet of a workspace stands: from memory, or by checking it now."""
+"""The status of a workspace's exercises and sheets: as recorded, or by checking them now."""
+
+from functools import cached_property
 
 from handrail.course.catalogue import Exercise, Needs, Work, missing_message
 from handrail.course.practice import Practice, grade
@@ -15,10 +17,6 @@ NOT_BEGUN = (Status.UNTOUCHED, Status.MISSING)
 Statuses = dict[Work, Status | None]
 
 
-def is_untouched(exercise: Exercise, source: bytes) -> bool:
-    return fingerprint(source) == fingerprint(exercise.starter.read_bytes())
-
-
 def status_without_running(work: Work, source: bytes | None) -> Status | None:
     """MISSING if there is no file, UNTOUCHED if it is still as handed out, and otherwise None."""
     if source is None:
@@ -31,11 +29,11 @@ def verdict_without_running(exercise: Exercise, source: bytes | None) -> Verdict
     status = status_without_running(exercise, source)
     if status is Status.MISSING:
         return Verdict(status, missing_message(exercise))
-    return status and Verdict(status, "the file is still the starter")
+    return None if status is None else Verdict(status, "the file is still the starter")
 
 
 def known_status(workspace: Workspace, progress: Progress, work: Work) -> Status | None:
-    """What can be said without running anything. None means edited since its last check."""
+    """The status that is known without running any code. None if edited since its last check."""
     source = workspace.source(work)
     if isinstance(work, Practice):
         return grade(work, source).status
@@ -82,30 +80,26 @@ class Checker:
     def __init__(self, workspace: Workspace, runner: Runner) -> None:
         self._workspace = workspace
         self._runner = runner
-        self._untouched_graph: Verdict | None = None
 
     def check(self, exercise: Exercise, *, skip_untouched: bool = False) -> Verdict:
         source = self._workspace.source(exercise)
-        if source is None:
-            return missing(exercise)
-        if skip_untouched and is_untouched(exercise, source):
-            return self._untouched(exercise)
+        not_run = verdict_without_running(exercise, source)
+        if not_run and (skip_untouched or not_run.status is Status.MISSING):
+            return self._blocked(exercise, not_run) or not_run
+        assert source is not None
         verdict = self._runner.run(exercise.check(source))
         self._workspace.progress.record(exercise.name, source, verdict.status)
         return verdict
 
-    def _untouched(self, exercise: Exercise) -> Verdict:
-        untouched = Verdict(Status.UNTOUCHED, "the file is still the starter")
-        if exercise.needs is Needs.CORE:
-            return untouched
-        if self._untouched_graph is None:
-            try:
-                require_langgraph()
-                self._untouched_graph = untouched
-            except Blocked as blocked:
-                self._untouched_graph = Verdict(Status.BLOCKED, str(blocked))
-        return self._untouched_graph
+    def _blocked(self, exercise: Exercise, not_run: Verdict) -> Verdict | None:
+        """An untouched exercise that could not have been run is reported as blocked."""
+        needs_graph = not_run.status is Status.UNTOUCHED and exercise.needs is Needs.GRAPH
+        return self._without_langgraph if needs_graph else None
 
-
-def missing(exercise: Exercise) -> Verdict:
-    return Verdict(Status.MISSING, f"{exercise.path} is not there. `handrail start` puts it back.")
+    @cached_property
+    def _without_langgraph(self) -> Verdict | None:
+        try:
+            require_langgraph()
+        except Blocked as blocked:
+            return Verdict(Status.BLOCKED, str(blocked))
+        return None

@@ -12,6 +12,7 @@ from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, render_sheet
 from handrail.course.progress import Progress
 from handrail.files import read_toml, toml_value, write_atomically
+from handrail.formats import refuse_newer_format
 
 FORMAT = 1
 MARKER = "handrail.toml"
@@ -19,12 +20,12 @@ PRIVATE = ".handrail"
 
 
 class NoWorkspace(UsageError):
-    """There is none here, which is not the same as one that cannot be read."""
+    """No workspace was found. One that cannot be read raises a plain UsageError."""
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`version` is the course release that last refreshed the folder."""
+    """A learner's folder. `version` is the course release that last refreshed the folder."""
 
     root: Path
     learner: str
@@ -44,7 +45,7 @@ class Workspace:
         return path.read_bytes() if path.is_file() else None
 
     def keep_copy(self, path: Path) -> Path:
-        """Put a file's present content where nothing will replace it."""
+        """Copy a file into .handrail/copies under a new name, and return that copy."""
         copies = self.root / PRIVATE / "copies"
         names = (copies / f"{path.name}.{number}" for number in itertools.count(1))
         copy = next(name for name in names if not name.exists())
@@ -104,12 +105,12 @@ def blank(work: Work) -> bytes:
 
 
 def open_workspace(root: Path) -> Workspace:
+    """Read the workspace at `root`. Raises UsageError."""
     path = root / MARKER
     fields = read_toml(path, UsageError)
     found, learner = fields.get("format"), fields.get("learner", "")
     extra = fields.get("extra_courses", [])
-    if type(found) is int and found > FORMAT:
-        raise UsageError(f"{path} has format {found}, from a newer Handrail. Upgrade to open it.")
+    refuse_newer_format(path, found, FORMAT, UsageError)
     if found != FORMAT or not isinstance(learner, str) or not isinstance(extra, list):
         raise UsageError(f'{path} needs the lines `format = {FORMAT}` and `learner = "Your name"`')
     extra_courses = tuple(root / str(folder) for folder in extra)

@@ -1,4 +1,9 @@
-"""Jobs and events as JSON text. Fields keep their order, so equal values give equal bytes."""
+"""Jobs and events as the JSON records of a store, and the search for damage to them.
+
+Fields keep their order, so equal values give equal bytes. SQLite checks its own structure, but not
+what the records say: one changed byte can turn "10:00" into "11:00" under an approval. So each
+record carries a checksum. That finds accidents; it does not stop someone who can write the file.
+"""
 
 import json
 import sqlite3
@@ -55,13 +60,13 @@ def find_damage(db: sqlite3.Connection, schema: Iterable[str]) -> str | None:
 
 def _find_gap(db: sqlite3.Connection) -> str | None:
     """Every version of a job was saved with an event, so a missing row of either shows."""
-    told: dict[str, set[int]] = defaultdict(set)
+    versions: dict[str, set[int]] = defaultdict(set)
     for run_id, body in db.execute("SELECT run_id, body FROM events"):
-        told[run_id].add(decode_event(body).version)
+        versions[run_id].add(decode_event(body).version)
     for run_id, version, body in db.execute("SELECT run_id, version, body FROM jobs"):
         job = decode_job(body)
         if (run_id, version) != (job.run_id, job.version):
             return f"the run {job.run_id!r} is filed wrongly"
-        if told.pop(run_id, None) != set(range(1, version + 1)):
+        if versions.pop(run_id, None) != set(range(1, version + 1)):
             return f"the history of {run_id!r} does not lead to its job"
-    return f"the run {next(iter(told))!r} has a history and no job" if told else None
+    return f"the run {next(iter(versions))!r} has a history and no job" if versions else None

@@ -14,6 +14,7 @@ from typing import Self, TypeVar
 from handrail.engine.errors import StoreError
 from handrail.engine.job import Event, Job
 from handrail.engine.records import checksum, decode_event, decode_job, encode, find_damage
+from handrail.formats import refuse_newer_format
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"HRAL")
@@ -36,7 +37,7 @@ T = TypeVar("T")
 
 
 class Store:
-    """The one owner of every job."""
+    """Saves jobs and their events. It holds the only true copy of every job."""
 
     def __init__(self, path: str | os.PathLike[str] = ":memory:") -> None:
         self.path = os.fspath(path)
@@ -95,7 +96,7 @@ class Store:
         self.close()
 
     def _decode_job(self, body: str) -> Job:
-        # The database still has the last word. Only the parsing of text just written is saved.
+        # The row is still read from the database. This only skips parsing text just written.
         last = self._last_written
         return last[1] if last and last[0] == body else decode_job(body)
 
@@ -123,10 +124,7 @@ class Store:
             raise self._unusable("it is some other program's database")
         elif found < FORMAT:
             raise self._unusable(f"it is damaged (no release wrote format {found})")
-        elif found > FORMAT:
-            raise self._unusable(
-                f"its format is {found} and this release reads {FORMAT}; use a newer Handrail"
-            )
+        refuse_newer_format("it", found, FORMAT, self._unusable)
 
     def _read(self, decode: Callable[[str], T], query: str, *values: str) -> tuple[T, ...]:
         try:
@@ -142,7 +140,7 @@ class Store:
     def _in_transaction(self, work: Callable[..., T], *arguments: object) -> T:
         try:
             with self._lock, self._db:
-                # IMMEDIATE takes the write lock now, so that a second writer waits its turn.
+                # IMMEDIATE takes the write lock now, so that a second writer waits.
                 self._db.execute("BEGIN IMMEDIATE")
                 return work(*arguments)
         # SQLite quotes a damaged schema in its message, and Python then fails to decode that.

@@ -6,7 +6,7 @@ row here is final. A move to the same phase saves something that must outlast a 
 a payment made before a call.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from handrail.engine.errors import IllegalMove
@@ -53,10 +53,7 @@ def move(job: Job, kind: str, detail: str, **changes: Any) -> Move:
     phase = TRANSITIONS.get(job.phase, {}).get(kind)
     if phase is None:
         raise IllegalMove(f"{kind} cannot happen to a job in {job.phase}")
-    # What dataclasses.replace does, in a third of its time. Nobody has seen the new job yet.
-    moved = object.__new__(Job)
-    vars(moved).update(vars(job), phase=phase, version=job.version + 1, **changes)
-    return Move(moved, kind, detail)
+    return Move(replace(job, phase=phase, version=job.version + 1, **changes), kind, detail)
 
 
 def stop(job: Job, cause: str, detail: str) -> Move:

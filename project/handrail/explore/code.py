@@ -1,4 +1,4 @@
-"""A learner's file, compiled once and loaded afresh for every simulated process."""
+"""Loads the file under test afresh for every simulated process, so that a crash loses globals."""
 
 import importlib.util
 import linecache
@@ -18,9 +18,14 @@ class DidNotLoad(Exception):
 
 
 class Code:
+    """A learner's file, compiled once. Raises DidNotLoad if it is not valid Python.
+
+    If `folder` is given, the file may import the modules that lie there.
+    """
+
     def __init__(self, source: bytes, filename: str, folder: str | None = None) -> None:
         self.filename = filename
-        self._siblings = None if folder is None else Siblings(Path(folder))
+        self._siblings = None if folder is None else _Siblings(Path(folder))
         if b"\0" in source:
             raise DidNotLoad(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
         try:
@@ -68,8 +73,8 @@ def _explain(error: SyntaxError, filename: str) -> str:
     return f"{type(error).__name__} at {filename}:{error.lineno}: {error.msg}\n\n    {line}".strip()
 
 
-class Siblings:
-    """Puts the file's folder on the path, and the folder above its package if it is in one."""
+class _Siblings:
+    """Lets the file import the modules beside it, and its package if it is in one."""
 
     def __init__(self, folder: Path) -> None:
         upward = (folder, *folder.parents)

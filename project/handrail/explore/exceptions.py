@@ -1,4 +1,4 @@
-"""Words and a place for an exception that the code under test raised."""
+"""Describes an exception that the code under test raised, and finds its line."""
 
 from traceback import format_exception_only, walk_tb
 

@@ -1,4 +1,4 @@
-"""For checking a test: it is given right code and wrong code, and must tell which is which."""
+"""Judges a test that a learner wrote, by running it on right code and on wrong code."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from handrail.explore.world import World
 
 
 def judge_test(world: World, rule: Rule, test: Callable[[], object], *, on_right: bool) -> None:
-    """A test objects by raising. It must object to wrong code, and must not to right code."""
+    """Break `rule` unless `test` raises on wrong code, and only there. `on_right` says which."""
     if on_right:
         with world.blame(rule):
             test()

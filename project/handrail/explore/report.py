@@ -15,7 +15,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Report:
-    """`stories` holds the shortest story for each broken rule, the shortest of all first."""
+    """The result of `explore`. `stories` has the shortest for each broken rule, shortest first."""
 
     outcome: Outcome
     schedules: int

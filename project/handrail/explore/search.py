@@ -17,8 +17,8 @@ from handrail.explore.story import NO_ERROR, Story
 from handrail.explore.world import Halt, World
 
 Scenario = Callable[[World], object]
-Run = Callable[[Schedule], World]
-RunEach = Callable[[Run, Sequence[Schedule]], Iterator[World]]
+RunSchedule = Callable[[Schedule], World]
+RunEach = Callable[[RunSchedule, Sequence[Schedule]], Iterator[World]]
 
 
 def explore(

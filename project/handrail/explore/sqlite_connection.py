@@ -20,7 +20,10 @@ _DETAILS = re.compile(r" ?[(=]| (SET|WHERE|VALUES|SELECT|AS|ADD|RENAME)\b", re.I
 
 
 class WatchedConnection(sqlite3.Connection):
-    """sqlite3's shortcuts and `with` call C directly, so each is sent the watched way round."""
+    """A connection that puts each statement in the story, between crash points.
+
+    sqlite3's shortcuts and `with` call C directly, so each is overridden to use a watched cursor.
+    """
 
     def watch(self, world: World, before_statement: Callable[[], None]) -> None:
         self._world = world
@@ -48,7 +51,7 @@ class WatchedConnection(sqlite3.Connection):
         """Put one statement in the story, between its crash points."""
         self._ensure_alive()
         text = " ".join(_COMMENT.sub(" ", sql).split()).rstrip("; ")
-        name, told = _DETAILS.split(text)[0][:40], textwrap.shorten(text, 80, placeholder=" ...")
+        name, shown = _DETAILS.split(text)[0][:40], textwrap.shorten(text, 80, placeholder=" ...")
         saves = _WRITE.match(text) or _COMMIT.match(text)
         self._before_statement()
         if saves:
@@ -56,12 +59,12 @@ class WatchedConnection(sqlite3.Connection):
         try:
             yield
         except sqlite3.Error as error:
-            self._world.note("sqlite", f"{told}: fails ({error})", Lane.STORE)
+            self._world.note("sqlite", f"{shown}: fails ({error})", Lane.STORE)
             raise
         committed = saves and (not self.in_transaction or _COMMIT.match(text))
         if committed and not _COMMIT.match(text):
-            told += " (commits by itself)"
-        self._world.note("sqlite", told, Lane.STORE)
+            shown += " (commits by itself)"
+        self._world.note("sqlite", shown, Lane.STORE)
         if committed:
             self._world.crash_point(f"after {name}")
 

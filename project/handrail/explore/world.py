@@ -1,4 +1,4 @@
-"""One life of the code under test, from its start to its end or its crash."""
+"""The World that a scenario talks to, and the simulated processes that live and crash in it."""
 
 import sys
 from collections import Counter
@@ -13,6 +13,10 @@ from handrail.explore.exceptions import describe, locate
 from handrail.explore.schedule import BadSchedule, Choice, Schedule, format_schedule
 from handrail.explore.story import ENDS, Lane, Rule, Step, Story
 
+MOST_STEPS = 2000
+
+T = TypeVar("T")
+
 
 class Crash(BaseException):
     """Unwinds a process that has died. `except Exception` does not see it, as with a real kill."""
@@ -23,7 +27,7 @@ class Process:
 
     Code can catch Crash, or run on in a `finally` block. It gains nothing: once the process
     is dead, every later crash point raises again, and so does `ensure_alive`. A store that
-    calls either before it writes takes no write from the dead.
+    calls either before it writes takes no write from a dead process.
     """
 
     def __init__(
@@ -78,17 +82,12 @@ def _ordinal(number: int) -> str:
     return f"{number}{'th' if number % 100 in (11, 12, 13) else suffix}"
 
 
-MOST_STEPS = 2000
-
-T = TypeVar("T")
-
-
 class Halt(BaseException):
-    """Ends a run whose result is settled. The World keeps the result, so catching is futile."""
+    """Ends a run whose result is known. The World keeps it, so catching this changes nothing."""
 
 
 class World:
-    """One run of a scenario, following one schedule."""
+    """One run of a scenario: it follows a schedule, keeps the story and judges the rules."""
 
     def __init__(
         self, schedule: Schedule = (), source: str | None = None, with_state: bool = False

@@ -1,11 +1,14 @@
-"""Runs a learner's code somewhere else, and brings back a verdict.
+"""Runs a learner's code in another process, and brings back a verdict.
 
-    runner.py    in the command's process: starts a worker and sends it tasks
-    worker.py    imports once, then forks a child for each task
-    warden.py    the worker inside a sandbox, which keeps one task from the next
-    child.py     confines itself (confine.py, guard.py) and does one task
-    helpers.py   forks of the child, which run some of its schedules on idle cores
-    ending.py    makes a verdict of whatever the child left on its pipe
+Three processes take part, and each has its own files:
 
-This file imports nothing, so that a program that wants only the guard pays for only the guard.
+    the command   command.py sends tasks; background.py cancels a check that a newer one replaces
+    the worker    worker.py imports once, then forks a child for each task;
+                  sandbox_worker.py does the same inside a grader's sandbox
+    the child     child/ sets limits on itself and runs the learner's code
+
+All three use tasks.py and verdict.py for what they send, interpreter.py and boot.py to start a
+Python, and guard.py to stay off the network. json_call.py runs trusted code in another Python.
+
+This file imports nothing, so that importing only the guard stays cheap.
 """

@@ -20,7 +20,7 @@ from handrail.runner.interpreter import (
 from handrail.runner.tasks import Check, Task, encode_task
 from handrail.runner.verdict import Status, Verdict, decode_verdict, read_verdict
 
-MOST_HELPERS = 3
+MOST_FORKS = 3
 
 _CANCELLED = Verdict(Status.ERROR, "the check was cancelled")
 
@@ -29,8 +29,8 @@ class Runner:
     """Runs one task at a time, and keeps its workers warm until it is closed.
 
     `prefix` goes before each worker's command, which is how a grader adds a sandbox. If that
-    makes the worker the first process of its own namespace, `warden` keeps its tasks apart.
-    A runner that is `alone` on the machine lets a check spread over the idle cores.
+    makes the worker the first process of its own namespace, `sandboxed` must be set.
+    A `parallel` runner has the machine to itself, and lets a check spread over the idle cores.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Runner:
         sandboxed: bool = False,
         parallel: bool = False,
     ) -> None:
-        self._helpers = _idle_cores() if parallel and fork else 0
+        self._forks = _idle_cores() if parallel and fork else 0
         self._program = "handrail.runner.sandbox_worker" if sandboxed else "handrail.runner.worker"
         self._fork = fork
         self._prefix = list(prefix)
@@ -58,8 +58,8 @@ class Runner:
     def run(self, task: Task) -> Verdict:
         if self._cancelled:
             return _CANCELLED
-        if self._helpers and isinstance(task, Check):
-            task = replace(task, helpers=self._helpers)
+        if self._forks and isinstance(task, Check):
+            task = replace(task, forks=self._forks)
         try:
             verdict = self._ask_worker(task) if self._fork else self._spawn(task)
         except Blocked as blocked:
@@ -69,7 +69,7 @@ class Runner:
     def cancel(self) -> None:
         """From any thread: end the task that is running, and refuse all later ones.
 
-        It is for good, because a task that is just about to start must not slip past it.
+        Cancelling is permanent, so that a task that is about to start cannot slip past it.
         """
         self._cancelled = True
         for worker in list(self._workers.values()):
@@ -86,14 +86,14 @@ class Runner:
         except Blocked as blocked:
             return Verdict(Status.BLOCKED, str(blocked))
         with tempfile.TemporaryDirectory(prefix="handrail-") as scratch:
-            task_file, ending_file = Path(scratch, ".task"), Path(scratch, ".ending")
+            task_file, verdict_file = Path(scratch, ".task"), Path(scratch, ".verdict")
             task_file.write_bytes(encode_task(check))
-            ending_file.touch()
+            verdict_file.touch()
             seal = os.urandom(16).hex()
             command = boot_command(python, "handrail.runner.child.main", bare=not check.needs_graph)
-            command += [seal, str(task_file), str(ending_file)]
+            command += [seal, str(task_file), str(verdict_file)]
             code = subprocess.call(command, cwd=scratch, env=clean_environment())
-            return read_verdict(check, seal, ending_file.read_bytes(), code)
+            return read_verdict(check, seal, verdict_file.read_bytes(), code)
 
     def close(self) -> None:
         for needs_graph in list(self._workers):
@@ -116,7 +116,7 @@ class Runner:
             worker.stdin.flush()
         reply = worker.stdout.readline()
         if not reply.endswith(b"\n"):
-            # The worker has gone. A warden that retires leaves a whole verdict, without a line end.
+            # A sandbox's worker that exits on purpose leaves a whole verdict, without a line end.
             self._dismiss(task.needs_graph)
         with suppress(ValueError):
             return decode_verdict(reply)
@@ -161,8 +161,8 @@ class Runner:
             try:
                 if self._cancelled:
                     return _CANCELLED
-                patience = task.limits.total_wall + task.limits.wall
-                written, _ = child.communicate(encode_task(task), patience)
+                seconds = task.limits.total_wall + task.limits.wall
+                written, _ = child.communicate(encode_task(task), seconds)
             except subprocess.TimeoutExpired as late:
                 return read_verdict(task, seal, late.stdout or b"", None)
             finally:
@@ -177,4 +177,4 @@ class Runner:
 def _idle_cores() -> int:
     if sys.platform != "linux":
         return 0
-    return min(len(os.sched_getaffinity(0)) - 1, MOST_HELPERS)
+    return min(len(os.sched_getaffinity(0)) - 1, MOST_FORKS)

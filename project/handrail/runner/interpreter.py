@@ -9,7 +9,8 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
-GRAPH_PYTHON = "AABHA_GRAPH_PYTHON"
+# The second is the name that release 0.1.0 used.
+GRAPH_PYTHON_VARIABLES = ("HANDRAIL_GRAPH_PYTHON", "AABHA_GRAPH_PYTHON")
 PACKAGE = Path(__file__).resolve().parents[1]
 REFERENCE = PACKAGE.parent / "langgraph_migration.py"
 
@@ -17,7 +18,7 @@ _FIND = (
     "import importlib.util as u, sys; "
     "sys.exit(not (u.find_spec('langgraph.graph') and u.find_spec('langgraph.checkpoint.sqlite')))"
 )
-# Learners' code gets these variables and no others, so it never sees an API key.
+# Only these, so that a learner's code never sees an API key.
 _PASSED_ON = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TERM")
 
 
@@ -26,13 +27,15 @@ class Blocked(Exception):
 
 
 def graph_python() -> str:
-    named = os.environ.get(GRAPH_PYTHON)
-    if not named:
+    """The Python that HANDRAIL_GRAPH_PYTHON names, or else this one. Raises Blocked."""
+    variable = next(filter(os.environ.get, GRAPH_PYTHON_VARIABLES), None)
+    if variable is None:
         return sys.executable
+    named = os.environ[variable]
     found = shutil.which(os.path.expanduser(named))
     if found is None:
         raise Blocked(
-            f"{GRAPH_PYTHON} names {named}, which is not a program. Unset it, or point it at "
+            f"{variable} names {named}, which is not a program. Unset it, or point it at "
             "the Python of an environment made with: python -m pip install -r "
             "requirements-graph.txt"
         )
@@ -74,6 +77,7 @@ def run_with_langgraph(module: str, arguments: Sequence[str]) -> int:
 
 
 def clean_environment() -> dict[str, str]:
+    """The few environment variables that a learner's code is given."""
     return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
 
 
@@ -86,6 +90,9 @@ _FINDER = _ReferenceFinder()
 
 
 def offer_reference() -> None:
-    """Offer that one file. Its folder may hold another environment's packages."""
+    """Make langgraph_migration importable, in a Python where Handrail may not be installed.
+
+    Its folder is not put on the path, because that may hold another environment's packages.
+    """
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)

@@ -1,13 +1,12 @@
-"""The warm process inside a sandbox, where one learner's code runs after another's.
+"""The worker inside a sandbox, where one learner's code runs after another's.
 
 It is process 1 of the sandbox, so that no task can signal it and every orphan becomes its child.
 It never reads a task or a verdict: a fork does, so no later fork inherits their bytes. And it
-serves again only if the last task left no process and no file. Otherwise it retires, and the
+serves again only if the last task left no process and no file. Otherwise it exits, and the
 kernel destroys the sandbox with all that is in it.
 """
 
 import ctypes
-import gc
 import importlib
 import os
 import resource
@@ -17,10 +16,9 @@ import tempfile
 from collections.abc import Iterator
 from typing import NoReturn
 
-from handrail.runner.child.main import import_langgraph
 from handrail.runner.tasks import decode_task
 from handrail.runner.verdict import Verdict, encode_verdict
-from handrail.runner.worker import run_in_child
+from handrail.runner.worker import preload, run_in_child
 
 WRITABLE = ("/tmp", "/dev/shm")
 
@@ -29,18 +27,15 @@ _LIMITS = [value for name, value in vars(resource).items() if name.startswith("R
 
 
 def main(arguments: list[str]) -> NoReturn:
-    gc.disable()
     importlib.import_module("handrail.engine")
-    blocked = import_langgraph() if arguments == ["graph"] else None
     tempfile.gettempdir()
-    gc.freeze()
-    gc.enable()
+    blocked = preload(arguments)
     # A task runs as the same user, and could otherwise open this process's memory and pipes.
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     # Process 1 receives only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    pristine = _surroundings()
-    while _served_one(blocked) and _alone() and _surroundings() == pristine:
+    at_start = _surroundings()
+    while _served_one(blocked) and _no_process_is_left() and _surroundings() == at_start:
         os.write(sys.stdout.fileno(), b"\n")
     os._exit(0)
 
@@ -58,7 +53,7 @@ def _served_one(blocked: Verdict | None) -> bool:
         os._exit(code)
 
 
-def _alone() -> bool:
+def _no_process_is_left() -> bool:
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass

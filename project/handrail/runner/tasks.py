@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
-    """`cpu` and `wall` are seconds for one schedule; `total` is processor seconds for them all.
+    """What a task may spend.
 
+    `cpu` and `wall` are seconds for one schedule; `total` is processor seconds for them all.
     The tight limits count processor time, so a busy machine does not make right code time out.
     """
 
@@ -31,7 +32,7 @@ SCRIPT_LIMITS = Limits(cpu=60, wall=300, total=120)
 class Check:
     """Explore `source` with the scenario in the file `checks`. Messages call it `filename`.
 
-    If `folder` is given, the source may import the modules that lie there. `helpers` is how
+    If `folder` is given, the source may import the modules that lie there. `forks` is how
     many more processes may share the schedules. `first_look` names a file in which to leave
     the verdict for one fault, if that passes and the search goes on.
     """
@@ -46,7 +47,7 @@ class Check:
     schedule: str | None = None
     may_use_reference: bool = False
     folder: str | None = None
-    helpers: int = 0
+    forks: int = 0
     first_look: str | None = None
 
 

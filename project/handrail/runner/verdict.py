@@ -10,7 +10,6 @@ from typing import Any
 from handrail.explore import Lane, Rule, Step, Story
 from handrail.runner.tasks import Task
 
-
 MOST_BYTES = 16 << 20
 
 _FAULTHANDLER_TIMEOUT = b"Timeout ("
@@ -18,7 +17,7 @@ _SIGKILL = 9  # What the kernel sends when the machine runs out of memory.
 
 
 class Status(StrEnum):
-    """The runner gives the first five. The rest describe a file that was not run."""
+    """How a piece of work fared. The runner gives the first five; the rest were not run."""
 
     PASSED = "passed"
     FAILED = "failed"
@@ -32,8 +31,9 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`message` says in a sentence or two what happened. `stories` has the shortest one first.
+    """The result of one task.
 
+    `message` says in a sentence or two what happened. `stories` has the shortest one first.
     `rules` are all that the check holds code to, and `exercised` names those it got to judge.
     `steps` is the run of a single schedule that was asked for; `output` is a script's.
     A `retryable` verdict can come from a busy, suspended or full machine, and not from the code.

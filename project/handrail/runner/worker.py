@@ -1,4 +1,4 @@
-"""The warm process. It reads a task a line, forks a child for it, and writes the verdict.
+"""The worker: a long-lived process that reads a task a line, and forks a child for each.
 
 No learner's code runs here, so nothing that one task does is seen by the next.
 """
@@ -18,11 +18,7 @@ from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_seal
 
 
 def main(arguments: list[str]) -> int:
-    # Collecting during the imports finds nothing, and later would copy their pages in each child.
-    gc.disable()
-    blocked = import_langgraph() if arguments == ["graph"] else None
-    gc.freeze()
-    gc.enable()
+    blocked = preload(arguments)
     with suppress(BrokenPipeError, EOFError):
         for line in sys.stdin.buffer:
             verdict = blocked or run_in_child(decode_task(line))
@@ -31,7 +27,18 @@ def main(arguments: list[str]) -> int:
     os._exit(0)
 
 
+def preload(arguments: list[str]) -> Verdict | None:
+    """Import what every child will need. Returns a blocked verdict if LangGraph is missing."""
+    # Collecting during the imports finds nothing, and later would copy their pages in each child.
+    gc.disable()
+    blocked = import_langgraph() if arguments == ["graph"] else None
+    gc.freeze()
+    gc.enable()
+    return blocked
+
+
 def run_in_child(task: Task) -> Verdict:
+    """Fork a child for the task in a scratch folder, and end all that it leaves running."""
     seal = os.urandom(16).hex()
     with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
         reader, writer = os.pipe()
@@ -72,7 +79,10 @@ def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:
 
 
 def _has_nothing_more(pid: int, reader: int, sources: list[int]) -> bool:
-    """On a busy machine a child can answer and exit between two looks, so the pipe is seen last."""
+    """Whether the child has exited and its pipe is empty.
+
+    The pipe is tested last, because on a busy machine a child can answer and exit in between.
+    """
     exited = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     return bool(exited) and reader not in select.select(sources, [], [], 0)[0]
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Run:
+class ContractRun:
+    """The versions and counts of one run of the contract tests."""
+
     langgraph: str
     python: str
     tests: int
@@ -31,6 +33,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Blocker:
+    """Why the contract tests could not be run."""
+
     reason: str
 
     def as_answer(self) -> dict[str, object]:
@@ -40,8 +44,8 @@ class Blocker:
         return f"not run: {self.reason}"
 
 
-def read_record(answer: object) -> Run | Blocker | None:
-    """None for anything that `handrail evidence` would not have written."""
+def read_record(answer: object) -> ContractRun | Blocker | None:
+    """The record in a sheet's answer, or None if `handrail evidence` did not write it."""
     match answer:
         case {"outcome": "blocked", "blocker": str(reason)}:
             return Blocker(reason)
@@ -49,5 +53,5 @@ def read_record(answer: object) -> Run | Blocker | None:
             given = [counts.get(name) for name in ("tests", "skipped", "failed")]
             whole = [count for count in given if type(count) is int and count >= 0]
             if langgraph and len(whole) == len(counts) == 3:
-                return Run(langgraph, python, *whole)
+                return ContractRun(langgraph, python, *whole)
     return None

@@ -1,4 +1,7 @@
-"""When two spellings are one answer. Letter case, spaces, quotes and order say nothing."""
+"""Grades a sheet from its bytes alone, so a learner and their instructor get the same result.
+
+Letter case, spaces, quotes and the order of letters never change an answer.
+"""
 
 import re
 import unicodedata
@@ -18,56 +21,6 @@ _NOISE = re.compile("[\\s\"'`\u2018\u2019\u201c\u201d]")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
 
 
-def as_text(answer: object) -> str:
-    if isinstance(answer, bool):
-        return str(answer).lower()
-    if isinstance(answer, list | tuple):
-        return ", ".join(map(as_text, answer))
-    return str(answer).strip()
-
-
-def chosen(question: Question, answer: object) -> tuple[str, ...] | None:
-    """The letters that an answer names, by letter or by text. None if it names something else."""
-    letters: set[str] = set()
-    for part in answer if isinstance(answer, list) else [answer]:
-        named = _letters(question, as_text(part))
-        if not named:
-            return None
-        letters |= named
-    return tuple(sorted(letters))
-
-
-def same_value(key: Key, answer: object) -> bool:
-    wanted, given = _plain(as_text(key)), _plain(as_text(answer))
-    if isinstance(answer, list) and wanted in (f"[{given}]", f"({given})"):
-        return True
-    if wanted in _TRUTH:
-        return _TRUTH[wanted] is _TRUTH.get(given)
-    if _NUMBER.fullmatch(wanted):
-        # 1,000 is a thousand to some and one to others, so only a sure decimal comma is read.
-        given = re.sub(r",(?=[0-9]{1,2}$)", ".", given)
-        return bool(_NUMBER.fullmatch(given)) and Decimal(given) == Decimal(wanted)
-    return wanted == given
-
-
-def _letters(question: Question, typed: str) -> set[str]:
-    options, plain = dict(question.options), _plain(typed)
-    if plain in options:
-        return {plain}
-    for letter, text in options.items():
-        if plain in (_plain(text), _plain(f"{letter}) {text}")):
-            return {letter}
-    words = [word for word in re.findall(r"\w+", typed.lower()) if word != "and"]
-    letters = "".join(words)
-    # "ac" is two letters where several are asked for; elsewhere "bad" is a word.
-    apart = question.several or len(letters) == len(words)
-    return set(letters) if apart and set(letters) <= set(options) else set()
-
-
-def _plain(text: str) -> str:
-    return _NOISE.sub("", unicodedata.normalize("NFKC", text).casefold())
-
-
 UNANSWERED = "not answered yet"
 
 _WORDS = {
@@ -81,7 +34,7 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class QuestionResult:
-    """`answer` is the learner's, as text. `explanation` is empty until a real answer earns it."""
+    """One graded answer. `explanation` is given only once the learner has really answered."""
 
     question: Question
     status: Status
@@ -103,7 +56,7 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class SheetResult:
-    """There is always a result for every question. `notes` are about lines that answer none."""
+    """A graded sheet, with a result for every question. `notes` are about stray lines."""
 
     status: Status
     message: str
@@ -121,7 +74,7 @@ class SheetResult:
 
 
 def grade(practice: Practice, sheet: bytes | None) -> SheetResult:
-    """Whatever the bytes are, this returns a result. None is a sheet that is not there."""
+    """Grade any bytes without raising. None stands for a sheet that is not there."""
     if sheet is None:
         return _ungraded(practice, Status.MISSING, missing_message(practice))
     try:
@@ -175,7 +128,7 @@ def _result(question: Question, answer: object) -> QuestionResult:
 
 def _unanswered(question: Question, answer: object) -> str:
     if question.kind is Kind.EVIDENCE:
-        return "not recorded yet. Run: handrail evidence"
+        return "not recorded yet. ContractRun: handrail evidence"
     if answer is None:
         return f'not in your sheet. Add the line {question.id} = "" and answer: {_asked(question)}'
     return UNANSWERED
@@ -207,3 +160,54 @@ def _evidence(question: Question, answer: object) -> QuestionResult:
         message = "every test must run and pass. See `handrail doctor`, then: handrail evidence"
         return QuestionResult(question, Status.FAILED, str(record), message)
     return QuestionResult(question, Status.PASSED, str(record), "recorded")
+
+
+def as_text(answer: object) -> str:
+    if isinstance(answer, bool):
+        return str(answer).lower()
+    if isinstance(answer, list | tuple):
+        return ", ".join(map(as_text, answer))
+    return str(answer).strip()
+
+
+def chosen(question: Question, answer: object) -> tuple[str, ...] | None:
+    """The letters that an answer names, by letter or by text. None if it names something else."""
+    letters: set[str] = set()
+    for part in answer if isinstance(answer, list) else [answer]:
+        named = _letters(question, as_text(part))
+        if not named:
+            return None
+        letters |= named
+    return tuple(sorted(letters))
+
+
+def same_value(key: Key, answer: object) -> bool:
+    """Whether an answer is the key, however it is spelled."""
+    wanted, given = _plain(as_text(key)), _plain(as_text(answer))
+    if isinstance(answer, list) and wanted in (f"[{given}]", f"({given})"):
+        return True
+    if wanted in _TRUTH:
+        return _TRUTH[wanted] is _TRUTH.get(given)
+    if _NUMBER.fullmatch(wanted):
+        # 1,000 is a thousand to some and one to others, so only a sure decimal comma is read.
+        given = re.sub(r",(?=[0-9]{1,2}$)", ".", given)
+        return bool(_NUMBER.fullmatch(given)) and Decimal(given) == Decimal(wanted)
+    return wanted == given
+
+
+def _letters(question: Question, typed: str) -> set[str]:
+    options, plain = dict(question.options), _plain(typed)
+    if plain in options:
+        return {plain}
+    for letter, text in options.items():
+        if plain in (_plain(text), _plain(f"{letter}) {text}")):
+            return {letter}
+    words = [word for word in re.findall(r"\w+", typed.lower()) if word != "and"]
+    letters = "".join(words)
+    # "ac" is two letters where several are asked for; elsewhere "bad" is a word.
+    apart = question.several or len(letters) == len(words)
+    return set(letters) if apart and set(letters) <= set(options) else set()
+
+
+def _plain(text: str) -> str:
+    return _NOISE.sub("", unicodedata.normalize("NFKC", text).casefold())

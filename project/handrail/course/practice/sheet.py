@@ -1,4 +1,4 @@
-"""Reads a learner's sheet. TOML's own errors are for programmers, so each gets a likely cause."""
+"""Reads and writes the TOML file in which a learner answers a module's questions."""
 
 import codecs
 import json
@@ -11,6 +11,7 @@ from typing import Any
 from handrail.course.catalogue import Practice
 from handrail.course.questions import Kind, Question
 from handrail.files import toml_value
+from handrail.formats import refuse_newer_format
 
 FORMAT = 1
 MOST_BYTES = 1 << 20
@@ -18,6 +19,27 @@ MOST_BYTES = 1 << 20
 CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 _ASSIGNMENT = re.compile(r"""\s*(?P<id>[\w"' -]+?)\s*=\s*(?P<value>.*)""")
 _OPENS_LONG = re.compile(r"""\s*[\w-]+\s*=\s*('''|\"\"\")""")
+
+
+_QUOTE = f"[\"'{CURLY}]"
+_ANSWER = re.compile(
+    rf"""^(?P<start>[ \t]*[\w-]+[ \t]*=[ \t]*)
+    (?P<value>
+        {_QUOTE}{{3}} (?P<long>(?s:.*?)) {_QUOTE}{{3}}
+      | {_QUOTE} (?P<short>.*) {_QUOTE}
+      | \[ .* \]
+    )[ \t]*$""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+_WIDTH = 94
+_HOW = {
+    Kind.CHOICE: "one letter",
+    Kind.VALUE: "predict it, then run it",
+    Kind.WRITTEN: "in your own words, between the quotes",
+    Kind.EVIDENCE: "`handrail evidence` fills this in",
+}
 
 
 class SheetError(Exception):
@@ -55,14 +77,15 @@ def parse_sheet(sheet: bytes) -> dict[str, Any]:
         answers[plain_id(typed)] = answer
     # A sheet that has lost this line is of the first format. A later one must insist on it.
     found = str(answers.pop("format", FORMAT)).strip()
-    if found.isdecimal() and found != str(FORMAT) and found.strip("0"):
-        raise SheetError(f"it has format {found}, from a newer Handrail. Upgrade to open it.")
+    if re.fullmatch("[0-9]{1,9}", found):
+        refuse_newer_format("it", int(found), FORMAT, SheetError)
     if found != str(FORMAT):
         raise SheetError(f"its format line was changed. Put it back to: format = {FORMAT}")
     return answers
 
 
 def _diagnose(lines: list[str], complaint: str) -> str:
+    """Name the line and the likely cause, since TOML's own errors are for programmers."""
     place = re.search(r"at line (\d+)", complaint)
     number = int(place[1]) if place else len("\n".join(lines).rstrip().split("\n"))
     before = "\n".join(lines[: number - 1])
@@ -117,20 +140,12 @@ def _cause(line: str, complaint: str) -> str:
     return "there is text outside the quotes. Move it inside; if it has quotes, use ''' around it."
 
 
-_QUOTE = f"[\"'{CURLY}]"
-_ANSWER = re.compile(
-    rf"""^(?P<start>[ \t]*[\w-]+[ \t]*=[ \t]*)
-    (?P<value>
-        {_QUOTE}{{3}} (?P<long>(?s:.*?)) {_QUOTE}{{3}}
-      | {_QUOTE} (?P<short>.*) {_QUOTE}
-      | \[ .* \]
-    )[ \t]*$""",
-    re.MULTILINE | re.VERBOSE,
-)
-
-
 def straightened(sheet: bytes) -> bytes | None:
-    """The sheet with straight quotes, if it cannot be read as it is and can be read that way."""
+    """The sheet with an editor's curly quotes made straight, if only that makes it readable.
+
+    This is for a grader, who cannot ask the learner to retype them. Only quotes that stand where
+    TOML wants its own are changed.
+    """
     if _is_readable(sheet):
         return None
     try:
@@ -156,15 +171,6 @@ def _is_readable(sheet: bytes) -> bool:
     except SheetError:
         return False
     return True
-
-
-_WIDTH = 94
-_HOW = {
-    Kind.CHOICE: "one letter",
-    Kind.VALUE: "predict it, then run it",
-    Kind.WRITTEN: "in your own words, between the quotes",
-    Kind.EVIDENCE: "`handrail evidence` fills this in",
-}
 
 
 def render_sheet(practice: Practice) -> bytes:

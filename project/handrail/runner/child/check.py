@@ -9,8 +9,9 @@ from types import ModuleType
 
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
 from handrail.explore.code import Code, DidNotLoad
+from handrail.files import replacing
 from handrail.runner.child.limits import Confinement
-from handrail.runner.child.parallel import Helpers
+from handrail.runner.child.parallel import ParallelRuns
 from handrail.runner.interpreter import offer_reference
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict, encode_verdict
@@ -24,6 +25,7 @@ _STATUS = {
 
 
 def run_check(check: Check, confinement: Confinement) -> Verdict:
+    """Load the checks and the learner's file, and run one schedule or search them all."""
     checks = _load_checks(Path(check.checks))
     rules = tuple(checks.RULES)
     if check.may_use_reference:
@@ -43,18 +45,16 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
 
     def so_far(report: Report) -> None:
         if check.first_look is not None and report.faults == 1:
-            draft = Path(f"{check.first_look}.draft")
-            # The full verdict does not depend on this one being heard.
-            with suppress(OSError):
+            # The full verdict does not depend on this one being read.
+            with suppress(OSError), replacing(Path(check.first_look), sync=False) as draft:
                 draft.write_text(encode_verdict(_verdict_of(report, rules)), encoding="utf-8")
-                draft.replace(check.first_look)
 
     if check.schedule is not None:
         return _one_schedule(scenario, check.schedule, check.filename, rules)
     # A bound that was asked for is used as given; the exercise's own is the default.
     faults = checks.FAULTS if check.faults is None else check.faults
     slack = check.limits.total_wall / check.limits.total
-    helpers = Helpers(check.helpers, confinement)
+    parallel = ParallelRuns(check.forks, confinement)
     started = (time.process_time(), time.monotonic())
     report = explore(
         scenario,
@@ -63,10 +63,10 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
         every_rule=check.every_rule,
         source=check.filename,
         clock=lambda: max(
-            time.process_time() + helpers.seconds - started[0],
+            time.process_time() + parallel.seconds - started[0],
             (time.monotonic() - started[1]) / slack,
         ),
-        run_each=helpers.run_each if check.helpers else map,
+        run_each=parallel.run_each if check.forks else map,
         so_far=so_far,
     )
     return _verdict_of(report, rules)

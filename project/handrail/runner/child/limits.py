@@ -1,4 +1,4 @@
-"""The limits that a child puts on itself, each with words for the learner who meets it."""
+"""The limits that a child puts on itself, and the message for a learner who meets each one."""
 
 import builtins
 import faulthandler
@@ -16,10 +16,22 @@ from handrail.runner.guard import block_sockets, tracing_off
 from handrail.runner.tasks import Task
 from handrail.runner.verdict import Status, Verdict
 
+if sys.platform != "win32":
+    import resource
+
+LARGEST_FILE = 256 << 20
+HEADROOM = 128 << 20
+SECONDS_BETWEEN_LOOKS = 0.004
+RESIDENT, DATA = 1, 5  # Columns of /proc/self/statm.
 MEMORY_ADVICE = "Look for something that grows without end."
 
 
 class Confinement:
+    """Limits this process's time, memory, output, input and network. `finish` sends a verdict.
+
+    The caps on memory need Linux, and those on processor time and file size need POSIX.
+    """
+
     def __init__(
         self, task: Task, pipe: int, finish: Callable[[Verdict], NoReturn], debug: bool
     ) -> None:
@@ -27,7 +39,7 @@ class Confinement:
         self._task = task
         self._pipe = pipe
         self._finish = finish
-        self._output = _Output(task.limits.output_mb << 20, self._flooded)
+        self._output = _Output(task.limits.output_mb << 20, self._stop_for_output)
         self._memory = MemoryCap(task.limits.memory_mb)
         self._wall_timer_set = float("-inf")
 
@@ -48,7 +60,7 @@ class Confinement:
         if sys.platform != "win32":
             # The signal kills the process, even inside C code, after its stack has been dumped.
             faulthandler.register(signal.SIGPROF, self._pipe, chain=True)
-        self._memory.apply(self._swollen)
+        self._memory.apply(self._stop_for_memory)
         cap_files()
 
     def next_run(self) -> None:
@@ -65,8 +77,8 @@ class Confinement:
             faulthandler.dump_traceback_later(limits.wall, exit=True, file=self._pipe)
 
     def fork(self) -> int:
-        """Make a twin that has the same limits, and no way to speak on the verdict's pipe."""
-        # The timer's thread would not be copied, and the twin would wait for it for ever.
+        """Fork a process that has the same limits, and cannot write to the verdict's pipe."""
+        # The timer's thread would not be copied, and the fork would wait for it for ever.
         faulthandler.cancel_dump_traceback_later()
         self._wall_timer_set = float("-inf")
         if (pid := os.fork()) == 0:
@@ -74,7 +86,7 @@ class Confinement:
         return pid
 
     def forbid_reference(self, exercise: Path) -> None:
-        """Fail code that reaches for a finished answer, in place of giving one."""
+        """Fail code that imports or opens one of the course's own solutions."""
         answers = (str(exercise / "solution"), str(exercise / "alternatives"))
 
         def watch(event: str, arguments: tuple[Any, ...]) -> None:
@@ -106,11 +118,11 @@ class Confinement:
     def _refusal(self, what: str, advice: str) -> Callable[..., NoReturn]:
         return lambda *_, **__: self.stop(Status.ERROR, what, advice)
 
-    def _flooded(self) -> NoReturn:
+    def _stop_for_output(self) -> NoReturn:
         what = f"printed more than {self._task.limits.output_mb} MB of output in one run"
         self.stop(Status.ERROR, what, "Look for a print in an endless loop.")
 
-    def _swollen(self) -> None:
+    def _stop_for_memory(self) -> None:
         # Outside the learner's code there is no line to name. The check's end looks once more.
         if self._learners_frame():
             self._memory.release()
@@ -132,6 +144,8 @@ class Confinement:
 
 
 class _Input(io.RawIOBase):
+    """Stands in for standard input, and ends the check at the first read."""
+
     def __init__(self, on_read: Callable[[], NoReturn]) -> None:
         self._on_read = on_read
 
@@ -145,25 +159,16 @@ class _Input(io.RawIOBase):
 class _Output(io.BytesIO):
     """Counts what is printed, and keeps none of it."""
 
-    def __init__(self, most: int, on_flood: Callable[[], NoReturn]) -> None:
+    def __init__(self, most: int, on_excess: Callable[[], NoReturn]) -> None:
         self.written = 0
         self._most = most
-        self._on_flood = on_flood
+        self._on_excess = on_excess
 
     def write(self, data: Any) -> int:
         self.written += len(data)
         if self.written > self._most:
-            self._on_flood()
+            self._on_excess()
         return len(data)
-
-
-if sys.platform != "win32":
-    import resource
-
-LARGEST_FILE = 256 << 20
-HEADROOM = 128 << 20
-SECONDS_BETWEEN_LOOKS = 0.004
-RESIDENT, DATA = 1, 5  # Columns of /proc/self/statm.
 
 
 def cap_files() -> None:

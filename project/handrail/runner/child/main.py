@@ -1,4 +1,4 @@
-"""The process in which a learner's code runs. It does one task, writes a verdict and dies."""
+"""The child's entry point: it does one task, writes a verdict and exits."""
 
 import importlib
 import io
@@ -18,6 +18,8 @@ from handrail.runner.interpreter import no_langgraph, offer_reference
 from handrail.runner.tasks import Check, Script, Task, decode_task
 from handrail.runner.verdict import Status, Verdict, encode_verdict
 
+_GRAPH_MODULES = ("langgraph.graph", "langgraph.checkpoint.memory", "langgraph.checkpoint.sqlite")
+
 
 class Channel:
     """The pipe that carries the verdict."""
@@ -31,7 +33,7 @@ class Channel:
     def finish(self, verdict: Verdict) -> NoReturn:
         """Send the verdict and die at once, so that no code can catch it or add to it."""
         try:
-            # Code that forks has a twin, and the twin has no say.
+            # If the learner's code forked, only the original process may send a verdict.
             if os.getpid() == self._pid:
                 with open(self.descriptor, "wb") as pipe:
                     pipe.write(f"\n{self._seal} {encode_verdict(verdict)}\n".encode("ascii"))
@@ -40,7 +42,11 @@ class Channel:
 
 
 def main(arguments: list[str]) -> NoReturn:
-    """The start without fork. A debugging run names two files, and keeps its terminal."""
+    """Start as a new program, where fork is not used.
+
+    The task comes on standard input and the verdict goes to standard output. A debugging run
+    needs its terminal, so it names two files for them.
+    """
     seal, *files = arguments
     if files:
         task = decode_task(Path(files[0]).read_bytes())
@@ -54,6 +60,7 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def run_task(task: Task, channel: Channel, debug: bool = False) -> NoReturn:
+    """Set the limits, do the task, and send its verdict, whatever the code raises."""
     confinement = Confinement(task, channel.descriptor, channel.finish, debug)
     try:
         confinement.begin()
@@ -65,11 +72,11 @@ def run_task(task: Task, channel: Channel, debug: bool = False) -> NoReturn:
             raise MemoryError
     except BaseException as error:
         confinement.release_memory_cap()
-        verdict = _verdict_on(error, task, confinement.reached_memory_cap())
+        verdict = _verdict_for_error(error, task, confinement.reached_memory_cap())
     channel.finish(verdict)
 
 
-def _verdict_on(error: BaseException, task: Task, out_of_memory: bool) -> Verdict:
+def _verdict_for_error(error: BaseException, task: Task, out_of_memory: bool) -> Verdict:
     place = locate(error, task.filename)
     at = f" at {place}" if place else ""
     if out_of_memory or isinstance(error, MemoryError):
@@ -90,6 +97,7 @@ def _verdict_on(error: BaseException, task: Task, out_of_memory: bool) -> Verdic
 
 
 def run_script(script: Script, confinement: Confinement) -> Verdict:
+    """Run a lesson's code as a learner who pasted it block by block would."""
     offer_reference()
     module = sys.modules["__main__"] = ModuleType("__main__")
     output: list[str] = []
@@ -105,11 +113,8 @@ def run_script(script: Script, confinement: Confinement) -> Verdict:
     return Verdict(Status.PASSED, "every block ran", output=tuple(output))
 
 
-_GRAPH_MODULES = ("langgraph.graph", "langgraph.checkpoint.memory", "langgraph.checkpoint.sqlite")
-
-
 def import_langgraph() -> Verdict | None:
-    """Import LangGraph, or return the verdict that every task which needs it must get."""
+    """Import LangGraph before any time limit starts. Returns a blocked verdict if it is missing."""
     tracing_off()
     try:
         for name in _GRAPH_MODULES:

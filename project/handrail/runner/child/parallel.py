@@ -1,9 +1,9 @@
 """Inside the child: lets idle cores run some of the schedules.
 
-The search takes each round of schedules from the front. Helpers, which are forks of the child,
-take it from the back, and report only the runs that broke no rule. The child skips those and
-runs all the others itself. It never waits for a helper and hears of no failure from one, so
-every story and every limit that a learner meets is the child's own.
+The search takes each round of schedules from the front. Forks of the child take it from the back,
+and report only the runs that broke no rule. The child skips those and runs all the others itself.
+It never waits for a fork and takes no failure from one, so every story and every limit that a
+learner meets comes from the child itself.
 """
 
 import json
@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO
 
 from handrail.explore.schedule import Choice, Schedule
-from handrail.explore.search import Run
+from handrail.explore.search import RunSchedule
 from handrail.explore.world import World
 from handrail.runner.child.limits import Confinement
 
@@ -24,8 +24,8 @@ from handrail.runner.child.limits import Confinement
 WORTH_SHARING = 0.06
 
 
-class Helpers:
-    """`seconds` is the processor time of the runs that they spared the child, for its limit."""
+class ParallelRuns:
+    """Shares schedules with `count` forks. `seconds` is the processor time of the runs they did."""
 
     def __init__(self, count: int, confinement: Confinement) -> None:
         self.seconds = 0.0
@@ -35,26 +35,26 @@ class Helpers:
         self._unread: dict[int, bytes] = {}
         self._passed: dict[Schedule, list[Any]] = {}
 
-    def run_each(self, run: Run, schedules: Sequence[Schedule]) -> Iterator[World]:
+    def run_each(self, run: RunSchedule, schedules: Sequence[Schedule]) -> Iterator[World]:
         self._unread, self._passed = {}, {}
-        with ExitStack() as dismissal:
+        with ExitStack() as cleanup:
             for done, schedule in enumerate(schedules):
                 if not self._unread and self._worth_sharing(len(schedules) - done):
-                    self._start(run, schedules[:done:-1], dismissal)
-                self._listen()
-                yield self._recall(schedule) or self._run(run, schedule)
+                    self._start(run, schedules[:done:-1], cleanup)
+                self._read_results()
+                yield self._result_from_fork(schedule) or self._run(run, schedule)
 
     def _worth_sharing(self, left: int) -> bool:
         return left > 2 and left * self._own_seconds > WORTH_SHARING * self._own_runs
 
-    def _run(self, run: Run, schedule: Schedule) -> World:
+    def _run(self, run: RunSchedule, schedule: Schedule) -> World:
         started = time.process_time()
         world = run(schedule)
         self._own_runs += 1
         self._own_seconds += time.process_time() - started
         return world
 
-    def _recall(self, schedule: Schedule) -> World | None:
+    def _result_from_fork(self, schedule: Schedule) -> World | None:
         if schedule not in self._passed:
             return None
         choices, exercised, seconds = self._passed.pop(schedule)
@@ -63,34 +63,36 @@ class Helpers:
         self.seconds += seconds
         return world
 
-    def _listen(self) -> None:
+    def _read_results(self) -> None:
         for pipe, unread in self._unread.items():
             with suppress(BlockingIOError):
                 *lines, self._unread[pipe] = (unread + os.read(pipe, 1 << 16)).split(b"\n")
                 for schedule, *found in map(json.loads, lines):
                     self._passed[tuple(schedule)] = found
 
-    def _start(self, run: Run, schedules: Sequence[Schedule], dismissal: ExitStack) -> None:
+    def _start(self, run: RunSchedule, schedules: Sequence[Schedule], cleanup: ExitStack) -> None:
         # If the system has no process to spare, the child does the work alone.
         with suppress(OSError):
             # Code may keep files in its folder, so no two processes share one.
             if os.listdir():
                 return
             for number in range(self._count):
-                folder = dismissal.enter_context(tempfile.TemporaryDirectory(dir=os.getcwd()))
+                folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=os.getcwd()))
                 reader, writer = os.pipe()
-                dismissal.callback(os.close, reader)
+                cleanup.callback(os.close, reader)
                 os.set_blocking(reader, False)
                 with open(writer, "wb") as report:
                     if (pid := self._confinement.fork()) == 0:
                         try:
-                            self._help(run, schedules[number :: self._count], folder, report)
+                            self._run_in_fork(run, schedules[number :: self._count], folder, report)
                         finally:
                             os.kill(os.getpid(), signal.SIGKILL)
-                dismissal.callback(_dismiss, pid)
+                cleanup.callback(_kill, pid)
                 self._unread[reader] = b""
 
-    def _help(self, run: Run, schedules: Sequence[Schedule], folder: str, report: BinaryIO) -> None:
+    def _run_in_fork(
+        self, run: RunSchedule, schedules: Sequence[Schedule], folder: str, report: BinaryIO
+    ) -> None:
         os.chdir(folder)
         # It is killed in the middle of a run, and what that run made must go with its folder.
         tempfile.tempdir = folder
@@ -106,7 +108,7 @@ class Helpers:
                 report.flush()
 
 
-def _dismiss(pid: int) -> None:
+def _kill(pid: int) -> None:
     with suppress(ProcessLookupError, ChildProcessError):
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)

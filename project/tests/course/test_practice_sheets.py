@@ -11,7 +11,7 @@ from handrail.course.catalogue import Module
 from handrail.course.errors import CourseError
 from handrail.course.practice import (
     Blocker,
-    Run,
+    ContractRun,
     SheetError,
     grade,
     parse_sheet,
@@ -22,7 +22,7 @@ from handrail.course.practice import (
 from handrail.course.practice.grades import same_value
 
 RIGHT = {"which_doubles": "b", "which_are_even": "a, c", "half_of_six": "3"}
-CLEAN = Run("1.2.16", "3.11.7", 12, 0, 0)
+CLEAN = ContractRun("1.2.16", "3.11.7", 12, 0, 0)
 
 
 def load(root, text):

@@ -1,4 +1,4 @@
-"""Helpers make a check quicker, and change nothing else about it."""
+"""Forks on idle cores make a check quicker, and change nothing else about it."""
 
 import json
 import os
@@ -10,8 +10,8 @@ import pytest
 from handrail.runner.command import Runner
 from handrail.runner.tasks import CORE_LIMITS, Check
 
-# Only Linux forks. Elsewhere the same checks run without helpers, and must say the same.
-HELPERS = 2 if sys.platform == "linux" else 0
+# Only Linux forks. Elsewhere the same checks run without forks, and must say the same.
+FORKS = 2 if sys.platform == "linux" else 0
 
 # The first run is slow, which makes every later round look worth sharing.
 CHECKS = """
@@ -42,10 +42,10 @@ def runner():
 def check(runner, tmp_path):
     (tmp_path / "checks.py").write_text(CHECKS, encoding="utf-8")
 
-    def run(body, helpers=HELPERS, **fields):
+    def run(body, forks=FORKS, **fields):
         source = f"import os, sys, time\ndef f(picks):\n    {body}\n    return True\n".encode()
         limits = replace(CORE_LIMITS, cpu=0.4)
-        task = Check(str(tmp_path / "checks.py"), source, "m/f.py", limits, helpers=helpers)
+        task = Check(str(tmp_path / "checks.py"), source, "m/f.py", limits, forks=forks)
         return runner.run(replace(task, **fields))
 
     return run
@@ -65,15 +65,15 @@ def check(runner, tmp_path):
 def test_the_verdict_is_the_one_that_a_single_process_gives(check, body, status):
     shared = check(body)
     assert shared.status == status
-    assert shared == check(body, helpers=0)
+    assert shared == check(body, forks=0)
 
 
-def test_helpers_take_part_and_none_outlives_the_check(check, tmp_path):
+def test_forks_take_part_and_none_outlives_the_check(check, tmp_path):
     pids, helped = tmp_path / "pids", tmp_path / "helped"
-    # The child waits in its last round for a helper to get on, however busy the machine is.
+    # The child waits in its last round for a fork to get on, however busy the machine is.
     body = (
         f"print(os.getpid(), file=open({str(pids)!r}, 'a'))\n"
-        f"    while picks == (1, 0, 1, 0) and {HELPERS} and not os.path.exists({str(helped)!r}):\n"
+        f"    while picks == (1, 0, 1, 0) and {FORKS} and not os.path.exists({str(helped)!r}):\n"
         "        time.sleep(0.01)\n"
         f"    if picks == (0, 0, 1, 2): open({str(helped)!r}, 'w')"
     )
@@ -81,7 +81,7 @@ def test_helpers_take_part_and_none_outlives_the_check(check, tmp_path):
     assert (verdict.status, verdict.schedules) == ("passed", 33)
     assert verdict.exercised == ("fine", "rare")
     child, *others = map(int, pids.read_bytes().split())
-    assert (others.count(child) < 33) == bool(HELPERS)
+    assert (others.count(child) < 33) == bool(FORKS)
     for pid in set(others) - {child}:
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
@@ -89,7 +89,7 @@ def test_helpers_take_part_and_none_outlives_the_check(check, tmp_path):
 
 def test_code_that_keeps_a_file_meets_it_in_every_run(check):
     body = "open('log', 'a').write('.'); assert os.path.getsize('log') < 30"
-    assert check(body).status == check(body, helpers=0).status != "passed"
+    assert check(body).status == check(body, forks=0).status != "passed"
 
 
 def test_a_first_look_is_left_only_if_one_fault_passes_and_more_follow(check, tmp_path):
