@@ -60,7 +60,7 @@ def test_a_store_written_in_format_1_opens_whole_and_carries_on(tmp_path):
 
 @pytest.mark.parametrize(
     ("statement", "words"),
-    [("PRAGMA user_version = 2", "format is 2"), ("PRAGMA application_id = 7", "other program")],
+    [("PRAGMA user_version = 2", "has format 2"), ("PRAGMA application_id = 7", "other program")],
 )
 def test_a_newer_or_foreign_file_is_refused_untouched(tmp_path, statement, words):
     path = tmp_path / "jobs.db"
