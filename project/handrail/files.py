@@ -35,7 +35,7 @@ def read_toml(path: Path, error_type: type[Exception]) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except OSError as error:
-        raise error_type(f"cannot read {path}: {error.strerror}") from error
+        raise error_type(f"cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
         raise error_type(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:

@@ -15,7 +15,12 @@ MOVED: dict[str, tuple[Sequence[str], dict[str, str]]] = {
     "conformance.threads": (["testing"], {"Turn": "ThreadState", "MortalSaver": "CrashableSaver"}),
     "course.diagram": (["authoring"], {}),
     "course.practice": (["course.practice"], {"Run": "ContractRun"}),
+    "labs.replay": (["labs.replay"], {"Verdict": "ReplayVerdict"}),
     "labs.scripted_model": (["testing.scripted_model"], {}),
+    "labs.walls.graph.gates": (["labs.walls.graph.gates"], {"Shut": "GateFailed"}),
+    "labs.walls.graph.wiring": (["labs.walls.graph.nodes"], {}),
+    "labs.walls.launcher.launch": (["labs.walls.launcher.launch"], {"launcher": "open_launcher"}),
+    "labs.walls.markers": (["labs.walls.prompts"], {}),
     "runner.code": (["explore.code"], {}),
 }
 
@@ -34,6 +39,8 @@ class _OldModuleLoader:
             module.__loader__ = self._own_loader
             self._own_loader.exec_module(module)
         vars(module)["__getattr__"] = lambda name: _find(module.__name__, name)
+        # So that `import *` still gives the old names.
+        vars(module).get("__all__", []).extend(MOVED[module.__name__.removeprefix("handrail.")][1])
 
 
 class _OldModuleFinder:

@@ -28,8 +28,12 @@ def verdict_without_running(exercise: Exercise, source: bytes | None) -> Verdict
     """The verdict on a file that is missing or untouched. None if it has to be checked."""
     status = status_without_running(exercise, source)
     if status is Status.MISSING:
-        return Verdict(status, missing_message(exercise))
+        return missing_verdict(exercise)
     return None if status is None else Verdict(status, "the file is still the starter")
+
+
+def missing_verdict(exercise: Exercise) -> Verdict:
+    return Verdict(Status.MISSING, missing_message(exercise))
 
 
 def known_status(workspace: Workspace, progress: Progress, work: Work) -> Status | None:

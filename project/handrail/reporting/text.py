@@ -4,7 +4,6 @@ import textwrap
 
 from handrail.course.catalogue import Exercise
 from handrail.course.practice import Kind, Practice, QuestionResult, SheetResult
-from handrail.course.practice.grades import UNANSWERED
 from handrail.explore.report import counted
 from handrail.explore.story import format_steps
 from handrail.runner.verdict import Status, Verdict
@@ -50,11 +49,9 @@ def explain_sheet(practice: Practice, sheet: SheetResult) -> str:
     rows = [_row("note", note) for note in sheet.notes]
     for status, label in _LABELS.items():
         results = [each for each in sheet.questions if each.status is status]
-        if blank := [each.question.id for each in results if each.message == UNANSWERED]:
+        if blank := [each.question.id for each in results if each.left_blank]:
             rows.append(_row(label, ", ".join(blank)))
-        rows += [
-            _row(label, *_answer_paragraphs(each)) for each in results if each.message != UNANSWERED
-        ]
+        rows += [_row(label, *_answer_paragraphs(each)) for each in results if not each.left_blank]
     if any(each.answer and each.question.model_answer for each in sheet.questions):
         rows += ["", f"Compare what you wrote with the rubric: handrail solution {practice.name}"]
     return "\n".join([sheet.message, "", *rows])

@@ -7,9 +7,9 @@ from handrail.cli.terminal import from_here, inert, paint, print_json
 from handrail.course.errors import UsageError
 from handrail.course.practice import (
     Blocker,
+    ContractRun,
     Kind,
     Practice,
-    Run,
     SheetError,
     parse_sheet,
     set_answers,
@@ -48,7 +48,7 @@ def run(options: Namespace) -> Exit:
 
 
 def _write_to_sheet(
-    workspace: Workspace, practice: Practice, ids: list[str], record: Run | Blocker
+    workspace: Workspace, practice: Practice, ids: list[str], record: ContractRun | Blocker
 ) -> str:
     """Write `record` as the answer to the questions `ids`. Returns a message that says so."""
     path = workspace.root / practice.path

@@ -21,8 +21,6 @@ _NOISE = re.compile("[\\s\"'`\u2018\u2019\u201c\u201d]")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
 
 
-UNANSWERED = "not answered yet"
-
 _WORDS = {
     Status.PASSED: "right",
     Status.FAILED: "wrong",
@@ -41,6 +39,8 @@ class QuestionResult:
     answer: str = ""
     message: str = ""
     explanation: str = ""
+    # Its line is in the sheet and is empty, so there is nothing more to say about it.
+    left_blank: bool = False
 
     @property
     def score(self) -> int | None:
@@ -109,7 +109,9 @@ def _overall(found: set[Status]) -> Status:
 def _result(question: Question, answer: object) -> QuestionResult:
     text = "[]" if answer == [] and question.kind is Kind.VALUE else as_text(answer)
     if answer is None or not text:
-        return QuestionResult(question, Status.UNTOUCHED, "", _unanswered(question, answer))
+        message = _unanswered(question, answer)
+        left_blank = answer is not None and question.kind is not Kind.EVIDENCE
+        return QuestionResult(question, Status.UNTOUCHED, "", message, left_blank=left_blank)
     if question.kind is Kind.EVIDENCE:
         return _evidence(question, answer)
     if question.kind is Kind.WRITTEN:
@@ -131,7 +133,7 @@ def _unanswered(question: Question, answer: object) -> str:
         return "not recorded yet. ContractRun: handrail evidence"
     if answer is None:
         return f'not in your sheet. Add the line {question.id} = "" and answer: {_asked(question)}'
-    return UNANSWERED
+    return "not answered yet"
 
 
 def _asked(question: Question) -> str:

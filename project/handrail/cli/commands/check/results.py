@@ -18,7 +18,7 @@ from handrail.course.practice import Practice, SheetResult, grade
 from handrail.course.status import (
     Checker,
     known_status,
-    missing,
+    missing_verdict,
     named_or_current,
     unfinished_after,
 )
@@ -109,7 +109,7 @@ def _rerun(
         raise UsageError(str(error)) from error
     source = workspace.source(exercise)
     if source is None:
-        return _exercise_result(exercise, missing(exercise))
+        return _exercise_result(exercise, missing_verdict(exercise))
     task = replace(exercise.check(source), schedule=schedule)
     return _exercise_result(exercise, runner.debug(task) if options.debug else runner.run(task))
 

@@ -26,7 +26,7 @@ from handrail.course.status import (
     NOT_BEGUN,
     all_statuses,
     known_status,
-    missing,
+    missing_verdict,
     unfinished_after,
 )
 from handrail.course.workspace import Workspace
@@ -225,7 +225,7 @@ class WatchSession:
         if isinstance(work, Practice):
             self._result = _sheet_page(work, grade(work, source))
         elif source is None:
-            self._result = _verdict_page(work, missing(work))
+            self._result = _verdict_page(work, missing_verdict(work))
         else:
             # A graph's full check takes seconds, so the result for one fault is shown meanwhile.
             future = self._runner.start(work.check(source), first_look=work.needs is Needs.GRAPH)
