@@ -45,7 +45,7 @@ test-graph: $(GRAPH)/.ready
 	$(GRAPH)/bin/python project/langgraph_migration.py
 
 verify-apart: $(CORE)/.ready $(GRAPH)/.ready
-	AABHA_GRAPH_PYTHON=$(GRAPH)/bin/python $(CORE)/bin/handrail verify
+	HANDRAIL_GRAPH_PYTHON=$(GRAPH)/bin/python $(CORE)/bin/handrail verify
 
 corner: test-graph test-core verify-apart
 

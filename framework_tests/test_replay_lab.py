@@ -84,7 +84,7 @@ class InAFolder(unittest.TestCase):
         return subprocess.run(
             [sys.executable, "-m", "handrail", "replay", *arguments],
             cwd=self.folder,
-            env=os.environ | environment | {"AABHA_GRAPH_PYTHON": sys.executable},
+            env=os.environ | environment | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
             capture_output=True,
             encoding="utf-8",
             check=False,

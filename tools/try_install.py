@@ -25,7 +25,12 @@ class Newcomer:
         self.home = home
         self.workspace = home / "workspace"
         self.bin = home / "env" / ("Scripts" if os.name == "nt" else "bin")
-        self.env = os.environ | {"AABHA_GRAPH_PYTHON": "", "PYTHONPATH": "", "PYTHONUTF8": "1"}
+        self.env = os.environ | {
+            "AABHA_GRAPH_PYTHON": "",
+            "HANDRAIL_GRAPH_PYTHON": "",
+            "PYTHONPATH": "",
+            "PYTHONUTF8": "1",
+        }
         venv.create(home / "env", with_pip=True)
 
     def pip(self, *arguments: str) -> None:

@@ -7,7 +7,7 @@ from small_course import EVIDENCE, PRACTICE, write_course
 
 from handrail.course.workspace import prepare_workspace
 
-NO_LANGGRAPH = {"AABHA_GRAPH_PYTHON": "no-such-python"}
+NO_LANGGRAPH = {"HANDRAIL_GRAPH_PYTHON": "no-such-python"}
 
 
 class Learner:

@@ -121,6 +121,6 @@ def test_redraw_mends_a_diagram(tmp_path, runner):
 )
 def test_the_command_exits_by_what_it_found(handrail, tmp_path, changes, code, told):
     write_course(tmp_path / "extra", changes)
-    env = {"AABHA_GRAPH_PYTHON": "no-such-python"}
+    env = {"HANDRAIL_GRAPH_PYTHON": "no-such-python"}
     done = handrail("verify", "--course", "extra", "--module", "90", env=env)
     assert done.returncode == code and told in done.stdout

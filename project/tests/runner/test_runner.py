@@ -8,6 +8,7 @@ import pytest
 
 from handrail.runner.command import Runner
 from handrail.runner.guard import allow_loopback
+from handrail.runner.interpreter import Blocked, graph_python
 from handrail.runner.tasks import CORE_LIMITS, Check, Script
 
 CHECKS = """
@@ -147,7 +148,7 @@ def test_the_code_cannot_connect(check):
 
 
 def test_a_missing_graph_python_blocks_with_the_install_command(check, monkeypatch, tmp_path):
-    monkeypatch.setenv("AABHA_GRAPH_PYTHON", str(tmp_path / "nothing"))
+    monkeypatch.setenv("HANDRAIL_GRAPH_PYTHON", str(tmp_path / "nothing"))
     verdict = check(RIGHT, needs_graph=True)
     assert verdict.status == "blocked"
     assert "pip install -r requirements-graph.txt" in verdict.message
@@ -157,3 +158,12 @@ def test_a_script_keeps_what_each_block_prints(runner):
     verdict = runner.run(Script(("n = 2\nprint(n)", "print(n + 1)", "\n1 / 0"), "lesson.md"))
     assert verdict.output == ("2\n", "3\n")
     assert verdict.message == "ZeroDivisionError(division by zero) at lesson.md:2"
+
+
+def test_the_released_name_for_the_graphs_python_is_read_after_the_plain_one(monkeypatch):
+    monkeypatch.delenv("HANDRAIL_GRAPH_PYTHON", raising=False)
+    monkeypatch.setenv("AABHA_GRAPH_PYTHON", "no-such-python")
+    with pytest.raises(Blocked, match="AABHA_GRAPH_PYTHON names no-such-python"):
+        graph_python()
+    monkeypatch.setenv("HANDRAIL_GRAPH_PYTHON", sys.executable)
+    assert graph_python() == sys.executable

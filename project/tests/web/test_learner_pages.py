@@ -149,7 +149,7 @@ def test_damaged_progress_is_a_message(client, workspace):
 
 
 def test_replay_without_langgraph_says_so_and_keeps_the_form(client, monkeypatch):
-    monkeypatch.setenv("AABHA_GRAPH_PYTHON", "no-such-python")
+    monkeypatch.setenv("HANDRAIL_GRAPH_PYTHON", "no-such-python")
     assert "San Francisco" in client.get("/replay").text
     page = client.post("/replay/moved", data={"expect": "Oakland"})
     assert "requirements-graph.txt" in page.text

@@ -32,7 +32,7 @@ def test_a_regrade_runs_only_what_changed(room):
 
 
 def test_without_langgraph_nobody_scores_0_for_it(room, monkeypatch):
-    monkeypatch.setenv("AABHA_GRAPH_PYTHON", str(room.root / "no python"))
+    monkeypatch.setenv("HANDRAIL_GRAPH_PYTHON", str(room.root / "no python"))
     room.edit(room.exercise / "exercise.toml", 'needs = "core"', 'needs = "graph"')
     full = sheet("Because.")
     assert "LangGraph" in room.grade({ADA: RIGHT, "ada/practice_90.toml": full}).err

@@ -131,6 +131,6 @@ def test_wrong_use_is_explained(folder, handrail, step, words):
 
 
 def test_without_langgraph_both_labs_are_blocked(folder, handrail):
-    missing = {"AABHA_GRAPH_PYTHON": "no-such-python"}
+    missing = {"HANDRAIL_GRAPH_PYTHON": "no-such-python"}
     assert handrail("desk", "ask", "Why?", env=missing).returncode == 3
     assert handrail("conform", __file__, env=missing).returncode == 3

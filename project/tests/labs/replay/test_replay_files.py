@@ -159,10 +159,10 @@ def test_listing_runs_on_a_bare_python(handrail):
         (["run", "movd"], 2, "Did you mean moved?"),
         (["run", "."], 2, "cannot read"),
         (["run", "moved", "--status", "m1"], 2, "needs a name, then =, then a value"),
-        (["demo"], 3, "AABHA_GRAPH_PYTHON"),
+        (["demo"], 3, "HANDRAIL_GRAPH_PYTHON"),
     ],
 )
 def test_the_command_explains_what_it_cannot_do(handrail, arguments, code, message):
-    done = handrail("replay", *arguments, env={"AABHA_GRAPH_PYTHON": "no-such-python"})
+    done = handrail("replay", *arguments, env={"HANDRAIL_GRAPH_PYTHON": "no-such-python"})
     assert (done.returncode, done.stdout) == (code, "")
     assert message in done.stderr

@@ -92,5 +92,5 @@ def test_the_command_without_langgraph(handrail):
     assert handrail("walls", "init").returncode == 0
     idle = handrail("walls", "status", "--json")
     assert json.loads(idle.stdout) == {"state": "idle", "queued": 0}
-    blocked = handrail("walls", "run", "x", env={"AABHA_GRAPH_PYTHON": "false"})
+    blocked = handrail("walls", "run", "x", env={"HANDRAIL_GRAPH_PYTHON": "false"})
     assert (blocked.returncode, "pip install" in blocked.stderr) == (3, True)
