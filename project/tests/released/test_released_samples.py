@@ -111,6 +111,15 @@ def test_start_touches_no_work_and_loses_no_note(workspace):
     assert settings["learner"] == "Ada Lovelace"
 
 
+def test_every_starter_and_blank_sheet_is_still_untouched(tmp_path):
+    """Editing a starter must not turn each learner's copy of the old one into work they began."""
+    unpack(tmp_path, "blank-workspace")
+    paths = contents(tmp_path / "blank", "*/*.py", "*/practice_*.toml")
+    assert len(paths) == 61 + 13
+    today = {entry["path"]: entry["status"] for entry in run_json(tmp_path / "blank", "list")}
+    assert_nothing_lost(differences(dict.fromkeys(paths, "untouched"), today))
+
+
 def test_a_learner_goes_on_to_pass_and_to_submit(workspace, tmp_path):
     (failed,) = run_json(workspace, "check", "pay_back", code=1)["results"]
     assert (failed["status"], failed["rule"]) == ("failed", "once")
