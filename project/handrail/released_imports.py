@@ -12,6 +12,11 @@ from typing import Any
 
 # For each old module: the modules that hold its names now, and the names that were changed.
 MOVED: dict[str, tuple[Sequence[str], dict[str, str]]] = {
+    "conformance.callers": (
+        ["conformance.callers"],
+        {"Stage": "CallerHarness", "Reader": "ReadOnlyEngine", "Told": "WatchedGraph"},
+    ),
+    "conformance.situations": (["conformance"], {"carry_on": "advance_job"}),
     "conformance.threads": (["testing"], {"Turn": "ThreadState", "MortalSaver": "CrashableSaver"}),
     "course.diagram": (["authoring"], {}),
     "course.practice": (["course.practice"], {"Run": "ContractRun"}),
