@@ -34,7 +34,7 @@ from handrail.engine import (
     drive,
 )
 from handrail.explore import World
-from handrail.explore.exceptions import describe
+from handrail.explore.tracebacks import describe
 
 __all__ = ["DEFINES", "FAULTS", "RULES", "Difference", "first_difference", "scenario"]
 

@@ -12,7 +12,7 @@ from handrail.conformance.rules import NODE_FOR, NODES
 from handrail.conformance.watched import MINOR_EVENTS
 from handrail.engine import Engine, Event, Job, Phase, Refused
 from handrail.explore import NO_ERROR, Rule, World
-from handrail.explore.exceptions import describe, locate
+from handrail.explore.tracebacks import describe, locate
 from handrail.runner.interpreter import PACKAGE
 
 # For each kind of event that the Engine saves, the name of the crash point that follows it.

@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from handrail.engine.errors import StoreError
 from handrail.engine.job import Event, Job
@@ -58,20 +58,22 @@ class Store:
             raise
 
     def load(self, run_id: str) -> Job | None:
-        jobs = self._read(self._decode_job, "SELECT body FROM jobs WHERE run_id = ?", run_id)
+        """The job as it was saved. Raises StoreError if its row was changed in any other way."""
+        jobs = self._records(self._decode_job, "jobs WHERE run_id = ?", run_id)
+        if jobs and jobs[0].run_id != run_id:
+            raise self._unusable(f"it is damaged (the run {run_id!r} is filed wrongly)")
         return jobs[0] if jobs else None
 
     def history(self, run_id: str) -> tuple[Event, ...]:
-        query = "SELECT body FROM events WHERE run_id = ? ORDER BY id"
-        return self._read(decode_event, query, run_id)
+        return self._records(decode_event, "events WHERE run_id = ? ORDER BY id", run_id)
 
     def events_of_kind(self, run_id: str, kind: str) -> tuple[Event, ...]:
-        query = "SELECT body FROM events WHERE run_id = ? AND json_extract(body, '$.kind') = ?"
-        return self._read(decode_event, f"{query} ORDER BY id", run_id, kind)
+        rows = "events WHERE run_id = ? AND json_extract(body, '$.kind') = ? ORDER BY id"
+        return self._records(decode_event, rows, run_id, kind)
 
     def run_ids(self) -> tuple[str, ...]:
         """Every run, oldest first."""
-        return self._read(str, "SELECT run_id FROM jobs ORDER BY rowid")
+        return tuple(str(row[0]) for row in self._select("run_id FROM jobs ORDER BY rowid"))
 
     def commit(self, job: Job, event: Event) -> bool:
         """Save a job and its event together, if the store still holds the version before."""
@@ -126,16 +128,22 @@ class Store:
             raise self._unusable(f"it is damaged (no release wrote format {found})")
         refuse_newer_format("it", found, FORMAT, self._unusable)
 
-    def _read(self, decode: Callable[[str], T], query: str, *values: str) -> tuple[T, ...]:
+    def _records(self, decode: Callable[[str], T], rows: str, *values: str) -> tuple[T, ...]:
+        """Read and decode some rows, each only after it has matched its checksum."""
+        found = self._select(f"CAST(body AS BLOB), checksum FROM {rows}", *values)
+        if any(body is None or checksum(body) != expected for body, expected in found):
+            raise self._unusable(f"a record is damaged (one of {values[0]!r} fails its checksum)")
         try:
-            with self._lock:
-                rows = self._db.execute(query, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._unusable(error) from error
-        try:
-            return tuple([decode(body) for (body,) in rows])
+            return tuple([decode(body.decode()) for body, _ in found])
         except (ValueError, TypeError, KeyError) as error:
             raise self._unusable(f"a record is damaged ({error})") from error
+
+    def _select(self, query: str, *values: str) -> list[Any]:
+        try:
+            with self._lock:
+                return self._db.execute(f"SELECT {query}", values).fetchall()
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
 
     def _in_transaction(self, work: Callable[..., T], *arguments: object) -> T:
         try:

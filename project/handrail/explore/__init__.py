@@ -14,31 +14,63 @@ explore(scenario, faults=2).assert_passed()
 """
 
 from handrail.explore.code import Code
+from handrail.explore.families import Family, Sequences, Sizes, Table, show
+from handrail.explore.inputs import (
+    altered_records,
+    awkward_text,
+    awkward_texts,
+    colliding_names,
+    edge_numbers,
+    empty_values,
+    exceptions,
+    lookalikes,
+    near_twins,
+    records_of_another_shape,
+    twin_pairs,
+)
 from handrail.explore.learner_tests import judge_test
+from handrail.explore.process import Crash, Process
 from handrail.explore.report import Outcome, Report
 from handrail.explore.schedule import BadSchedule
 from handrail.explore.search import Scenario, explore, replay
 from handrail.explore.sqlite import Database
 from handrail.explore.story import ENDS, NO_ERROR, Lane, Rule, Step, Story
-from handrail.explore.world import Crash, Process, World
+from handrail.explore.world import BadScenario, World
 
 __all__ = [
     "ENDS",
     "NO_ERROR",
+    "BadScenario",
     "BadSchedule",
     "Code",
     "Crash",
     "Database",
+    "Family",
     "Lane",
     "Outcome",
     "Process",
     "Report",
     "Rule",
     "Scenario",
+    "Sequences",
+    "Sizes",
     "Step",
     "Story",
+    "Table",
     "World",
+    "altered_records",
+    "awkward_text",
+    "awkward_texts",
+    "colliding_names",
+    "edge_numbers",
+    "empty_values",
+    "exceptions",
     "explore",
     "judge_test",
+    "lookalikes",
+    "near_twins",
+    "records_of_another_shape",
     "replay",
+    "show",
+    "twin_pairs",
 ]

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
-from handrail.explore.exceptions import describe, locate
+from handrail.explore.tracebacks import describe, locate
 
 MODULE_NAME = "learner"
 

@@ -24,6 +24,7 @@ class Report:
     exercised: frozenset[str] = frozenset()
     benign_passed: bool = False
     difference: str = ""
+    offered_faults: bool = True
 
     @property
     def passed(self) -> bool:
@@ -55,6 +56,11 @@ class Report:
             return f"time ran out after {tried}; none broke a rule, but the rest were not tried"
         if self.faults == 0:
             return f"every case passed ({self.schedules} tried)"
+        if not self.offered_faults:
+            return (
+                f"no fault was ever offered, so only runs without one passed ({tried}). "
+                "Offer faults with world.crash_point inside a process, or with world.choose."
+            )
         return f"every schedule up to {counted(self.faults, 'fault')} passed ({tried})"
 
 

@@ -34,7 +34,7 @@ class Check:
 
     If `folder` is given, the source may import the modules that lie there. `forks` is how
     many more processes may share the schedules. `first_look` names a file in which to leave
-    the verdict for one fault, if that passes and the search goes on.
+    the verdict for one fault, if that passes and the search goes on. `merge` is `explore`'s.
     """
 
     checks: str
@@ -49,6 +49,7 @@ class Check:
     folder: str | None = None
     forks: int = 0
     first_look: str | None = None
+    merge: bool = True
 
 
 @dataclass(frozen=True)

@@ -129,3 +129,41 @@ def test_a_load_gives_what_the_file_holds_and_not_what_this_store_last_wrote(tmp
         assert ours.load("run") == planned != started
         Engine(store=ours).start("run", QUESTION)
         assert ours.load("run") == planned
+
+
+@pytest.mark.parametrize("call", ["load", "finalize", "plan", "history"])
+def test_an_approved_draft_that_was_changed_on_disk_is_never_used(tmp_path, call):
+    path = tmp_path / "jobs.db"
+    with Store(path) as store, closing(sqlite3.connect(path, isolation_level=None)) as database:
+        engine = Engine(store=store, clock=ManualClock(6))
+        engine.start("run", QUESTION)
+        drive(engine, "run", lambda request: None)
+        engine.review("run", decision_for(engine.review_request("run")))
+        database.execute("UPDATE jobs SET body = replace(body, '10:00', '11:00')")
+        before = list(database.iterdump())
+        with pytest.raises(StoreError, match="fails its checksum"):
+            getattr(engine, call)("run")
+        assert list(database.iterdump()) == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ("UPDATE events SET body = replace(body, 'starts', 'stops')", "fails its checksum"),
+        ("UPDATE jobs SET checksum = NULL", "fails its checksum"),
+        (
+            "UPDATE jobs SET (body, checksum) = "
+            "(SELECT body, checksum FROM jobs WHERE run_id = 'other')",
+            "filed wrongly",
+        ),
+    ],
+)
+def test_every_row_is_checked_as_it_is_loaded(tmp_path, damage, words):
+    path = tmp_path / "jobs.db"
+    with Store(path) as store, closing(sqlite3.connect(path, isolation_level=None)) as database:
+        engine = Engine(store=store)
+        engine.start("other", QUESTION)
+        engine.start("run", QUESTION)
+        database.execute(damage)
+        with pytest.raises(StoreError, match=words):
+            engine.history("run")

@@ -68,7 +68,16 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
         ),
         run_each=parallel.run_each if check.forks else map,
         so_far=so_far,
+        merge=check.merge,
     )
+    # Under a lower bound than the exercise's own, some rules have no chance to be judged.
+    unjudged = [f"`{rule.name}`" for rule in rules if rule.name not in report.exercised]
+    if report.passed and unjudged and faults >= checks.FAULTS:
+        message = (
+            f"the check never got to judge {', '.join(unjudged)}, so this is no pass. Compare "
+            "your code with the task. If it does all that the task asks, report a bug in the check."
+        )
+        return Verdict(Status.ERROR, message, report.schedules, faults, rules=rules)
     return _verdict_of(report, rules)
 
 

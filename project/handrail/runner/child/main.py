@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from handrail.explore.exceptions import describe, locate
+from handrail.explore import BadScenario
+from handrail.explore.tracebacks import describe, locate
 from handrail.runner.child.check import run_check
 from handrail.runner.child.limits import MEMORY_ADVICE, Confinement
 from handrail.runner.guard import tracing_off
@@ -84,6 +85,8 @@ def _verdict_for_error(error: BaseException, task: Task, out_of_memory: bool) ->
         message = f"your code asked for more than {most} MB of memory{at}. {MEMORY_ADVICE}"
     elif isinstance(error, SystemExit):
         message = f"your code tried to exit the program{at}. Return a value instead."
+    elif isinstance(error, BadScenario):
+        message = f"the check could not judge your code: {error}"
     elif place:
         message = f"your code raised {type(error).__name__}{at}, which ends a program"
     else:

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO
 
-from handrail.explore.schedule import Choice, Schedule
+from handrail.explore.schedule import Choice, ChoiceKind, Schedule
 from handrail.explore.search import RunSchedule
 from handrail.explore.world import World
 from handrail.runner.child.limits import Confinement
@@ -59,7 +59,8 @@ class ParallelRuns:
             return None
         choices, exercised, seconds = self._passed.pop(schedule)
         world = World(schedule)
-        world.choices, world.exercised = [Choice(*each) for each in choices], set(exercised)
+        world.choices = [Choice(**each | {"kind": ChoiceKind(each["kind"])}) for each in choices]
+        world.exercised = set(exercised)
         self.seconds += seconds
         return world
 
@@ -102,7 +103,7 @@ class ParallelRuns:
             if os.listdir() or self._confinement.reached_memory_cap():
                 return
             if world.story is None and world.misfit is None:
-                choices = [(each.name, each.options, each.free) for each in world.choices]
+                choices = [vars(each) for each in world.choices]
                 found = (schedule, choices, list(world.exercised), time.process_time() - started)
                 report.write(json.dumps(found).encode("ascii") + b"\n")
                 report.flush()

@@ -1,0 +1,134 @@
+"""The forms that a family of inputs can take, and how each shrinks a member that failed.
+
+Every member has a number, which is what a schedule records. So a shrunk failure can be run again
+by its schedule alone. Members are counted from 1, because 0 stands for the plain input.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from random import Random
+from typing import Generic, Protocol, TypeVar
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+LONGEST_SHOWN = 120
+
+
+def show(value: object) -> str:
+    """A value for a story: its repr, with every character that is not ASCII spelled out.
+
+    Two texts that look alike can then be told apart. A long one loses its middle.
+    """
+    try:
+        text = ascii(value)
+    except (RecursionError, ValueError):
+        return f"a {type(value).__name__} too large to show"
+    if len(text) <= LONGEST_SHOWN:
+        return text
+    length = f" ({len(value)} long)" if isinstance(value, str | bytes | list | tuple) else ""
+    return f"{text[: LONGEST_SHOWN // 2]} ... {text[-LONGEST_SHOWN // 3 :]}{length}"
+
+
+class Family(Protocol[T_co]):
+    """Numbered inputs. The search runs those that are `tried`; shrinking can reach the others."""
+
+    last: int
+    tried: tuple[int, ...]
+
+    def member(self, number: int) -> T_co: ...
+
+    def simpler(self, number: int) -> Iterable[int]:
+        """Members to try in place of one that failed, the simplest first."""
+
+
+class Table(Generic[T]):
+    """Inputs in a list, or under labels, the simplest first.
+
+    `combined` says that the last member has the awkward features of all the others. Only that one
+    is tried then, and a failure is shrunk to the first member that fails too.
+    """
+
+    def __init__(self, members: Mapping[str, T] | Iterable[T], *, combined: bool = False) -> None:
+        self.labels: list[str] = list(members) if isinstance(members, Mapping) else []
+        self._members: list[T] = list(members.values() if isinstance(members, Mapping) else members)
+        self._combined = combined
+        self.last = len(self._members)
+        self.tried = (self.last,) if combined else tuple(range(1, self.last + 1))
+
+    def member(self, number: int) -> T:
+        return self._members[number - 1]
+
+    def simpler(self, number: int) -> Iterable[int]:
+        return range(1, number) if self._combined and number == self.last else ()
+
+
+class Sizes:
+    """Whole numbers from `smallest` to `largest`, for finding a hidden cap in one run.
+
+    Only the largest is tried, so choose it just past a round number: 13, 130, 1100. A failure is
+    shrunk to the smallest size that fails.
+    """
+
+    def __init__(self, largest: int, smallest: int = 1) -> None:
+        if not 1 <= smallest <= largest:
+            raise ValueError(f"sizes must run from 1 or more upwards, not {smallest} to {largest}")
+        self._smallest = smallest
+        self.last = largest
+        self.tried: tuple[int, ...] = (largest,)
+
+    def member(self, number: int) -> int:
+        return number
+
+    def simpler(self, number: int) -> Iterator[int]:
+        step = number - self._smallest
+        while step > 0:
+            yield number - step
+            step //= 2
+
+
+class Sequences(Generic[T]):
+    """Lists of the given elements: every short one, and then seeded random ones, `count` in all.
+
+    Use it for histories of events, or for anything in which order and repeats can matter. A
+    failure is shrunk by dropping elements, and by replacing them with earlier ones.
+    """
+
+    def __init__(
+        self, elements: Sequence[T], longest: int = 8, count: int = 100, seed: int = 0
+    ) -> None:
+        if not elements or longest < 1 or count < 1:
+            raise ValueError("sequences need an element, and a length and a count of 1 or more")
+        self._elements = elements
+        self.last = self._number([len(elements) - 1] * longest)
+        numbers = set(range(1, min(count // 2, self.last) + 1))
+        random = Random(seed)
+        while len(numbers) < min(count, self.last):
+            # Only random() is promised to give the same numbers on every Python.
+            length = 1 + int(random.random() * longest)
+            numbers.add(self._number([int(random.random() * len(elements)) for _ in range(length)]))
+        self.tried = tuple(sorted(numbers))
+
+    def member(self, number: int) -> list[T]:
+        return [self._elements[index] for index in self._indexes(number)]
+
+    def simpler(self, number: int) -> Iterator[int]:
+        indexes = self._indexes(number)
+        for at in range(len(indexes) if len(indexes) > 1 else 0):
+            yield self._number(indexes[:at] + indexes[at + 1 :])
+        for at, index in enumerate(indexes):
+            for earlier in range(index):
+                yield self._number([*indexes[:at], earlier, *indexes[at + 1 :]])
+
+    def _number(self, indexes: Sequence[int]) -> int:
+        """Lists are numbered as a spreadsheet names its columns: A, B, ..., AA, AB."""
+        number = 0
+        for index in indexes:
+            number = number * len(self._elements) + index + 1
+        return number
+
+    def _indexes(self, number: int) -> list[int]:
+        indexes: list[int] = []
+        while number:
+            number, index = divmod(number - 1, len(self._elements))
+            indexes.insert(0, index)
+        return indexes
