@@ -16,7 +16,7 @@ PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
-	test-sandbox test-model test-wheel test-git mutate kills campaign-walls model-trial bench \
+	test-sandbox test-model test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
 	receipt constraints
 
 start: $(READY)
@@ -76,6 +76,9 @@ test-git:
 
 mutate: $(READY)
 	$(BIN)/python tools/mutate.py
+
+compare-merging: $(READY)
+	$(BIN)/python tools/compare_merging.py
 
 kills: $(READY)
 	$(BIN)/python tools/kill_desk.py

@@ -6,7 +6,7 @@ is a message for people, and no exercise prescribes its words.
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
@@ -29,6 +29,7 @@ _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
 _SQL = ("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "ALTER ", "BEGIN ", "PRAGMA ")
 _UNMUTATED_FIELDS = ("annotation", "returns")
 
+Changes = Callable[[ast.AST], Iterator[tuple[str, ast.AST]]]
 Route = tuple[tuple[str, int | None], ...]
 
 
@@ -42,11 +43,16 @@ class Mutant:
 
 
 def mutants_of(source: str) -> list[Mutant]:
-    tree = ast.parse(source)
+    """The first family: a changed operator, constant or condition, or a dropped statement."""
+    return apply_changes(ast.parse(source), _changes)
+
+
+def apply_changes(tree: ast.AST, changes: Changes) -> list[Mutant]:
+    """One mutant for each replacement that `changes` offers for a node, unless it is a repeat."""
     found: dict[str, Mutant] = {}
     names: set[str] = set()
     for route, node, scope in _walk(tree, (), "module"):
-        for change, replacement in _changes(node):
+        for change, replacement in changes(node):
             name = base = f"{scope}: {change}"
             count = 1
             while name in names:
@@ -76,18 +82,18 @@ def _walk(node: ast.AST, route: Route, scope: str) -> Iterator[tuple[Route, ast.
 
 def _changes(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     for other in _other_expressions(node):
-        yield f"{_brief(node)} -> {_brief(other)}", other
+        yield f"{brief(node)} -> {brief(other)}", other
     if isinstance(node, ast.If | ast.IfExp):
         for value in (True, False):
-            yield f"if {_brief(node.test)} -> {value}", _with(node, test=ast.Constant(value))
+            yield f"if {brief(node.test)} -> {value}", with_fields(node, test=ast.Constant(value))
     if isinstance(node, ast.comprehension) and node.ifs:
-        yield f"drop the filter {_brief(node.ifs[0])}", _with(node, ifs=node.ifs[1:])
+        yield f"drop the filter {brief(node.ifs[0])}", with_fields(node, ifs=node.ifs[1:])
     is_update = isinstance(node, ast.Assign) and not isinstance(
         node.targets[0], ast.Name | ast.Tuple
     )
     removable = ast.Expr | ast.AugAssign | ast.Raise | ast.Return | ast.Assert | ast.Break
     if is_update or isinstance(node, removable | ast.Continue):
-        yield f"drop {_brief(node)}", ast.Pass()
+        yield f"drop {brief(node)}", ast.Pass()
 
 
 def _other_expressions(node: ast.AST) -> Iterator[ast.AST]:
@@ -95,9 +101,13 @@ def _other_expressions(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Compare(ops=operators):
             for index, operator in enumerate(operators):
                 for other in _OPERATORS.get(type(operator), []):
-                    yield _with(node, ops=[*operators[:index], other(), *operators[index + 1 :]])
+                    yield with_fields(
+                        node, ops=[*operators[:index], other(), *operators[index + 1 :]]
+                    )
         case ast.BoolOp(op=operator) | ast.BinOp(op=operator) | ast.AugAssign(op=operator):
-            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(operator), []))
+            yield from (
+                with_fields(node, op=other()) for other in _OPERATORS.get(type(operator), [])
+            )
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             yield operand
         case ast.Constant(value=bool(value)):
@@ -110,7 +120,7 @@ def _other_expressions(node: ast.AST) -> Iterator[ast.AST]:
             yield ast.Constant(f"{text}_x")
 
 
-def _with(node: ast.AST, **fields: object) -> ast.AST:
+def with_fields(node: ast.AST, **fields: object) -> ast.AST:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
@@ -122,11 +132,11 @@ def _replaced(node: ast.AST, route: Route, replacement: ast.AST) -> ast.AST:
     (field, index), rest = route[0], route[1:]
     value = getattr(node, field)
     if index is None:
-        return _with(node, **{field: _replaced(value, rest, replacement)})
+        return with_fields(node, **{field: _replaced(value, rest, replacement)})
     child = _replaced(value[index], rest, replacement)
-    return _with(node, **{field: [*value[:index], child, *value[index + 1 :]]})
+    return with_fields(node, **{field: [*value[:index], child, *value[index + 1 :]]})
 
 
-def _brief(node: ast.AST) -> str:
+def brief(node: ast.AST) -> str:
     text = ast.unparse(node)
     return text if len(text) <= 70 else f"{text[:67]}..."

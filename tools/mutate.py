@@ -1,6 +1,8 @@
 """Mutation testing: makes small changes to each solution, and counts how many the checks catch.
 
-    python tools/mutate.py [NAME...] [--module N] [--jobs N]
+    python tools/mutate.py [NAME...] [--module N] [--family slips|habits] [--jobs N]
+
+There are two families: slips of one token (mutants.py), and habits (habit_mutants.py).
 
 A mutant that passes is a survivor. Tighten the check until it fails or, if it behaves as the task
 allows, list it in the exercise's mistakes.toml with the reason:
@@ -9,7 +11,7 @@ allows, list it in the exercise's mistakes.toml with the reason:
     "retry: 3 -> 4" = "The task sets no number of tries."
 
 The run fails on a survivor that is not listed, and on a listing that no survivor matches. A listed
-mutant still counts against the rate, and over the whole course that must reach 95%.
+mutant still counts against its family's rate, which has a target for the whole course.
 """
 
 import argparse
@@ -18,15 +20,19 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
+from habit_mutants import PREFIX, habit_mutants_of
 from mutants import mutants_of
 
 from handrail.authoring.mistakes import read_equivalent_mutants
 from handrail.course.catalogue import Exercise, load_course
+from handrail.course.errors import CourseError
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status
 
-TARGET = 0.95
+TARGETS = {"slips": 0.97, "habits": 0.95}
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,28 @@ class Tally:
     problems: list[str]
 
 
-def check_mutants(exercise: Exercise) -> Tally:
+def check_mutants(family: str, exercise: Exercise) -> Tally:
     source = exercise.solution.read_text(encoding="utf-8")
-    listed = read_equivalent_mutants(exercise)
-    mutants = mutants_of(source)
+    habits = family == "habits"
+    listed = [
+        each for each in read_equivalent_mutants(exercise) if each.startswith(PREFIX) == habits
+    ]
     with Runner() as runner:
 
         def status(text: str) -> Status:
             return runner.run(exercise.check(text.encode())).status
 
-        if (unchanged := status(source)) is not Status.PASSED:
-            return Tally(exercise.name, 0, 0, [f"the solution itself is {unchanged}"])
+        def must_pass(text: str) -> None:
+            if (found := status(text)) is not Status.PASSED:
+                raise CourseError(f"the solution itself is {found}")
+
+        try:
+            # A check that fails everything would catch every mutant. The probed run shows it too.
+            mutants = habit_mutants_of(source, must_pass) if habits else mutants_of(source)
+            if not habits:
+                must_pass(source)
+        except CourseError as error:
+            return Tally(exercise.name, 0, 0, [str(error)])
         survivors = {each.name: each for each in mutants if status(each.source) is Status.PASSED}
     problems = [
         f"survives, from line {mutant.line}: {json.dumps(name)}"
@@ -60,30 +77,40 @@ def check_mutants(exercise: Exercise) -> Tally:
     return Tally(exercise.name, len(mutants), len(survivors), problems)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("names", nargs="*")
-    parser.add_argument("--module", type=int, action="append", default=[])
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options = parser.parse_args()
-    course = load_course()
-    chosen = [course.exercise(name) for name in options.names]
-    chosen += [each for number in options.module for each in course.module(number).exercises]
+def run_family(family: str, exercises: list[Exercise], jobs: int) -> tuple[float, int]:
+    """Print a line for each exercise. Returns the share that was caught, and the problems."""
     tallies = []
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for tally in pool.map(check_mutants, chosen or course.exercises):
+    with ThreadPoolExecutor(jobs) as pool:
+        for tally in pool.map(partial(check_mutants, family), exercises):
             tallies.append(tally)
             print(f"{tally.name:<28}{tally.mutants - tally.survivors:>4} of {tally.mutants} caught")
             print("".join(f"    {problem}\n" for problem in tally.problems), end="", flush=True)
     total = sum(tally.mutants for tally in tallies)
     caught = total - sum(tally.survivors for tally in tallies)
     problems = sum(len(tally.problems) for tally in tallies)
-    print(
-        f"\n{caught} of {total} mutants caught ({caught / max(total, 1):.1%}); {problems} to mend."
+    rate = caught / max(total, 1)
+    print(f"\n{family}: {caught} of {total} mutants caught ({rate:.1%}); {problems} to mend.\n")
+    return rate, problems
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    return int(problems > 0 or (not chosen and caught < TARGET * total))
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--module", type=int, action="append", default=[])
+    parser.add_argument("--course", type=Path, action="append", default=[])
+    parser.add_argument("--family", choices=TARGETS)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args(arguments)
+    course = load_course(options.course)
+    chosen = [course.exercise(name) for name in options.names]
+    chosen += [each for number in options.module for each in course.module(number).exercises]
+    failed = False
+    for family in [options.family] if options.family else TARGETS:
+        rate, problems = run_family(family, chosen or course.exercises, options.jobs)
+        failed |= problems > 0 or (not chosen and rate < TARGETS[family])
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -20,12 +20,13 @@ class Process:
 
     def __init__(
         self,
-        dies_at: Callable[[str, str], bool],
+        dies_at: Callable[[str], bool],
         on_death: Callable[[str], None],
         passed: Counter[str],
     ) -> None:
         self.crashed = False
         self.ended = False
+        self.last_point = ""
         self._dies_at = dies_at
         self._on_death = on_death
         self._passed = passed
@@ -33,10 +34,11 @@ class Process:
     def crash_point(self, name: str) -> None:
         """Offer to die here. The name completes the sentence "the process crashes ..."."""
         self.ensure_alive()
+        self.last_point = name
         self._passed[name] += 1
         occurrence = self._passed[name]
         when = f"{name} ({_ordinal(occurrence)} time)" if occurrence > 1 else name
-        if self._dies_at(name, when):
+        if self._dies_at(when):
             self.crash(when)
 
     def crash(self, when: str) -> NoReturn:

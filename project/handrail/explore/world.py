@@ -268,7 +268,9 @@ class World:
         if max(len(self.steps), len(self.choices)) >= most:
             self.fail(ENDS, f"the run was still going after {most} steps")
 
-    def _dies_at(self, point: str, when: str) -> bool:
+    def _dies_at(self, when: str) -> bool:
+        assert self._process is not None
+        point = self._process.last_point
         self._is_repeat = self._repeats("crash", point)
         if self._is_repeat:
             return True
