@@ -51,6 +51,9 @@ def check_mutants(family: str, exercise: Exercise) -> Tally:
     listed = [
         each for each in read_equivalent_mutants(exercise) if each.startswith(PREFIX) == habits
     ]
+    # Where the answer is itself a test, it has no input that a habit could mishandle.
+    if habits and "judge_test" in (exercise.folder / "checks.py").read_text(encoding="utf-8"):
+        return Tally(exercise.name, 0, 0, [])
     with Runner() as runner:
 
         def status(text: str) -> Status:
