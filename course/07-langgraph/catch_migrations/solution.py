@@ -27,6 +27,7 @@ def check_migration(build_graph: Callable[..., Any]) -> None:
         graph.invoke(Command(resume=answer), CONFIG)
     refusals = [event for event in engine.history("run") if event.kind == "review_refused"]
     assert len(refusals) == 2
+    assert engine.load("run").phase == "FINALIZED"
 
     engine = Engine()
     begin(engine).invoke(Command(resume=good | {"approve": False}), CONFIG)
