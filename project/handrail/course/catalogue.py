@@ -42,8 +42,8 @@ class Settings:
         self.path = path
         self._fields: dict[str, Any] = read_toml(path, CourseError)
 
-    def get(self, name: str, kind: type[T]) -> T:
-        value = self._fields.get(name)
+    def get(self, name: str, kind: type[T], default: T | None = None) -> T:
+        value = self._fields.get(name, default)
         if type(value) is not kind:
             raise CourseError(f"{self.path} needs `{name}`, of type {kind.__name__}")
         return value
@@ -105,6 +105,11 @@ class Exercise:
     @property
     def debrief(self) -> str:
         return self.settings.get("debrief", str).strip()
+
+    @property
+    def earlier_starters(self) -> list[str]:
+        """The fingerprints of starters that earlier releases handed out."""
+        return self.settings.get("earlier_starters", list, [])
 
     def check(self, source: bytes) -> Check:
         """The runner's task that checks `source` against this exercise's rules."""

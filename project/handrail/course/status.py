@@ -21,7 +21,8 @@ def status_without_running(work: Work, source: bytes | None) -> Status | None:
     """MISSING if there is no file, UNTOUCHED if it is still as handed out, and otherwise None."""
     if source is None:
         return Status.MISSING
-    return Status.UNTOUCHED if fingerprint(source) == fingerprint(blank(work)) else None
+    earlier = work.earlier_starters if isinstance(work, Exercise) else []
+    return Status.UNTOUCHED if fingerprint(source) in (fingerprint(blank(work)), *earlier) else None
 
 
 def verdict_without_running(exercise: Exercise, source: bytes | None) -> Verdict | None:

@@ -87,7 +87,7 @@ class Confinement:
 
     def forbid_reference(self, exercise: Path) -> None:
         """Fail code that imports or opens one of the course's own solutions."""
-        answers = (str(exercise / "solution"), str(exercise / "alternatives"))
+        answers = tuple(str(exercise / name) for name in ("solution", "alternatives", "mistakes"))
 
         def watch(event: str, arguments: tuple[Any, ...]) -> None:
             if event in ("import", "open"):
