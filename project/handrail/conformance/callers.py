@@ -31,7 +31,6 @@ class CallerHarness:
 
     disk = alias("checkpoints")
     telling = alias("notes_writes")
-    reaches_inside = alias("on_internal_access")
 
     def __init__(self, world: World, **parts: Any) -> None:
         self.world = world
@@ -80,6 +79,8 @@ class CallerHarness:
 
     def on_internal_access(self, attribute: str) -> None:
         raise AssertionError(f"the reference graph uses engine.{attribute}")
+
+    reaches_inside = on_internal_access  # Its released name.
 
 
 class ReadOnlyEngine:
