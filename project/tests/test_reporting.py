@@ -3,8 +3,7 @@
 from xml.etree import ElementTree
 
 from handrail.explore import Lane, Step
-from handrail.reporting.junit import Case, junit_xml
-from handrail.reporting.timeline import build_timeline
+from handrail.reporting import Case, build_timeline, junit_xml
 from handrail.runner.verdict import Status
 
 

@@ -23,7 +23,7 @@ from handrail.course.practice import Kind, Practice, Question, grade, render_she
 from handrail.course.practice.grades import as_text, chosen, same_value
 from handrail.explore import Rule
 from handrail.files import read_text, write_atomically
-from handrail.reporting.text import explain
+from handrail.reporting import explain
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked
 from handrail.runner.tasks import Script, Task

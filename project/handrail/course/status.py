@@ -4,8 +4,7 @@ from functools import cached_property
 
 from handrail.course.catalogue import Exercise, Needs, Work, missing_message
 from handrail.course.practice import Practice, grade
-from handrail.course.progress import Progress, fingerprint
-from handrail.course.workspace import Workspace, blank
+from handrail.course.workspace import Progress, Workspace, blank, fingerprint
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langgraph
 from handrail.runner.verdict import Status, Verdict
@@ -88,18 +87,15 @@ class Checker:
 
     def check(self, exercise: Exercise, *, skip_untouched: bool = False) -> Verdict:
         source = self._workspace.source(exercise)
-        not_run = verdict_without_running(exercise, source)
-        if not_run and (skip_untouched or not_run.status is Status.MISSING):
-            return self._blocked(exercise, not_run) or not_run
-        assert source is not None
+        if source is None:
+            return missing_verdict(exercise)
+        if skip_untouched and (untouched := verdict_without_running(exercise, source)):
+            # An untouched exercise that could not have been run is reported as blocked.
+            blocked = self._without_langgraph if exercise.needs is Needs.GRAPH else None
+            return blocked or untouched
         verdict = self._runner.run(exercise.check(source))
         self._workspace.progress.record(exercise.name, source, verdict.status)
         return verdict
-
-    def _blocked(self, exercise: Exercise, not_run: Verdict) -> Verdict | None:
-        """An untouched exercise that could not have been run is reported as blocked."""
-        needs_graph = not_run.status is Status.UNTOUCHED and exercise.needs is Needs.GRAPH
-        return self._without_langgraph if needs_graph else None
 
     @cached_property
     def _without_langgraph(self) -> Verdict | None:

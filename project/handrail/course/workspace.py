@@ -1,26 +1,97 @@
-"""A learner's folder. Nothing here overwrites or deletes what a learner wrote."""
+"""A learner's folder and progress. Nothing here overwrites or deletes what a learner wrote."""
 
+import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
+import json
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from handrail import __version__
 from handrail.course.catalogue import Course, Module, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, render_sheet
-from handrail.course.progress import Progress
-from handrail.files import read_toml, toml_value, write_atomically
+from handrail.files import read_text, read_toml, toml_value, write_atomically
 from handrail.formats import refuse_newer_format
+from handrail.runner.verdict import Status
 
 FORMAT = 1
 MARKER = "handrail.toml"
 PRIVATE = ".handrail"
+PROGRESS_FORMAT = 1
+_SECTIONS = ("results", "hints", "lessons")
 
 
 class NoWorkspace(UsageError):
     """No workspace was found. One that cannot be read raises a plain UsageError."""
+
+
+def fingerprint(source: bytes) -> str:
+    """A hash of a file that ignores a byte order mark, line ends and trailing space."""
+    text = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip()
+    return hashlib.sha256(text).hexdigest()
+
+
+class Progress:
+    """A workspace's progress.json: the last results, the hints shown and the lessons read.
+
+    A result is kept with the fingerprint of the file that earned it, so an edit takes it away.
+    A grader trusts none of this.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._data = self._read()
+
+    def status(self, name: str, source: bytes) -> Status | None:
+        """The last result, if it was for this very source."""
+        result = self._data["results"].get(name)
+        return Status(result["status"]) if result and result["of"] == fingerprint(source) else None
+
+    def record(self, name: str, source: bytes, status: Status) -> None:
+        self._set("results", name, {"status": status.value, "of": fingerprint(source)})
+
+    def hints_shown(self, name: str) -> int:
+        return int(self._data["hints"].get(name, 0))
+
+    def show_hints(self, name: str, count: int) -> None:
+        self._set("hints", name, count)
+
+    def lesson_done(self, module: int) -> bool:
+        return bool(self._data["lessons"].get(str(module)))
+
+    def mark_lesson(self, module: int, done: bool = True) -> None:
+        self._set("lessons", str(module), done)
+
+    def _set(self, section: str, key: str, value: object) -> None:
+        # Read again: another command may have written since this one began.
+        self._data = self._read()
+        if self._data[section].get(key) != value:
+            self._data[section][key] = value
+            write_atomically(self._path, json.dumps(self._data, indent=1).encode())
+
+    def _read(self) -> dict[str, Any]:
+        if not self._path.exists():
+            return {"format": PROGRESS_FORMAT} | {section: {} for section in _SECTIONS}
+        try:
+            data: dict[str, Any] = json.loads(read_text(self._path))
+            refuse_newer_format(
+                self._path, operator.index(data["format"]), PROGRESS_FORMAT, UsageError
+            )
+            for section in _SECTIONS:
+                data[section] = dict(data[section])
+            data["hints"] = {name: max(int(count), 0) for name, count in data["hints"].items()}
+            for result in data["results"].values():
+                result.update(status=Status(result["status"]), of=str(result["of"]))
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise UsageError(
+                f"{self._path} is damaged. Your work is not in it: delete it, then run "
+                "`handrail check --all` to rebuild it."
+            ) from error
+        return data
 
 
 @dataclass(frozen=True)
@@ -63,17 +134,16 @@ class Workspace:
         """Bring the reading up to date, and add what is missing. Returns the new files to edit."""
         added = []
         for module in self.course.modules:
-            folder = self.root / module.folder.name
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, original in _reading(module):
-                self._update(folder / name, original.read_bytes())
-            for name, content in _work(module):
-                if not (folder / name).exists():
-                    write_atomically(folder / name, content)
-                    added.append(folder / name)
+            for name, original in reading_files(module).items():
+                self._update(self.root / module.folder.name / name, original.read_bytes())
+            for work in module.work:
+                if not (path := self.root / work.path).exists():
+                    write_atomically(path, blank(work))
+                    added.append(path)
         # The file is left alone, with its comments, while it says the right things.
         if not (self.root / MARKER).exists() or open_workspace(self.root) != self:
-            self._update(self.root / MARKER, self._settings().encode())
+            extra = [str(path) for path in self.extra_courses]
+            self._update(self.root / MARKER, self.marker(extra_courses=extra))
         return added
 
     def _update(self, path: Path, content: bytes) -> None:
@@ -84,19 +154,19 @@ class Workspace:
             self.keep_copy(path)
         write_atomically(path, content)
 
-    def _settings(self) -> str:
-        fields = {
-            "format": FORMAT,
-            "learner": self.learner,
-            "course": self.version,
-            "extra_courses": [str(path) for path in self.extra_courses],
-        }
-        return "".join(f"{key} = {toml_value(value)}\n" for key, value in fields.items())
+    def marker(self, **more: object) -> bytes:
+        """The content of a handrail.toml for this learner, with `more` fields at its end."""
+        fields = {"format": FORMAT, "learner": self.learner, "course": self.version, **more}
+        return "".join(f"{key} = {toml_value(value)}\n" for key, value in fields.items()).encode()
 
 
-def lesson_path(module: Module) -> str:
-    """Where a module's lesson is, from the top of a workspace."""
-    return f"{module.folder.name}/lesson_{module.number:02}.md"
+def reading_files(module: Module) -> dict[str, Path]:
+    """A module's lesson, pictures and tasks, by the names that they have in a workspace."""
+    return {
+        f"lesson_{module.number:02}.md": module.lesson,
+        **{picture.name: picture for picture in module.folder.glob("*.svg")},
+        **{f"{exercise.name}.md": exercise.task for exercise in module.exercises},
+    }
 
 
 def blank(work: Work) -> bytes:
@@ -137,16 +207,3 @@ def prepare_workspace(root: Path, learner: str | None, extra: Sequence[Path] = (
     courses = dict.fromkeys([*old.extra_courses, *(folder.resolve() for folder in extra)])
     name = old.learner if learner is None else learner
     return Workspace(root, name, __version__, tuple(courses))
-
-
-def _reading(module: Module) -> Iterator[tuple[str, Path]]:
-    yield Path(lesson_path(module)).name, module.lesson
-    for picture in module.folder.glob("*.svg"):
-        yield picture.name, picture
-    for exercise in module.exercises:
-        yield f"{exercise.name}.md", exercise.task
-
-
-def _work(module: Module) -> Iterator[tuple[str, bytes]]:
-    for work in module.work:
-        yield Path(work.path).name, blank(work)

@@ -90,33 +90,28 @@ def export_junit(path: Path, out: Path) -> None:
         write_atomically(out, for_junit(folder.reports()))
 
 
-def export_canvas(
-    path: Path, out: Path, part: str, into: Path | None, column: str | None
+def export_scores(
+    path: Path, out: Path, platform: str, part: str, into: Path | None, column: str | None
 ) -> PlatformScores:
-    """Write one of the totals in `PARTS` to `out`, as a file for Canvas to import."""
-    scores = _scores(path, out, part)
-    column = column or f"Handrail {part}".removesuffix(" total")
-    write_atomically(out, for_canvas(scores, into, column))
-    return scores
+    """Write one of the totals in `PARTS` to `out`, for "canvas" or "moodle" to import.
 
-
-def export_moodle(
-    path: Path, out: Path, part: str, into: Path, column: str | None
-) -> PlatformScores:
-    """Write one of the totals in `PARTS` to `out`, in a copy of Moodle's worksheet `into`."""
-    scores = _scores(path, out, part)
-    write_atomically(out, for_moodle(scores, into, column))
-    return scores
-
-
-def _scores(path: Path, out: Path, part: str) -> PlatformScores:
+    `into` is the platform's own file, of which `out` is a filled-in copy. Moodle needs one.
+    """
     with GradingFolder(path) as folder, folder.locked():
         _prepare_export(folder, out)
         needs = PARTS[part]
         most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
         if not most:
             raise UsageError(f"the assignment has no {part} work. Leave out --part.")
-        return PlatformScores({each.learner: each.total(needs) for each in folder.reports()}, most)
+        totals = {each.learner: each.total(needs) for each in folder.reports()}
+    scores = PlatformScores(totals, most)
+    if platform == "canvas":
+        content = for_canvas(scores, into, column or f"Handrail {part}".removesuffix(" total"))
+    else:
+        assert into is not None
+        content = for_moodle(scores, into, column)
+    write_atomically(out, content)
+    return scores
 
 
 def _prepare_export(folder: GradingFolder, out: Path) -> None:

@@ -23,7 +23,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 class CsvTable:
     """A CSV file with every row as it was saved. `header` is the index of its headings."""
 
-    path: Path
     rows: list[list[str]]
     header: int
     delimiter: str
@@ -78,7 +77,7 @@ def read_table(
         raise UsageError(
             f"{path} has a quotation mark out of place ({error}). Save it again as CSV."
         ) from error
-    return CsvTable(path, rows, -number, delimiter, content.startswith(b"\xef\xbb\xbf"))
+    return CsvTable(rows, -number, delimiter, content.startswith(b"\xef\xbb\xbf"))
 
 
 def read_rows(

@@ -13,8 +13,7 @@ from handrail.grading.intake.roster import learner_token
 from handrail.grading.output.publishing import BackgroundPublisher
 from handrail.grading.scoring.marks import points_from_rubric, points_from_text
 from handrail.grading.spreadsheets import to_cell
-from handrail.web.app import base_app, describe
-from handrail.web.server import Access
+from handrail.web.server import Access, base_app, describe
 
 
 @contextmanager

@@ -173,6 +173,11 @@ def test_only_a_clean_run_is_evidence(practice, answer, status):
     assert (result.status, result.score) == (status, int(status == "passed"))
 
 
+def test_missing_evidence_names_the_command_to_run(practice):
+    result = result_for(practice, filled(practice, framework_run=""), "framework_run")
+    assert result.message == "not recorded yet. Run: handrail evidence"
+
+
 def test_setting_an_answer_keeps_all_else_down_to_the_line_endings(practice):
     sheet = (
         "\ufeff# mine\r\nwhy_double = '''\r\nhalf_of_six = 1\r\n'''\r\n"

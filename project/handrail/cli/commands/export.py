@@ -44,15 +44,16 @@ def run(options: Namespace) -> Exit:
 
 
 def _results(options: Namespace) -> str:
-    from handrail.grading.pipeline import export_canvas, export_junit, export_moodle
+    from handrail.grading.pipeline import export_junit, export_scores
 
     name = "junit.xml" if options.target == "junit" else f"{options.target}.csv"
     out = options.out or options.dir / name
     if options.target == "junit":
         export_junit(options.dir, out)
         return f"Wrote {out}."
-    export = export_canvas if options.target == "canvas" else export_moodle
-    scores = export(options.dir, out, options.part, options.into, options.column)
+    scores = export_scores(
+        options.dir, out, options.target, options.part, options.into, options.column
+    )
     for notice in scores.notices:
         complain(notice)
     waiting = counted(sum(total.score is None for total in scores.totals.values()), "score")

@@ -19,8 +19,6 @@ from handrail.runner.verdict import Status
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _NOISE = re.compile("[\\s\"'`\u2018\u2019\u201c\u201d]")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
-
-
 _WORDS = {
     Status.PASSED: "right",
     Status.FAILED: "wrong",
@@ -130,14 +128,12 @@ def _result(question: Question, answer: object) -> QuestionResult:
 
 def _unanswered(question: Question, answer: object) -> str:
     if question.kind is Kind.EVIDENCE:
-        return "not recorded yet. ContractRun: handrail evidence"
+        return "not recorded yet. Run: handrail evidence"
     if answer is None:
-        return f'not in your sheet. Add the line {question.id} = "" and answer: {_asked(question)}'
+        options = (f"{letter}) {text}" for letter, text in question.options)
+        asked = "\n".join([question.ask, *options])
+        return f'not in your sheet. Add the line {question.id} = "" and answer: {asked}'
     return "not answered yet"
-
-
-def _asked(question: Question) -> str:
-    return "\n".join([question.ask, *(f"{letter}) {text}" for letter, text in question.options)])
 
 
 def _misfit(question: Question, answer: object) -> str:

@@ -19,8 +19,6 @@ MOST_BYTES = 1 << 20
 CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 _ASSIGNMENT = re.compile(r"""\s*(?P<id>[\w"' -]+?)\s*=\s*(?P<value>.*)""")
 _OPENS_LONG = re.compile(r"""\s*[\w-]+\s*=\s*('''|\"\"\")""")
-
-
 _QUOTE = f"[\"'{CURLY}]"
 _ANSWER = re.compile(
     rf"""^(?P<start>[ \t]*[\w-]+[ \t]*=[ \t]*)
@@ -31,8 +29,6 @@ _ANSWER = re.compile(
     )[ \t]*$""",
     re.MULTILINE | re.VERBOSE,
 )
-
-
 _WIDTH = 94
 _HOW = {
     Kind.CHOICE: "one letter",

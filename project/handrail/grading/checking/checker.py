@@ -20,7 +20,7 @@ from handrail.explore.story import format_steps
 from handrail.grading.checking.sandbox import NoSandbox, Sandbox, open_sandbox
 from handrail.grading.checking.staging import fingerprints
 from handrail.grading.folder import GradingFolder
-from handrail.grading.scoring.credit import kept_rules, partial_credit
+from handrail.grading.scoring.scorer import kept_rules, partial_credit
 from handrail.grading.store import STARTER
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langgraph

@@ -5,6 +5,7 @@ and the staged runtime and checks, all read-only. Anything private that happens 
 those is covered up again.
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -16,10 +17,8 @@ from pathlib import Path
 
 from handrail.course.catalogue import ROOT, Exercise
 from handrail.course.errors import UsageError
-from handrail.grading.checking.python_paths import python_paths
 from handrail.grading.checking.staging import stage, uses_reference
 from handrail.runner.interpreter import PACKAGE, REFERENCE, clean_environment
-from handrail.runner.json_call import NoReply, call_in_python
 from handrail.runner.tasks import Check
 
 SCRATCH_BYTES = 512 << 20
@@ -28,6 +27,12 @@ _COURSE = "/course"
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib32", "/lib64", "/nix/store", "/etc/alternatives")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/passwd", "/etc/localtime")
 _ISOLATION = ("--unshare-all", "--as-pid-1", "--new-session", "--die-with-parent")
+# A plain script, because `call_in_python` would first load Handrail, which takes longer than this.
+_PRINT_PATHS = """
+import json, site, sys
+sites = site.getsitepackages([sys.prefix, sys.base_prefix])
+print("\\n" + json.dumps([sys.prefix, sys.base_prefix, sites, sys.path]))
+"""
 
 
 class NoSandbox(Exception):
@@ -140,13 +145,14 @@ def _needs_mount(path: Path, shown: set[Path], covered: set[Path]) -> bool:
 
 def _installation(python: str) -> tuple[set[Path], list[Path]]:
     """What this Python needs in order to run, and the folders that it installs packages in."""
-    try:
-        prefix, base, sites, search = call_in_python(python, python_paths, isolated=True).value
-    except NoReply as error:
+    command = [python, "-I", "-c", _PRINT_PATHS]
+    ran = subprocess.run(command, capture_output=True, env=clean_environment(), check=False)
+    if ran.returncode or not ran.stdout:
         # Not NoSandbox, which would let learners' code run without one.
-        raise UsageError(
-            f"{python} cannot run Handrail:\n{error.log}\nGrade with Python 3.11 or later."
-        ) from error
+        log = ran.stderr.decode(errors="replace").strip()
+        raise UsageError(f"{python} cannot run Handrail:\n{log}\nGrade with Python 3.11 or later.")
+    # A site hook may have printed first.
+    prefix, base, sites, search = json.loads(ran.stdout.splitlines()[-1])
     # An editable install puts a checkout on the path, and a checkout holds solutions.
     libraries = [path for path in search if path in sites or not Path(path, PACKAGE.name).exists()]
     needed = {Path(prefix, "pyvenv.cfg"), Path(base, "lib"), Path(base, "lib64")}

@@ -21,7 +21,7 @@ _ANSWER = re.compile("(?<![a-z])(solution|alternatives|mistakes)", re.IGNORECASE
 _NOT_FOR_CHECKS = ("exercise.toml", "README.md")
 # The reference graph passes these checks, so it solves any exercise that uses them.
 _GRAPH_CHECKS = PACKAGE / "conformance" / "checks.py"
-_NOT_RUNTIME = ("_bundled", "authoring", "reporting", "cli", "course", "grading", "web")
+_NOT_RUNTIME = ("_bundled", "authoring", "reporting.py", "cli", "course", "grading", "web")
 # These use only the standard library, so no import leads from them to the reference graph.
 _CORE = tuple(PACKAGE / name for name in ("engine", "explore", "runner"))
 

@@ -168,11 +168,8 @@ def _zip_entries(archive: zipfile.ZipFile, members: _Members, depth: int) -> lis
         elif len(parts) > depth:
             folders.setdefault(parts[depth], [])
     for name, below in folders.items():
-        nodes.append(
-            FileNode(
-                name, NodeKind.FOLDER, children=partial(_zip_entries, archive, below, depth + 1)
-            )
-        )
+        children = partial(_zip_entries, archive, below, depth + 1)
+        nodes.append(FileNode(name, NodeKind.FOLDER, children=children))
     return sorted(nodes, key=lambda node: node.name)
 
 

@@ -27,11 +27,13 @@ from handrail.grading.intake.submission import (
 )
 from handrail.grading.store import GradingStore, Sender, StoredFile
 
-_CANVAS = r"(?P<id>[0-9]+)_(?:(?P<attachment>[0-9]{1,18})_(?=.)|(?=(?:text|link)\.html$))"
-_PATTERNS = (
-    re.compile(r"(?P<name>.+?)_(?P<id>[0-9]+)_assignsubmission_(?:file|onlinetext)(?:_|$)"),
-    re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?P<attachment>[0-9]{1,18})_(?=.)"),
-    re.compile(r"(?P<name>.*?)_(?P<late>LATE_)?" + _CANVAS),
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>[0-9]+)_assignsubmission_(?:file|onlinetext)(?:_|$)")
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_(?P<attachment>[0-9]{1,18})_(?=.)"
+)
+_CANVAS = re.compile(
+    r"(?P<name>.*?)_(?P<late>LATE_)?(?P<id>[0-9]+)_"
+    r"(?:(?P<attachment>[0-9]{1,18})_(?=.)|(?=(?:text|link)\.html$))"
 )
 # Many learners' folders and zips have these names, so they identify nobody.
 _COMMON_NAMES = ("workspace", "submission", "handrail")
@@ -54,10 +56,10 @@ class PlatformLabel:
 
 
 def read_label(node: FileNode) -> PlatformLabel | None:
-    moodle, anonymous, canvas = (pattern.match(node.name) for pattern in _PATTERNS)
-    if moodle:
+    if moodle := _MOODLE.match(node.name):
         return PlatformLabel("moodle", moodle["name"], moodle["id"], node.name[moodle.end() :])
-    found = anonymous or canvas
+    anonymous = _CANVAS_ANONYMOUS.match(node.name)
+    found = anonymous or _CANVAS.match(node.name)
     if found is None or node.kind is NodeKind.FOLDER:
         return None
     name = f"anon_{found['id']}" if anonymous else found["name"] or found["id"]

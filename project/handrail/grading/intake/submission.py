@@ -11,13 +11,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from handrail.course import workspace
 from handrail.course.catalogue import Course, Work
 from handrail.course.errors import UsageError
-from handrail.course.progress import fingerprint
 from handrail.course.status import status_without_running
-from handrail.course.workspace import MARKER, lesson_path
-from handrail.files import toml_value
+from handrail.course.workspace import FORMAT, MARKER, Workspace, fingerprint, reading_files
 from handrail.formats import refuse_newer_format
 from handrail.grading.intake.archives import (
     SUBMISSION_LIMITS,
@@ -55,10 +52,8 @@ class FileMatcher:
     def __init__(self, course: Course) -> None:
         self._work = {PurePosixPath(work.path).name: work for work in course.work}
         self._folders = {module.folder.name for module in course.modules}
-        self._material = {MARKER, *(f"{exercise.name}.md" for exercise in course.exercises)}
-        for module in course.modules:
-            self._material.add(PurePosixPath(lesson_path(module)).name)
-            self._material.update(picture.name for picture in module.folder.glob("*.svg"))
+        # The files that `handrail start` puts beside the work.
+        self.material = {name for module in course.modules for name in reading_files(module)}
 
     def work(self, node: FileNode) -> Work | None:
         if node.kind is NodeKind.FOLDER:
@@ -71,10 +66,6 @@ class FileMatcher:
             stem, copies = _COPY.subn("", stem)
             if not copies:
                 return None
-
-    def is_course_material(self, node: FileNode) -> bool:
-        """True of the files that `handrail start` puts beside the work."""
-        return node.name in self._material
 
     def marks_a_workspace(self, node: FileNode) -> bool:
         return node.name == MARKER or (node.kind is NodeKind.FOLDER and node.name in self._folders)
@@ -118,9 +109,9 @@ def read_contents(nodes: Sequence[FileNode], matcher: FileMatcher) -> Submission
         for path, node in walk(nodes, Unzipper(SUBMISSION_LIMITS, stack), contents.unreadable):
             if work := matcher.work(node):
                 _add_candidate(contents, work, path, node)
-            elif node.name == workspace.MARKER:
+            elif node.name == MARKER:
                 _read_marker(contents, node)
-            elif not matcher.is_course_material(node):
+            elif node.name not in matcher.material:
                 unmatched.append(path)
                 if len(unmatched) <= MOST_NOTES:
                     contents.notes.append(_unmatched_note(path, node, matcher))
@@ -198,7 +189,7 @@ def _read_marker(contents: SubmissionContents, node: FileNode) -> None:
         contents.notes.append(f"{node.name} cannot be read, so the course version is not known.")
         return
     try:
-        refuse_newer_format(node.name, fields.get("format"), workspace.FORMAT, Unreadable)
+        refuse_newer_format(node.name, fields.get("format"), FORMAT, Unreadable)
     except Unreadable as newer:
         contents.notes.append(str(newer))
         return
@@ -217,25 +208,18 @@ def _unmatched_note(path: str, node: FileNode, matcher: FileMatcher) -> str:
     return f"{path} matches no exercise, and was not graded.{advice}"
 
 
-def pack(home: workspace.Workspace, works: Sequence[Work], now: datetime) -> bytes:
+def pack(home: Workspace, works: Sequence[Work], now: datetime) -> bytes:
     """The zip that a learner hands in: their work, their name and the course version."""
-    marker = {
-        "format": workspace.FORMAT,
-        "learner": home.learner,
-        "course": home.version,
-        "submitted": now.isoformat(timespec="seconds"),
-    }
-    lines = [f"{key} = {toml_value(value)}\n" for key, value in marker.items()]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(workspace.MARKER, "".join(lines))
+        archive.writestr(MARKER, home.marker(submitted=now.isoformat(timespec="seconds")))
         for work in works:
-            source = home.source(work)
-            if source is not None and len(source) > LARGEST_FILE:
+            if (source := home.source(work)) is None:
+                continue
+            if len(source) > LARGEST_FILE:
                 raise UsageError(
                     f"{work.path} is larger than {LARGEST_FILE >> 20} MB, so it would not be "
                     "graded. Take out whatever was pasted into it."
                 )
-            if source is not None:
-                archive.writestr(work.path, source)
+            archive.writestr(work.path, source)
     return packed.getvalue()

@@ -53,11 +53,8 @@ def merge_sheets(folder: GradingFolder, paths: Sequence[Path] = ()) -> None:
             wanted = "the columns question, mark and ref, as marking.csv has them"
             for row in read_rows(path, _HEADINGS, {"question", "mark", "ref"}.issubset, wanted):
                 try:
-                    given = (row["mark"], row["comment"])
-                    if (
-                        row["ref"]
-                        and done.setdefault((row["question"], row["ref"]), given) != given
-                    ):
+                    answer, given = (row["question"], row["ref"]), (row["mark"], row["comment"])
+                    if row["ref"] and done.setdefault(answer, given) != given:
                         raise ValueError("an earlier row marks the same answer. Delete one.")
                     _merge_row(folder, row, str(path), keys)
                 except ValueError as problem:

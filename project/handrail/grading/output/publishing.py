@@ -24,7 +24,6 @@ from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.roster import Learner, learner_token
 from handrail.grading.output.marking_sheet import merge_sheets, sheet_rows
 from handrail.grading.scoring import adjustments
-from handrail.grading.scoring.credit import kept_rules
 from handrail.grading.scoring.results import (
     PARTS,
     ClassSummary,
@@ -32,6 +31,7 @@ from handrail.grading.scoring.results import (
     LearnerReport,
     WorkResult,
 )
+from handrail.grading.scoring.scorer import kept_rules
 from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.

@@ -5,7 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from handrail.course.errors import UsageError
@@ -13,7 +13,7 @@ from handrail.explore.story import format_steps
 from handrail.grading.intake.roster import Learner, name_spellings, normal_id
 from handrail.grading.scoring.results import LearnerReport, Total, WorkResult
 from handrail.grading.spreadsheets import CsvTable, folded_words, read_table, to_cell
-from handrail.reporting.junit import Case, junit_xml
+from handrail.reporting import Case, junit_xml
 from handrail.runner.verdict import Status
 
 CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
@@ -48,9 +48,8 @@ class PlatformScores:
             claims[fits[0] if len(fits) == 1 else -1].append(learner)
         placed: list[Total | None] = [None] * len(rows)
         for at, learners in claims.items():
-            surest = [
-                each for each in learners if each.id and same_ids and each.submitted
-            ] or learners
+            matched_by_id = [each for each in learners if each.id and same_ids and each.submitted]
+            surest = matched_by_id or learners
             if at >= 0 and len(surest) == 1:
                 placed[at] = self.totals[surest[0]]
                 learners.remove(surest[0])
@@ -61,6 +60,10 @@ class PlatformScores:
                 "To give 0 to those who sent nothing, grade with --roster."
             )
         return placed
+
+    def note_scaling(self, out_of: float) -> None:
+        if out_of != self.most:
+            self.notices.append(f"Scores were scaled from {self.most} points to {out_of:g}.")
 
     def cell(self, total: Total, out_of: float, comma: bool, excused: str) -> str:
         """A total scaled to `out_of`, or blank until it is final.
@@ -78,8 +81,8 @@ class PlatformScores:
 def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
     """Canvas's gradebook export `into`, or a new one, with the scores in one column."""
     table = _canvas_table(scores, into)
-    rows = [list(row) for row in table.rows]
-    header, body = rows[table.header], [r for r in rows[table.header + 1 :] if "".join(r).strip()]
+    header = table.rows[table.header]
+    body = [row for row in table.rows[table.header + 1 :] if "".join(row).strip()]
     # Canvas writes an assignment's own number after its name.
     names = [folded_words(re.sub(r" \([0-9]+\)\s*$", "", cell)) for cell in header]
     fits = [
@@ -105,14 +108,13 @@ def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
         out_of = _number(possible[at]) or out_of
     elif possible:
         possible[at] = to_cell(out_of)
-    if out_of != scores.most:
-        scores.notices.append(f"Scores were scaled from {scores.most} points to {out_of:g}.")
+    scores.note_scaling(out_of)
     comma = table.delimiter == ";" or any("," in cell for cell in (possible or [])[1:])
     people = [row for row in body if row is not possible and row[0].strip()]
     for row, total in zip(people, scores.place([(r[id_at], r[0]) for r in people]), strict=True):
         if total:
             row[at] = scores.cell(total, out_of, comma, excused="EX")
-    return _encode(replace(table, rows=rows))
+    return _encode(table)
 
 
 def _canvas_table(scores: PlatformScores, into: Path | None) -> CsvTable:
@@ -122,7 +124,7 @@ def _canvas_table(scores: PlatformScores, into: Path | None) -> CsvTable:
     if not all(learner.id for learner in scores.totals):
         scores.notices.append("Some learners have no Canvas id. Use --into with Canvas's export.")
     rows = [[to_cell(each.name), to_cell(each.id)] for each in scores.totals]
-    return CsvTable(Path(), [list(CANVAS_HEADER), ["    Points Possible"], *rows], 0, ",", False)
+    return CsvTable([list(CANVAS_HEADER), ["    Points Possible"], *rows], 0, ",", False)
 
 
 def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
@@ -132,17 +134,15 @@ def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
     """
     wanted = "the rows of Moodle's grading worksheet, which start like `Participant 12`"
     table = read_table(into, lambda row: int(_is_participant(row)), wanted)
-    rows = [list(row) for row in table.rows]
-    people = list(filter(_is_participant, rows))
-    header = next((row for row in reversed(rows[: table.header]) if "".join(row).strip()), [])
+    people = list(filter(_is_participant, table.rows))
+    header = next((row for row in reversed(table.rows[: table.header]) if "".join(row).strip()), [])
     at = _grade_column(into, header, people, column)
     keys = [(_PARTICIPANT.sub(r"\1", row[0]), row[1]) for row in people]
     for row, total in zip(people, scores.place(keys), strict=True):
         if total:
             row[at] = scores.cell(total, _number(row[at + 1]), "," in row[at + 1], excused="")
-    if (out_of := _number(people[0][at + 1])) != scores.most:
-        scores.notices.append(f"Scores were scaled from {scores.most} points to {out_of:g}.")
-    return _encode(replace(table, rows=rows))
+    scores.note_scaling(_number(people[0][at + 1]))
+    return _encode(table)
 
 
 def _is_participant(row: list[str]) -> bool:

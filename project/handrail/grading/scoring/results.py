@@ -8,7 +8,6 @@ from handrail.course.catalogue import Needs, Work
 from handrail.course.practice import Question
 from handrail.grading.intake.roster import Learner
 from handrail.grading.scoring.adjustments import Adjustment
-from handrail.grading.scoring.credit import Credit
 from handrail.grading.scoring.marks import Mark
 from handrail.grading.spreadsheets import to_cell
 from handrail.runner.verdict import Status, Verdict
@@ -31,6 +30,22 @@ class GradedAnswer:
     score: float | None
     message: str = ""
     mark: Mark | None = None
+
+
+@dataclass(frozen=True)
+class Credit:
+    """A partial score, with the rules that the code `gained` and `lost` over the starter."""
+
+    score: float
+    gained: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        gained = ", ".join(self.gained) or "none yet"
+        lost = (
+            f" Rules that it keeps and your code breaks count against you: {', '.join(self.lost)}."
+        )
+        return f"Credit is for rules gained over the starter: {gained}.{lost if self.lost else ''}"
 
 
 @dataclass(frozen=True)

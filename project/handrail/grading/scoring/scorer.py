@@ -9,12 +9,11 @@ from handrail.course.practice import Kind, Practice, QuestionResult
 from handrail.course.status import verdict_without_running
 from handrail.grading.intake.roster import Learner
 from handrail.grading.scoring.adjustments import Adjustment
-from handrail.grading.scoring.credit import kept_rules, partial_credit
 from handrail.grading.scoring.marks import answer_digest, mark_of
-from handrail.grading.scoring.results import GradedAnswer, WorkResult
+from handrail.grading.scoring.results import Credit, GradedAnswer, WorkResult
 from handrail.grading.spreadsheets import to_cell
 from handrail.grading.store import STARTER, GradingStore, StoredFile
-from handrail.runner.verdict import Status
+from handrail.runner.verdict import Status, Verdict
 
 # Evidence is the learner's own report of a run, so no machine gives points for it.
 MARKED_BY_HAND = (Kind.WRITTEN, Kind.EVIDENCE)
@@ -131,3 +130,31 @@ def adjusted(result: WorkResult, adjustment: Adjustment | None) -> WorkResult:
 
 def _status_for(score: float, most: int) -> Status:
     return Status.PASSED if score >= most else Status.FAILED
+
+
+def kept_rules(verdict: Verdict) -> list[str]:
+    """The rules that were tested and not broken. Code that does nothing keeps none."""
+    broken = {story.rule.name for story in verdict.stories}
+    if not (verdict.passed or (verdict.status is Status.FAILED and verdict.benign_passed)):
+        return []
+    names = [rule.name for rule in verdict.rules]
+    return [name for name in names if name in verdict.exercised and name not in broken]
+
+
+def partial_credit(points: int, verdict: Verdict, starter: Verdict) -> Credit:
+    """The credit for code that failed. `starter` is the same checks' verdict on the starter.
+
+    A starter that is to be repaired keeps most rules already. Those earn nothing, and breaking one
+    costs its weight. The rules that the starter does not keep share the exercise's points.
+    """
+    kept, given = kept_rules(verdict), kept_rules(starter)
+    broken = [story.rule for story in verdict.stories]
+    # The explorer's own rules, such as no-error, join the total when they break.
+    to_gain = [rule for rule in dict.fromkeys([*verdict.rules, *broken]) if rule.name not in given]
+    gained = [rule for rule in to_gain if rule.name in kept]
+    lost = [rule for rule in broken if rule.name in given]
+    earned = sum(rule.weight for rule in gained) - sum(rule.weight for rule in lost)
+    hundredths = points * 100 * earned // sum(rule.weight for rule in to_gain) if earned > 0 else 0
+    # Short of full marks, even if the broken rule weighs nothing.
+    score = min(hundredths, max(points * 100 - 1, 0)) / 100
+    return Credit(score, tuple(r.name for r in gained), tuple(r.name for r in lost))

@@ -27,8 +27,8 @@ from handrail.course.practice import (
 from handrail.course.practice.grades import as_text, chosen
 from handrail.course.workspace import Workspace, blank
 from handrail.files import write_atomically
-from handrail.web.app import describe
 from handrail.web.learner.navigation import Outline, address
+from handrail.web.server import describe
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from classroom import (
 from handrail.explore import Rule, Story
 from handrail.grading import store
 from handrail.grading.checking import checker
-from handrail.grading.scoring.credit import partial_credit
+from handrail.grading.scoring.scorer import partial_credit
 from handrail.runner.verdict import Status, Verdict
 
 ADA, BOB = "ada/pay_back.py", "bob/pay_back.py"

@@ -24,7 +24,7 @@ from handrail.course.status import (
 )
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.schedule import BadSchedule, parse_schedule
-from handrail.reporting.text import explain, explain_sheet, next_steps
+from handrail.reporting import Case, explain, explain_sheet, junit_xml, next_steps
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict
 
@@ -73,9 +73,6 @@ def check_and_report(options: Namespace, runner: Runner) -> Exit:
     else:
         checked = _show_many(results)
     if options.junit:
-        # XML is slow to import, and most checks do without.
-        from handrail.reporting.junit import Case, junit_xml
-
         cases = (Case(c.work.module.folder.name, c.work.name, c.status, c.message) for c in checked)
         options.junit.parent.mkdir(parents=True, exist_ok=True)
         options.junit.write_bytes(junit_xml(cases))

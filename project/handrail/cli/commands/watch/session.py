@@ -31,7 +31,7 @@ from handrail.course.status import (
 )
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
-from handrail.reporting.text import explain, explain_sheet
+from handrail.reporting import explain, explain_sheet
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict

@@ -1,0 +1,181 @@
+"""Verdicts, stories and graded sheets as plain text, as a timeline or as JUnit XML."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from handrail.course.catalogue import Exercise
+from handrail.course.practice import Kind, Practice, QuestionResult, SheetResult
+from handrail.explore import Lane, Step
+from handrail.explore.report import counted
+from handrail.explore.story import format_steps, steps_to_show
+from handrail.runner.verdict import Status, Verdict
+
+# Answers are listed in this order, so those that need more work come first.
+_LABELS = {
+    Status.FAILED: "wrong",
+    Status.BLOCKED: "blocked",
+    Status.UNTOUCHED: "to do",
+    Status.PASSED: "right",
+    Status.PENDING: "pending",
+}
+LANE_TITLES = {Lane.CODE: "Code", Lane.STORE: "Stores", Lane.OUTSIDE: "Reviewer and world"}
+
+# A run that never ends is cut off at 2,000 steps. Only this many at each end are shown.
+FIRST_STEPS, LAST_STEPS = 20, 40
+# Blocked and pending work is reported as skipped. Work that was never done is a failure.
+_JUNIT_TAGS = {
+    Status.PASSED: None,
+    Status.FAILED: "failure",
+    Status.UNTOUCHED: "failure",
+    Status.MISSING: "failure",
+    Status.TIMEOUT: "failure",
+    Status.ERROR: "error",
+    Status.BLOCKED: "skipped",
+    Status.PENDING: "skipped",
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def explain(exercise: Exercise, verdict: Verdict) -> str:
+    """The verdict's message. If a rule broke, also its story and the lesson section to read."""
+    story = verdict.story
+    if story is None and verdict.steps:
+        return f"{verdict.message}\n\n{format_steps(verdict.steps)}"
+    if story is None:
+        return verdict.message
+    notes = [f"Shortest of {counted(verdict.schedules, 'schedule')} tried."]
+    notes.append(f"Rule `{story.rule.name}`.")
+    if story.rule.see:
+        notes.append(f'Lesson {exercise.module.number}, "{story.rule.see}".')
+    return f"{verdict.message}\n\n{format_steps(story.steps)}\n\n{' '.join(notes)}"
+
+
+def next_steps(exercise: Exercise, verdict: Verdict) -> str:
+    """The commands that help after a failure."""
+    stuck = f"Stuck: handrail hint {exercise.name}"
+    if verdict.story is None:
+        return stuck
+    return (
+        f"Again: handrail check {exercise.name} --schedule {verdict.story.schedule}       {stuck}"
+    )
+
+
+def explain_sheet(practice: Practice, sheet: SheetResult) -> str:
+    """The sheet's summary, then each answer with its explanation. It never shows a key."""
+    if sheet.status in (Status.ERROR, Status.MISSING):
+        return sheet.message
+    rows = [_row("note", note) for note in sheet.notes]
+    for status, label in _LABELS.items():
+        results = [each for each in sheet.questions if each.status is status]
+        if blank := [each.question.id for each in results if each.left_blank]:
+            rows.append(_row(label, ", ".join(blank)))
+        rows += [_row(label, *_answer_paragraphs(each)) for each in results if not each.left_blank]
+    if any(each.answer and each.question.model_answer for each in sheet.questions):
+        rows += ["", f"Compare what you wrote with the rubric: handrail solution {practice.name}"]
+    return "\n".join([sheet.message, "", *rows])
+
+
+def _answer_paragraphs(result: QuestionResult) -> list[str]:
+    head = result.question.id
+    if result.answer and result.question.kind is not Kind.WRITTEN:
+        head += f": {' '.join(result.answer.split())[:160]}"
+    return [head, *(" ".join(result.explanation.split()) or result.message).splitlines()]
+
+
+def _row(label: str, *paragraphs: str) -> str:
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 68)]
+    return f"  {label:<9}" + f"\n{'':<11}".join(lines)
+
+
+@dataclass(frozen=True)
+class TimelineRow:
+    """One step, after `skipped` that are left out. `line` is in the learner's file, or 0."""
+
+    number: int
+    step: Step
+    skipped: int
+    line: int
+    state_changed: bool
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A story as a table. Its last row says how the rule broke.
+
+    `lanes` gives each lane's title, and whether any step is in it.
+    """
+
+    rows: Sequence[TimelineRow]
+    lanes: dict[Lane, tuple[str, bool]]
+
+    @property
+    def has_state(self) -> bool:
+        return any(row.step.state for row in self.rows)
+
+    @property
+    def lines(self) -> set[int]:
+        """The lines of the learner's file that took a step."""
+        return {row.line for row in self.rows if row.line}
+
+    @property
+    def last_line(self) -> int:
+        """Where the learner's code last was, which is the place to start looking."""
+        return next((row.line for row in reversed(self.rows) if row.line), 0)
+
+
+def build_timeline(steps: Sequence[Step], path: str) -> Timeline:
+    """Lay out a story's steps. `path` is the learner's file, as the steps name it."""
+    rows: list[TimelineRow] = []
+    for index in steps_to_show(steps, FIRST_STEPS, LAST_STEPS):
+        step = steps[index]
+        last_number, last_state = (rows[-1].number, rows[-1].step.state) if rows else (0, "")
+        skipped, state_changed = index - last_number, step.state != last_state
+        rows.append(TimelineRow(index + 1, step, skipped, _line(step, path), state_changed))
+    acting = {row.step.lane for row in rows[:-1]}
+    return Timeline(rows, {lane: (title, lane in acting) for lane, title in LANE_TITLES.items()})
+
+
+def _line(step: Step, path: str) -> int:
+    raised_at = re.fullmatch(rf"{re.escape(path)}:([0-9]{{1,9}})", step.where)
+    return int(raised_at[1]) if raised_at else step.line
+
+
+@dataclass(frozen=True)
+class Case:
+    """One JUnit test case. `suite` groups them: by module for a learner, by learner for a class."""
+
+    suite: str
+    name: str
+    status: Status
+    message: str = ""
+
+
+def junit_xml(cases: Iterable[Case]) -> bytes:
+    """A whole XML document, in UTF-8, with a test suite for each `suite` of the cases."""
+    # XML is slow to import, and most commands do without.
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    root = Element("testsuites", name="handrail")
+    suites: dict[str, Element] = {}
+    for case in cases:
+        suite, name, message = map(_xml_safe, (case.suite, case.name, case.message))
+        if case.suite not in suites:
+            suites[case.suite] = SubElement(root, "testsuite", name=suite)
+        element = SubElement(suites[case.suite], "testcase", classname=suite, name=name)
+        if tag := _JUNIT_TAGS[case.status]:
+            headline = f"{case.status}: {message}".partition("\n")[0]
+            SubElement(element, tag, message=headline).text = message
+    for element in (root, *suites.values()):
+        element.set("tests", str(len(element.findall(".//testcase"))))
+        for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            element.set(total, str(len(element.findall(f".//{tag}"))))
+    indent(root)
+    xml: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
+    return xml + b"\n"
+
+
+def _xml_safe(text: str) -> str:
+    """Escape the characters that XML cannot hold. ElementTree would write them as they are."""
+    return _NOT_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
