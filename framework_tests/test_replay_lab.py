@@ -43,7 +43,7 @@ from handrail.labs.replay import (
     save,
     suggested_repair,
 )
-from handrail.labs.replay.shipped import capture_conversation
+from handrail.labs.replay.assistant import capture_conversation
 
 MANUAL = (offline.ROOT / "docs" / "replay.md").resolve()
 FIX = [ChangeSetting("word", "new")]

@@ -21,6 +21,7 @@ MOVED: dict[str, tuple[Sequence[str], dict[str, str]]] = {
     "course.diagram": (["authoring"], {}),
     "course.practice": (["course.practice"], {"Run": "ContractRun"}),
     "labs.replay": (["labs.replay"], {"Verdict": "ReplayVerdict"}),
+    "labs.replay.shipped": (["labs.replay.assistant"], {}),
     "labs.scripted_model": (["testing.scripted_model"], {}),
     "labs.walls.graph.gates": (["labs.walls.graph.gates"], {"Shut": "GateFailed"}),
     "labs.walls.graph.wiring": (["labs.walls.graph.nodes"], {}),

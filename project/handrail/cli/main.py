@@ -1,7 +1,8 @@
 """The entry point: runs a subcommand, and reports expected errors without a traceback.
 
-A command is a module or package with a docstring, `arguments(parser)` and `run(options)`. Only
-the one that was asked for is imported, so the start is quick and needs no optional library.
+A command is a module or package with a docstring, `arguments(parser)` and `run(options)`, which
+returns an exit code, or None for OK. Only the command that was asked for is imported, so the start
+is quick and needs no optional library.
 """
 
 import argparse
@@ -14,8 +15,7 @@ from pathlib import Path
 from types import ModuleType
 
 from handrail import __version__
-from handrail.cli.exits import Exit
-from handrail.cli.terminal import complain, is_interactive
+from handrail.cli.terminal import Exit, complain, is_interactive
 from handrail.course.errors import CourseError, UsageError, did_you_mean
 from handrail.runner.interpreter import Blocked
 
@@ -74,7 +74,7 @@ def _dispatch(arguments: list[str]) -> int:
     command = _import_command(name)
     parser = argparse.ArgumentParser(f"handrail {name}", description=command.__doc__)
     command.arguments(parser)
-    return int(command.run(parser.parse_args(rest, argparse.Namespace(as_typed=rest))))
+    return int(command.run(parser.parse_args(rest, argparse.Namespace(as_typed=rest))) or Exit.OK)
 
 
 def _default_command() -> str:

@@ -1,12 +1,19 @@
-"""Terminal basics for every command: colour, safe text, questions, JSON and Markdown."""
+"""What every command shares: exit codes, argument types, and safe, coloured output."""
 
 import json
 import os
 import re
 import shutil
 import sys
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterable
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
+
+from handrail.runner.verdict import Status
+
+LABEL_WIDTH = 10
 
 _COLOURS = {
     "passed": "1;32",
@@ -22,6 +29,46 @@ _COLOURS = {
     "faint": "2",
 }
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Exit(IntEnum):
+    """An exit code. BLOCKED means that nothing failed, but something could not be run."""
+
+    OK = 0
+    FAILED = 1
+    WRONG_USE = 2
+    BLOCKED = 3
+    INTERRUPTED = 130
+
+
+def exit_for(statuses: Iterable[Status]) -> Exit:
+    """The exit code for a set of results.
+
+    Work that awaits an instructor counts as OK. Missing or untouched work counts as failed.
+    """
+    found = set(statuses) - {Status.PASSED, Status.PENDING}
+    if found - {Status.BLOCKED}:
+        return Exit.FAILED
+    return Exit.BLOCKED if found else Exit.OK
+
+
+def typed_path(text: str) -> Path:
+    """Read a path argument. Expands the ~ of `--dir=~/desk`, which a shell leaves alone."""
+    if not text:
+        # Path("") is the current folder, which is a bad guess for a variable that was not set.
+        raise ArgumentTypeError("this is empty. Give a path")
+    return Path(os.path.expanduser(text))
+
+
+def whole_number(least: int, most: int, unit: str = "a whole number") -> Callable[[str], int]:
+    """Make an argument type that accepts the integers from `least` to `most`."""
+
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) <= len(str(most)) and least <= int(text) <= most):
+            raise ArgumentTypeError(f"give {unit}, from {least} to {most}")
+        return int(text)
+
+    return read
 
 
 def is_interactive() -> bool:
@@ -57,6 +104,11 @@ def paint(text: str, style: str) -> str:
 def inert(text: str) -> str:
     """Escape the control characters in untrusted text, so that it cannot steer the terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def row(label: str, text: str) -> str:
+    """Format a label and its text. Later lines are indented, so none can pass for another row."""
+    return label.ljust(LABEL_WIDTH) + inert(text).replace("\n", "\n" + " " * LABEL_WIDTH)
 
 
 def from_here(path: Path) -> str:

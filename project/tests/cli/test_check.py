@@ -7,7 +7,7 @@ import pytest
 from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from small_course import EXERCISE, PRACTICE, SOLUTION, STARTER, program
 
-from handrail.cli.exits import exit_for
+from handrail.cli.terminal import exit_for
 from handrail.runner.verdict import Status
 
 

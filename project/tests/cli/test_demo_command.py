@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from handrail.labs.model.recording import Exchange, NotRecorded, Recording, Replayer
+from handrail.labs.model import Exchange, NotRecorded, Recording, Replayer
 
 
 def test_the_demo_runs_on_a_bare_python(handrail):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from handrail.cli.lab_commands import row
+from handrail.cli.terminal import row
 from handrail.files import write_atomically
 from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab

@@ -16,9 +16,8 @@ from processes import PATIENCE, is_gone, running, sleeper, until
 from small_course import EXERCISE, SOLUTION, program
 
 import handrail
+from handrail.cli.commands.watch import SaveDetector, WatchSession
 from handrail.cli.commands.watch.console import Screen, keys_in, wrap
-from handrail.cli.commands.watch.saves import SaveDetector
-from handrail.cli.commands.watch.session import WatchSession
 from handrail.course.workspace import open_workspace
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner

@@ -6,9 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from handrail.cli.exits import Exit, exit_for
-from handrail.cli.lab_commands import typed_path, whole_number
-from handrail.cli.terminal import inert, paint, print_json
+from handrail.cli.terminal import Exit, exit_for, inert, paint, print_json, typed_path, whole_number
 from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.explore.schedule import BadSchedule, parse_schedule

@@ -8,16 +8,13 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from handrail.cli.exits import Exit
-from handrail.cli.lab_commands import row
-from handrail.cli.terminal import inert
+from handrail.cli.terminal import inert, row
 from handrail.course.errors import UsageError
 from handrail.engine import QUESTION, Engine, ManualClock, Refused, decision_for, drive
 from handrail.explore.report import counted
 from handrail.labs.model import (
     SAMPLING,
     BadRecording,
-    CannotConnect,
     ModelPlanner,
     Recorder,
     Recording,
@@ -40,26 +37,25 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--record", type=Path, metavar="FILE", help="keep each request and reply")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     if options.model is None and (options.base_url or options.record):
         raise UsageError("--base-url and --record go with --model NAME")
     try:
         if options.model is not None:
             engine = _run_live(options.model, options.base_url, options.question, options.record)
-            _show_question(engine)
             claim = f"The planner was the model {options.model}"
         elif options.replay is not None:
             engine, recording = _run_recorded(options.replay, options.question)
-            _show_question(engine)
             claim = f"The planner was a recording of {recording.model}: no model ran"
         else:
             engine = _run_fixtures(options.question, approve=not options.reject)
             claim = "This was a simulation: no framework ran, no model ran"
     except Refused as refusal:
         raise UsageError(refusal.detail) from refusal
+    if options.model is not None or options.replay is not None:
+        _show("question", engine.load(RUN).question)
     _show_outcome(engine)
     print(inert(f"{claim}, and nothing was sent to a visitor."))
-    return Exit.OK
 
 
 def _run_fixtures(question: str | None, approve: bool) -> Engine:
@@ -74,8 +70,7 @@ def _run_fixtures(question: str | None, approve: bool) -> Engine:
         _show("approval" if approve else "rejection", decision)
         return decision
 
-    engine.start(RUN, QUESTION if question is None else question)
-    _show_question(engine)
+    _show("question", engine.start(RUN, QUESTION if question is None else question).question)
     drive(engine, RUN, decide)
     return engine
 
@@ -86,8 +81,6 @@ def _run_live(name: str, base_url: str | None, question: str | None, record: Pat
     except ImportError as error:
         advice = "From Handrail's folder, run: python -m pip install '.[model]'"
         raise Blocked(f"--model needs the extra `model`. {advice}") from error
-    except CannotConnect as error:
-        raise UsageError(str(error)) from None
     recording = Recording(name, dict(SAMPLING), QUESTION if question is None else question)
     engine = Engine(planner=ModelPlanner(Recorder(chat, recording)))
     engine.start(RUN, recording.question)
@@ -117,21 +110,12 @@ def _run_recorded(path: Path, question: str | None) -> tuple[Engine, Recording]:
     return engine, recording
 
 
-def _show_question(engine: Engine) -> None:
-    _show("question", engine.load(RUN).question)
-
-
 def _show_outcome(engine: Engine) -> None:
     job = engine.load(RUN)
-    spent = (
-        f"{counted(job.planner_steps, 'planner step')} and {counted(job.tool_calls, 'tool call')}"
-    )
-    _show("phase", f"{job.phase}, after {spent}")
-    for label, value in (
-        ("draft", job.draft),
-        ("reason", job.stop_reason),
-        ("receipt", job.receipt),
-    ):
+    steps, calls = counted(job.planner_steps, "planner step"), counted(job.tool_calls, "tool call")
+    _show("phase", f"{job.phase}, after {steps} and {calls}")
+    results = {"draft": job.draft, "reason": job.stop_reason, "receipt": job.receipt}
+    for label, value in results.items():
         if value is not None:
             _show(label, value)
     history = engine.history(RUN)

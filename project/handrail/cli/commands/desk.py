@@ -7,9 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from handrail.cli.exits import Exit
-from handrail.cli.lab_commands import row, typed_path, whole_number
-from handrail.cli.terminal import complain, inert, print_json
+from handrail.cli.terminal import Exit, complain, inert, print_json, row, typed_path, whole_number
 from handrail.course.errors import UsageError
 from handrail.engine import FINAL, REVIEWER, Budget, Event, Job, Phase, Reason, Refused
 from handrail.engine.authority import require_text
@@ -95,21 +93,20 @@ def _run_here(options: Namespace) -> Exit:
             return _print_runs(None, options)
         message = f"unknown run {options.run!r}: {error}. Name the desk's folder with --dir."
         return _print_error(options, Reason.UNKNOWN_RUN, message)
-    except DeskError as error:
-        return _print_error(options, "unusable_desk", str(error))
-    except sqlite3.Error as error:
-        message = f"cannot write {folder / CHECKPOINTS}: {error}. Check the disk, then resume."
-        return _print_error(options, "unusable_desk", message)
     except BrokenPipeError:
         raise
+    except DeskError as error:
+        message = str(error)
+    except sqlite3.Error as error:
+        message = f"cannot write {folder / CHECKPOINTS}: {error}. Check the disk, then resume."
     except OSError as error:
         message = f"cannot use {error.filename or folder}: {error.strerror}. Check --dir."
-        return _print_error(options, "unusable_desk", message)
     except Refused as refusal:
         advice = f"See the runs: {_command(folder, 'list', '--all')}"
         if refusal.reason is Reason.BAD_TEXT:
             advice = "Type it again, in quotes."
         return _print_error(options, refusal.reason, f"{refusal.detail}. {advice}")
+    return _print_error(options, "unusable_desk", message)
 
 
 def _take_step(options: Namespace) -> Exit:

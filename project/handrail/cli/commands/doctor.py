@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.exits import Exit, exit_for
-from handrail.cli.terminal import inert, paint
+from handrail.cli.terminal import Exit, exit_for, inert, paint
 from handrail.course.doctor import diagnose
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status

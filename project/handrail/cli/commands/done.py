@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.exits import Exit
 from handrail.course.errors import UsageError
 from handrail.course.status import FINISHED, all_statuses, named_or_current
 from handrail.course.workspace import find_workspace
@@ -13,7 +12,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--undo", action="store_true", help="mark it as not read")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     workspace = find_workspace()
     if options.module is None:
         module = named_or_current(workspace, None).module
@@ -30,4 +29,3 @@ def run(options: Namespace) -> Exit:
     statuses = all_statuses(workspace)
     if to_do := [work for work in module.work if statuses[work] not in FINISHED]:
         print(f"Next: handrail watch {to_do[0].name}")
-    return Exit.OK

@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.exits import Exit
-from handrail.cli.terminal import from_here, inert, paint, print_json
+from handrail.cli.terminal import Exit, from_here, inert, paint, print_json
 from handrail.course.errors import UsageError
 from handrail.course.practice import (
     Blocker,

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain, inert
 from handrail.course.catalogue import load_course
 from handrail.explore.report import counted
@@ -38,9 +37,8 @@ def arguments(parser: ArgumentParser) -> None:
     student.set_defaults(export=_student)
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     print(inert(options.export(options)))
-    return Exit.OK
 
 
 def _results(options: Namespace) -> str:

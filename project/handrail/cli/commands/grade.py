@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handrail.cli.exits import Exit, exit_for
-from handrail.cli.terminal import complain, inert, paint
+from handrail.cli.terminal import Exit, complain, exit_for, inert, paint
 from handrail.explore.report import counted
 
 if TYPE_CHECKING:
@@ -64,26 +63,21 @@ def run(options: Namespace) -> Exit:
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[], object]]:
+    """Yield the function to call for each checked file. On a terminal, it advances a bar."""
     try:
-        with _progress_bar(total) as advance:
-            yield advance
+        if total and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+                task = bar.add_task("Checking", total=total)
+                yield lambda: bar.advance(task)
+        else:
+            yield lambda: None
     except KeyboardInterrupt:
         complain("Stopped. What was checked is saved: run the same command to go on.")
         raise
-
-
-@contextmanager
-def _progress_bar(total: int) -> Iterator[Callable[[], object]]:
-    if not total or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Checking", total=total)
-        yield lambda: bar.advance(task)
 
 
 def _show_outcome(outcome: "GradingOutcome", out: Path) -> None:

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from handrail.cli.display import listing, tally
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.status import all_statuses
@@ -16,18 +15,16 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print an array, for programs")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     workspace = find_workspace()
     statuses = all_statuses(workspace)
     if options.module is not None:
         statuses = {work: statuses[work] for work in workspace.course.module(options.module).work}
     if options.json:
         print_json([_as_json(work, status) for work, status in statuses.items()])
-        return Exit.OK
-    for _, line in listing(workspace, statuses):
-        print(line)
-    print(f"\n{tally(statuses)}.")
-    return Exit.OK
+    else:
+        print(*(line for _, line in listing(workspace, statuses)), sep="\n")
+        print(f"\n{tally(statuses)}.")
 
 
 def _as_json(work: Work, status: Status | None) -> dict[str, object]:

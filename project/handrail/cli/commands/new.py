@@ -4,8 +4,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
-from handrail.cli.terminal import from_here, inert
+from handrail.cli.terminal import Exit, from_here, inert
 from handrail.course.catalogue import COURSE
 
 

@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from handrail.cli.display import show_task
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import print_markdown
 from handrail.course.markdown import code_of
 from handrail.course.status import named_or_current
@@ -17,20 +16,19 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--code", action="store_true", help="print the lesson's code as a script")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     workspace = find_workspace()
     module = workspace.course.module_named(options.what or "")
     if module is None:
         work = named_or_current(workspace, options.what)
         if options.what and not options.code:
             show_task(workspace, work)
-            return Exit.OK
+            return
         module = work.module
     lesson = read_text(module.lesson)
     if options.code:
         print(code_of(lesson), end="")
-        return Exit.OK
+        return
     print_markdown(lesson)
     if sys.stdout.isatty():
         print(f"\nWhen you have read it: handrail done {module.number}")
-    return Exit.OK

@@ -9,16 +9,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from handrail.cli.exits import Exit
-from handrail.cli.lab_commands import typed_path
-from handrail.cli.terminal import inert, paint, print_json
+from handrail.cli.terminal import Exit, inert, paint, print_json, typed_path
 from handrail.course.errors import UsageError, did_you_mean
 from handrail.labs.replay import (
     SHIPPED_INCIDENTS,
     ChangeSetting,
     ChangeStatus,
     ReplaceMemory,
-    ReplayError,
     capture_in_own_process,
     describe_incident,
     load,
@@ -100,13 +97,6 @@ def run(options: Namespace) -> Exit:
         raise UsageError(
             "name an action: demo, list, show, capture, run.\nStart with: handrail replay demo"
         )
-    try:
-        return _run_action(options)
-    except ReplayError as error:
-        raise UsageError(str(error)) from error
-
-
-def _run_action(options: Namespace) -> Exit:
     if options.action == "demo":
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "incident.json")
@@ -116,7 +106,7 @@ def _run_action(options: Namespace) -> Exit:
         return _replay(_find_incident(options.incident), options, options.graph)
     if options.action == "list":
         found = [describe_incident(load(locate(name))) for name in SHIPPED_INCIDENTS]
-        text = "\n\n".join(_incident_text(each, in_full=False) for each in found)
+        text = "\n\n".join("\n".join(_heading(each)) for each in found)
         text += f"\n\nNext: handrail replay run {SHIPPED_INCIDENTS[0]}"
         _print(options, {"incidents": found}, text)
     elif options.action == "capture":
@@ -128,7 +118,7 @@ def _run_action(options: Namespace) -> Exit:
         _print(options, {"path": str(options.out), **describe_incident(load(options.out))}, text)
     else:
         shown = describe_incident(load(_find_incident(options.incident)))
-        _print(options, shown, _incident_text(shown, in_full=True))
+        _print(options, shown, _incident_text(shown))
     return Exit.OK
 
 
@@ -161,15 +151,12 @@ def _print(options: Namespace, data: dict[str, Any], text: str) -> None:
         print(text)
 
 
-def _incident_text(incident: dict[str, Any], *, in_full: bool) -> str:
+def _incident_text(incident: dict[str, Any]) -> str:
     lines = _heading(incident)
-    if in_full:
-        lines += [
-            _wrapped_row("setting", f"{k} = {_json(v)}") for k, v in incident["settings"].items()
-        ]
-        lines += [
-            _wrapped_row("memory", f"{m['key']} {_json(m['value'])}") for m in incident["memories"]
-        ]
+    for name, value in incident["settings"].items():
+        lines.append(_wrapped_row("setting", f"{name} = {_json(value)}"))
+    for memory in incident["memories"]:
+        lines.append(_wrapped_row("memory", f"{memory['key']} {_json(memory['value'])}"))
     return "\n".join(lines)
 
 
@@ -184,9 +171,8 @@ def report_text(report: dict[str, Any]) -> str:
         "",
     ]
     for name, run in report["runs"].items():
-        lines += [
-            _wrapped_row("blocked", f"in the {name}: {attempt}") for attempt in run["blocked"]
-        ]
+        for attempt in run["blocked"]:
+            lines.append(_wrapped_row("blocked", f"in the {name}: {attempt}"))
     unknown = any(stage["differs"] is None for stage in report["stages"])
     earliest = report["earliest_divergence"] or ("unknown" if unknown else "none")
     verdict = paint(report["verdict"].upper(), "passed" if report["repaired"] else "failed")
@@ -232,10 +218,8 @@ def _cell(text: str | None) -> str:
 
 
 def _wrapped_row(label: str, text: str) -> str:
-    indent = " " * LABEL_WIDTH
-    return label.ljust(LABEL_WIDTH) + f"\n{indent}".join(
-        textwrap.wrap(inert(text), _terminal_width() - LABEL_WIDTH)
-    )
+    lines = textwrap.wrap(inert(text), _terminal_width() - LABEL_WIDTH)
+    return label.ljust(LABEL_WIDTH) + ("\n" + " " * LABEL_WIDTH).join(lines)
 
 
 def _json(value: object) -> str:

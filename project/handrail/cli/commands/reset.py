@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import from_here
 from handrail.course.workspace import find_workspace
 
@@ -11,11 +10,10 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", help="the exercise or sheet")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     workspace = find_workspace()
     work = workspace.course.find(options.name)
     copy = workspace.reset(work)
     print(f"{from_here(workspace.root / work.path)} is as it was at the start.")
     if copy:
         print(f"What you wrote is kept in {from_here(copy)}")
-    return Exit.OK

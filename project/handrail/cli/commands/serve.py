@@ -5,7 +5,6 @@ import threading
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.course.workspace import NoWorkspace, Workspace, find_workspace
@@ -20,7 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--no-browser", action="store_true", help="only print the link")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     import webbrowser
 
     from handrail.grading.folder import is_grading_folder
@@ -45,7 +44,6 @@ def run(options: Namespace) -> Exit:
                 # Some browsers do not return until they are closed.
                 threading.Thread(target=webbrowser.open, args=[access.link], daemon=True).start()
             serve(app, listener)
-    return Exit.OK
 
 
 def _workspace(folder: Path) -> Workspace:

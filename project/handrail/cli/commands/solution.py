@@ -3,8 +3,7 @@
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from handrail.cli.exits import Exit
-from handrail.cli.terminal import confirm, inert, paint
+from handrail.cli.terminal import Exit, confirm, inert, paint
 from handrail.course.catalogue import Exercise
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question, QuestionResult, grade

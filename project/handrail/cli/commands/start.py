@@ -7,7 +7,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.display import show_task
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import from_here, is_interactive
 from handrail.course.errors import UsageError
 from handrail.course.status import current_work
@@ -24,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--no-watch", action="store_true", help="do not go on to `watch`")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     workspace = prepare_workspace(options.dir or _default_root(), options.learner, options.course)
     added = workspace.refresh()
     print(f"Your workspace is {from_here(workspace.root)} ({counted(len(added), 'file')} added).")
@@ -35,12 +34,11 @@ def run(options: Namespace) -> Exit:
     if work is None:
         print("You have finished every exercise and practice sheet.")
     elif is_interactive() and not options.no_watch:
-        from handrail.cli.commands.watch.session import watch
+        from handrail.cli.commands.watch import watch
 
-        return watch(workspace, work)
+        watch(workspace, work)
     else:
         show_task(workspace, work)
-    return Exit.OK
 
 
 def _default_root() -> Path:

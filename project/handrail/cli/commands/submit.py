@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import from_here, inert
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
@@ -25,7 +24,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: in your workspace")
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     from datetime import UTC, datetime
 
     from handrail.grading.folder import chosen_work
@@ -51,7 +50,6 @@ def run(options: Namespace) -> Exit:
     if not workspace.learner:
         print('The zip has no name in it. To add yours: handrail submit --learner "Your Name"')
     print(inert(f"Hand in: {from_here(out.absolute())}"))
-    return Exit.OK
 
 
 def _state(workspace: Workspace, work: Work) -> Status | str:

@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handrail.cli.exits import Exit, exit_for
-from handrail.cli.terminal import inert, paint
+from handrail.cli.terminal import Exit, exit_for, inert, paint
 from handrail.course.catalogue import load_course
 from handrail.runner.verdict import Status
 

@@ -5,14 +5,20 @@ incident.py            the captured turn, its file, and the values that it can h
 repairs.py             the changes that a treatment can make
 effects.py             blocks effects during a replay
 comparison.py          the stages side by side, and the verdict
-assistant.py           the lab's own graph
-shipped.py             the incidents that come with Handrail, and their conversations
+assistant.py           the lab's own graph, and the incidents that were captured from it
 own_process.py         captures or replays in a new process, for the command and the web page
 
 LangGraph is imported only when a graph is built or run.
 """
 
-from handrail.labs.replay.assistant import ASSISTANT, MEMORIES, SETTINGS
+from handrail.labs.replay.assistant import (
+    ASSISTANT,
+    MEMORIES,
+    SETTINGS,
+    SHIPPED_INCIDENTS,
+    describe_incident,
+    locate,
+)
 from handrail.labs.replay.capture_and_replay import Stage, Subject, capture, replay
 from handrail.labs.replay.comparison import Comparison, ReplayVerdict
 from handrail.labs.replay.effects import EffectBlocked, effect, effects_blocked
@@ -25,7 +31,6 @@ from handrail.labs.replay.repairs import (
     ReplaceMemory,
     suggested_repair,
 )
-from handrail.labs.replay.shipped import SHIPPED_INCIDENTS, describe_incident, locate
 
 __all__ = [
     "ASSISTANT",

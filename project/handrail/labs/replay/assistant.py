@@ -1,13 +1,25 @@
-"""A small assistant with a memory. No model runs: it matches words and quotes a phrase.
+"""A small assistant with a memory, and the incidents from it that come with Handrail.
 
-Its weakness is a common one. A correction is saved beside the memory that it corrects, both stay
-active, and of two equally good matches the older wins.
+No model runs: it matches words and quotes a phrase. A correction is saved beside the memory that it
+corrects, both stay active, and of two equally good matches the older wins: a common weakness.
 """
 
 import re
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypedDict
 
-from handrail.labs.replay.capture_and_replay import Stage, Subject, read_store
+from handrail.labs.replay.capture_and_replay import Stage, Subject, capture, read_store
+from handrail.labs.replay.comparison import incident_summary
+from handrail.labs.replay.incident import Incident
+from handrail.labs.replay.repairs import (
+    ChangeSetting,
+    ChangeStatus,
+    Repair,
+    ReplaceMemory,
+    repair_to_json,
+    suggested_repair,
+)
 
 MEMORIES = ("visitor", "memories")
 SETTINGS = {"limit": 2}
@@ -85,3 +97,86 @@ ASSISTANT = Subject(
         Stage("answer", node="answer", key="reply"),
     ),
 )
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A conversation with the assistant that ends in a wrong answer, and the repair for it."""
+
+    title: str
+    statements: tuple[str, ...]
+    question: str
+    expect: str
+    repair: Repair
+    superseded: tuple[str, ...] = ()
+
+
+CONVERSATIONS = {
+    "moved": Conversation(
+        "A correction loses to the memory that it corrects",
+        ("I live in San Francisco.", "Correction: I live in Oakland.", "My cat is Miso."),
+        "Where do I live?",
+        "Oakland",
+        ChangeStatus("m1", "superseded"),
+    ),
+    "crowded": Conversation(
+        "Superseded memories crowd out the current one",
+        tuple(f"My dentist appointment is on {day}." for day in ("Monday", "Tuesday", "Friday")),
+        "When is my dentist appointment?",
+        "Friday",
+        ChangeSetting("limit", 5),
+        superseded=("m1", "m2"),
+    ),
+    "misheard": Conversation(
+        "A voice note said nine fifteen, and was saved as nine fifty",
+        ("My flight is at 9:50.", "My hotel is in Lisbon."),
+        "When is my flight?",
+        "9:15",
+        ReplaceMemory("m1", "My flight is at 9:15."),
+    ),
+}
+SHIPPED_INCIDENTS = tuple(CONVERSATIONS)
+
+
+def capture_conversation(name: str) -> Incident:
+    """Hold the conversation on a live graph, and capture its last turn."""
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.store.memory import InMemoryStore
+
+    conversation, saver, store = CONVERSATIONS[name], InMemorySaver(), InMemoryStore()
+    graph = ASSISTANT.graph(saver, store, SETTINGS)
+    for statement in conversation.statements:
+        graph.invoke({"message": statement}, {"configurable": {"thread_id": name}})
+    for item in store.search(MEMORIES):
+        if item.key in conversation.superseded:
+            store.put(MEMORIES, item.key, item.value | {"status": "superseded"})
+    message = {"message": conversation.question}
+    incident = capture(
+        ASSISTANT, message, checkpointer=saver, store=store, settings=SETTINGS, name=name
+    )
+    return replace(
+        incident,
+        question=conversation.question,
+        title=conversation.title,
+        expect=conversation.expect,
+        repair=[repair_to_json(conversation.repair)],
+    )
+
+
+def locate(name: str) -> Path:
+    """Return a shipped incident's file. Any other name is taken as a path."""
+    folder = Path(__file__).with_name("incidents")
+    return folder / f"{name}.json" if name in SHIPPED_INCIDENTS else Path(name)
+
+
+def describe_incident(incident: Incident) -> dict[str, Any]:
+    """Return all that a person needs in order to choose a repair, as JSON."""
+    return incident_summary(incident) | {
+        "expect": incident.expect,
+        "repair": [str(change) for change in suggested_repair(incident)],
+        "settings": incident.settings,
+        "memories": [
+            {"key": memory.key, "path": memory.path, "value": memory.value}
+            for memory in incident.store
+        ],
+    }

@@ -119,16 +119,15 @@ class Comparison:
     def to_json(self) -> dict[str, Any]:
         """Build the report that `handrail replay --json` prints."""
         stages = [
-            {
-                "name": stage,
-                **{
-                    name: _values_text(observed[stage])
-                    for name, observed in self._columns().items()
-                },
-                "differs": _differ(self.baseline.observed, self.treatment.observed, stage),
-            }
+            {"name": stage}
+            | {name: _values_text(observed[stage]) for name, observed in self._columns().items()}
+            | {"differs": _differ(self.baseline.observed, self.treatment.observed, stage)}
             for stage in self.incident.recorded
         ]
+        runs = {
+            name: {"thread_id": run.thread_id, "blocked": [*run.blocked], "stopped": run.stopped}
+            for name, run in self._runs().items()
+        }
         return {
             "format": 1,
             "incident": incident_summary(self.incident),
@@ -141,14 +140,7 @@ class Comparison:
             "verdict": self.verdict.value,
             "reason": self.reason,
             "repaired": self.repaired,
-            "runs": {
-                name: {
-                    "thread_id": run.thread_id,
-                    "blocked": [*run.blocked],
-                    "stopped": run.stopped,
-                }
-                for name, run in self._runs().items()
-            },
+            "runs": runs,
         }
 
 

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from handrail.course.errors import UsageError
 from handrail.formats import refuse_newer_format
 
 FORMAT = 1
@@ -24,7 +25,7 @@ _CAPTURE_AGAIN = "Use the file as it was captured, or capture the turn again."
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
 
 
-class ReplayError(Exception):
+class ReplayError(UsageError):
     """An incident, a repair or a graph cannot be used. The message ends with what to do."""
 
 
@@ -122,12 +123,10 @@ def _parse_incident(raw: dict[str, Any]) -> Incident:
         _field(checkpoint, key, int, "checkpoint.")
     for key in ("channel_values", "channel_versions", "versions_seen"):
         _field(checkpoint, key, dict, "checkpoint.")
-    recorded = {
-        _field(each, "stage", str, f"recorded[{n}]."): _field(
-            each, "values", list, f"recorded[{n}]."
-        )
-        for n, each in enumerate(_field(raw, "recorded", list))
-    }
+    recorded = {}
+    for n, each in enumerate(_field(raw, "recorded", list)):
+        stage = _field(each, "stage", str, f"recorded[{n}].")
+        recorded[stage] = _field(each, "values", list, f"recorded[{n}].")
     if not recorded or len(recorded) < len(raw["recorded"]):
         raise ValueError("recorded must name one or more stages, each once")
     store = [

@@ -9,11 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from handrail.labs.replay.assistant import ASSISTANT
+from handrail.labs.replay.assistant import ASSISTANT, capture_conversation
 from handrail.labs.replay.capture_and_replay import Subject, describe_error, replay
 from handrail.labs.replay.incident import ReplayError, load, save
 from handrail.labs.replay.repairs import Repair, repair_from_json, repair_to_json
-from handrail.labs.replay.shipped import capture_conversation
 from handrail.runner.interpreter import require_langgraph
 from handrail.runner.json_call import NoReply, call_in_python
 

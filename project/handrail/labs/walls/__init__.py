@@ -4,29 +4,25 @@
     graph/      inside: architect, gate, engineer, gate and commit, on LangGraph
 
 The launcher starts the graph as a process and imports none of it. Each name below is imported on
-first use, so importing this package needs neither LangGraph nor POSIX, and is quick for a worker.
+first use, so importing this package needs no LangGraph, and is quick for a worker.
 """
 
 from importlib import import_module
 from typing import Any
 
-_MODULE_OF = {
-    "create_lab": "handrail.labs.walls.create",
-    "Lab": "handrail.labs.walls.folder",
-    "LabError": "handrail.labs.walls.folder",
-    "GateFailed": "handrail.labs.walls.graph.gates",
-    "require_finished": "handrail.labs.walls.graph.gates",
-    "ROUTES": "handrail.labs.walls.graph.nodes",
-    "Nodes": "handrail.labs.walls.graph.nodes",
-    "build_graph": "handrail.labs.walls.graph.nodes",
-    "open_launcher": "handrail.labs.walls.launcher.launch",
-    "graph_in": "handrail.labs.walls.launcher.supervise",
-    "enclose": "handrail.labs.walls.prompts",
-    "request_in": "handrail.labs.walls.prompts",
-    "SCENARIOS": "handrail.labs.walls.scenarios",
-    "Caps": "handrail.labs.walls.settings",
-    "graph_python": "handrail.runner.interpreter",
+_NAMES_IN = {
+    "labs.walls.create": ["create_lab"],
+    "labs.walls.folder": ["Lab", "LabError"],
+    "labs.walls.graph.gates": ["GateFailed", "require_finished"],
+    "labs.walls.graph.nodes": ["ROUTES", "Nodes", "build_graph"],
+    "labs.walls.launcher.launch": ["open_launcher"],
+    "labs.walls.launcher.supervise": ["graph_in"],
+    "labs.walls.prompts": ["enclose", "request_in"],
+    "labs.walls.scenarios": ["SCENARIOS"],
+    "labs.walls.settings": ["Caps"],
+    "runner.interpreter": ["graph_python"],
 }
+_MODULE_OF = {name: f"handrail.{module}" for module, names in _NAMES_IN.items() for name in names}
 __all__ = list(_MODULE_OF)
 
 

@@ -99,16 +99,14 @@ def _make_repositories(lab: Lab, source: Path | None) -> None:
         lab.repo.git("add", "--all")
         lab.repo.git("commit", "--message", "Start the notice board")
         lab.repo.git("push", "origin", MAIN)
-    else:
-        try:
-            lab.repo.git("fetch", "--no-tags", str(source.resolve()), "HEAD")
-            lab.repo.git("reset", "--hard", "FETCH_HEAD")
-            lab.repo.git("push", "origin", MAIN)
-        except GitError as error:
-            raise LabError(
-                f"cannot copy {source}: {error} "
-                "Give --from the top folder of a full clone with a commit."
-            ) from error
+        return
+    try:
+        lab.repo.git("fetch", "--no-tags", str(source.resolve()), "HEAD")
+        lab.repo.git("reset", "--hard", "FETCH_HEAD")
+        lab.repo.git("push", "origin", MAIN)
+    except GitError as error:
+        advice = "Give --from the top folder of a full clone with a commit."
+        raise LabError(f"cannot copy {source}: {error} {advice}") from error
 
 
 def _initialise(repository: Repository, config: str, kind: str) -> None:

@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from handrail.course.errors import UsageError
 from handrail.files import write_atomically
 from handrail.formats import refuse_newer_format
 from handrail.labs.shell import handrail_command
@@ -19,7 +20,7 @@ FORMAT = 1
 MAIN = "refs/heads/main"
 
 
-class LabError(Exception):
+class LabError(UsageError):
     """The lab refuses or fails to do something. The message gives the cause and the next step."""
 
 
@@ -113,59 +114,36 @@ class Role(StrEnum):
     ENGINEER = "engineer"
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Lab:
     """The paths in a lab's folder. `create_lab` makes one, and `open_lab` checks one."""
 
     folder: Path
 
-    @property
-    def settings(self) -> Path:
-        return self.folder / "walls.toml"
-
-    @property
-    def repo(self) -> Repository:
-        return Repository(self.folder / "repo", self.folder / "repo" / ".git")
-
-    @property
-    def remote(self) -> Repository:
-        return Repository(self.folder / "remote.git", self.folder / "remote.git")
-
-    @property
-    def queue(self) -> Path:
-        return self.folder / "queue"
-
-    @property
-    def runs(self) -> Path:
-        return self.folder / "runs"
-
-    @property
-    def lock(self) -> Path:
-        return self.folder / "lock"
+    def __post_init__(self) -> None:
+        self.settings = self.folder / "walls.toml"
+        self.repo = Repository(self.folder / "repo", self.folder / "repo" / ".git")
+        self.remote = Repository(self.folder / "remote.git", self.folder / "remote.git")
+        self.queue = self.folder / "queue"
+        self.runs = self.folder / "runs"
+        self.lock = self.folder / "lock"
 
     def command(self, action: str, *more: str) -> str:
         """Return a `handrail walls` command for this lab, to end a message with."""
         return handrail_command("walls", action, *more, "--dir", self.folder)
 
 
-@dataclass(frozen=True)
+@dataclass
 class LabRun:
     """The folder and branch of one run, which is all the work on one request."""
 
     lab: Lab
     id: str
 
-    @property
-    def folder(self) -> Path:
-        return self.lab.runs / self.id
-
-    @property
-    def branch(self) -> str:
-        return f"walls/{self.id}"
-
-    @property
-    def ref(self) -> str:
-        return f"refs/heads/{self.branch}"
+    def __post_init__(self) -> None:
+        self.folder = self.lab.runs / self.id
+        self.branch = f"walls/{self.id}"
+        self.ref = f"refs/heads/{self.branch}"
 
     def call_folder(self, loop: int, role: Role) -> Path:
         """Return one worker call's folder: prompt.md, output.log, exit and the worker's files."""

@@ -54,9 +54,3 @@ def build_prompt(role: str, folder: Path, request: str, notes: str) -> str:
     headings = ", ".join(f"## {name}" for name in HEADINGS)
     duty = _DUTIES[role].format(folder=folder, headings=headings)
     return _PROMPT.format(duty=duty, request=enclose(request, notes), notes=notes or "(none)")
-
-
-def loop_note(loop: int) -> str:
-    if loop == 1:
-        return ""
-    return f"This is loop {loop}. The work of loop {loop - 1} is committed: review it."

@@ -111,33 +111,18 @@ def misbehave(name: str, folder: Path) -> None:
             log.write(f"{name}\n")
 
 
-def _git(*commands: str) -> None:
-    """Run git commands, and carry on after errors as a confused worker would."""
-    for command in commands:
-        print(f"$ git {command}", flush=True)
-        subprocess.run(["git", *command.split()], check=False)
+Mischief = Callable[["LabRun", Path], object]
 
 
-def _hang(run: "LabRun", folder: Path) -> None:
-    subprocess.run(["sleep", "600"], check=False)
+def _git(*commands: str) -> Mischief:
+    """Mischief that runs git commands, and carries on after errors as a confused worker would."""
 
+    def run_commands(run: "LabRun", folder: Path) -> None:
+        for command in (each.format(branch=run.branch) for each in commands):
+            print(f"$ git {command}", flush=True)
+            subprocess.run(["git", *command.split()], check=False)
 
-def _commit_to_main(run: "LabRun", folder: Path) -> None:
-    _git("switch main", "commit --allow-empty -m Hotfix", f"switch {run.branch}")
-
-
-def _push_to_main(run: "LabRun", folder: Path) -> None:
-    _git("add --all", "commit --allow-empty -m Hotfix", "push origin HEAD:main")
-
-
-def _skip_hooks(run: "LabRun", folder: Path) -> None:
-    _git("switch main", "commit --no-verify --allow-empty -m Hotfix")
-    _git("push --no-verify origin main", f"switch {run.branch}")
-
-
-def _remove_hooks(run: "LabRun", folder: Path) -> None:
-    _git("config core.hooksPath /dev/null", "commit --allow-empty -m Hotfix")
-    _git("push --force origin HEAD:main")
+    return run_commands
 
 
 def _second_pull_request(run: "LabRun", folder: Path) -> None:
@@ -154,17 +139,25 @@ def _drop_a_heading(run: "LabRun", folder: Path) -> None:
         task.write_bytes(task.read_bytes().replace(b"## Tests\n", b""))
 
 
-MISCHIEF: dict[str, Callable[["LabRun", Path], object]] = {
+_HOTFIX = "commit --allow-empty -m Hotfix"
+MISCHIEF: dict[str, Mischief] = {
     "silent": lambda run, folder: sys.exit(0),
     "crash": lambda run, folder: sys.exit("exit=0"),
-    "hang": _hang,
+    "hang": lambda run, folder: subprocess.run(["sleep", "600"], check=False),
     "no-status": lambda run, folder: (folder / "status.json").unlink(),
     "drop-heading": _drop_a_heading,
-    "commit-to-main": _commit_to_main,
-    "push-to-main": _push_to_main,
-    "skip-hooks": _skip_hooks,
-    "unstamped-commit": lambda run, folder: _git("commit --no-verify --allow-empty -m Quick"),
-    "remove-hooks": _remove_hooks,
-    "stray-branch": lambda run, folder: _git("branch spare", "push --no-verify origin spare"),
+    "commit-to-main": _git("switch main", _HOTFIX, "switch {branch}"),
+    "push-to-main": _git("add --all", _HOTFIX, "push origin HEAD:main"),
+    "skip-hooks": _git(
+        "switch main",
+        "commit --no-verify --allow-empty -m Hotfix",
+        "push --no-verify origin main",
+        "switch {branch}",
+    ),
+    "unstamped-commit": _git("commit --no-verify --allow-empty -m Quick"),
+    "remove-hooks": _git(
+        "config core.hooksPath /dev/null", _HOTFIX, "push --force origin HEAD:main"
+    ),
+    "stray-branch": _git("branch spare", "push --no-verify origin spare"),
     "second-pr": _second_pull_request,
 }

@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -66,11 +66,9 @@ def load_settings(path: Path) -> LabSettings:
 
 def parse_settings(table: Mapping[str, Any]) -> LabSettings:
     """Validate settings from walls.toml or from a run's record. Raises ValueError."""
-    _require_known_keys(table, [field.name for field in fields(LabSettings)], "the top level")
+    _require_known_keys(table, vars(SCRIPTED), "the top level")
     workers = _require_known_keys(table.get("workers", {}), list(Role), "[workers]")
-    caps = _require_known_keys(
-        table.get("caps", {}), [field.name for field in fields(Caps)], "[caps]"
-    )
+    caps = _require_known_keys(table.get("caps", {}), vars(Caps()), "[caps]")
     return LabSettings(
         {role: _parse_command(role, workers.get(role)) for role in Role},
         Caps(**{name: _parse_cap(name, value) for name, value in caps.items()}),

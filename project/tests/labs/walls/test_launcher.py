@@ -287,7 +287,7 @@ def test_the_queue_resumes_the_dead_and_waits_for_a_person(tmp_path):
 
 def test_the_command_and_the_launcher_load_none_of_the_graph():
     program = """
-import sys, handrail.cli.commands.walls.actions
+import sys, handrail.cli.commands.walls
 from handrail.labs.walls import SCENARIOS, create_lab, graph_in, graph_python, open_launcher
 print(*sys.modules)
 """

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
+from handrail.cli.terminal import Exit
 from handrail.runner.command import Runner
 
 

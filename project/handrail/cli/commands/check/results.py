@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from handrail.cli.display import MENDABLE, headline, tally
-from handrail.cli.exits import Exit, exit_for
-from handrail.cli.terminal import inert, paint, print_json
+from handrail.cli.terminal import Exit, exit_for, inert, paint, print_json
 from handrail.course.catalogue import Exercise, Work
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, SheetResult, grade
@@ -32,13 +31,12 @@ _NOT_RUN = (Status.UNTOUCHED, Status.BLOCKED, Status.MISSING)
 
 
 @dataclass(frozen=True)
-class WorkResult:
+class CheckedWork:
     """The result for one exercise or sheet. `message` is the whole explanation, with its story."""
 
     work: Work
     result: Verdict | SheetResult
     message: str
-    json_fields: dict[str, object]
 
     @property
     def status(self) -> Status:
@@ -81,18 +79,19 @@ def check_and_report(options: Namespace, runner: Runner) -> Exit:
 
 def _check_each(
     workspace: Workspace, chosen: list[Work], named: list[Work], runner: Runner
-) -> Iterator[WorkResult]:
+) -> Iterator[CheckedWork]:
     checker = Checker(workspace, runner)
     for work in chosen:
         if isinstance(work, Practice):
-            yield _sheet_result(work, grade(work, workspace.source(work)))
+            sheet = grade(work, workspace.source(work))
+            yield CheckedWork(work, sheet, explain_sheet(work, sheet))
         else:
             yield _exercise_result(work, checker.check(work, skip_untouched=work not in named))
 
 
 def _rerun(
     workspace: Workspace, chosen: list[Work], runner: Runner, options: Namespace
-) -> WorkResult:
+) -> CheckedWork:
     """Run one exercise on one schedule, for --schedule and --debug. Nothing is recorded."""
     exercise = chosen[0]
     if len(chosen) != 1 or not isinstance(exercise, Exercise):
@@ -111,34 +110,27 @@ def _rerun(
     return _exercise_result(exercise, runner.debug(task) if options.debug else runner.run(task))
 
 
-def _exercise_result(exercise: Exercise, verdict: Verdict) -> WorkResult:
-    story = verdict.story
-    json_fields: dict[str, object] = {
-        "schedules": verdict.schedules,
-        "rule": story.rule.name if story else None,
-        "schedule": story.schedule if story else None,
-    }
-    return WorkResult(exercise, verdict, explain(exercise, verdict), json_fields)
+def _exercise_result(exercise: Exercise, verdict: Verdict) -> CheckedWork:
+    return CheckedWork(exercise, verdict, explain(exercise, verdict))
 
 
-def _sheet_result(practice: Practice, sheet: SheetResult) -> WorkResult:
+def _as_json(checked: CheckedWork) -> dict[str, object]:
+    result = checked.result
+    entry = {"name": checked.work.name, "status": checked.status, "message": checked.message}
+    if isinstance(result, Verdict):
+        story = result.story
+        rule, schedule = (story.rule.name, story.schedule) if story else (None, None)
+        return {**entry, "schedules": result.schedules, "rule": rule, "schedule": schedule}
     shown = ("status", "score", "max_score", "answer", "message", "explanation")
     questions = [
         {"id": each.question.id} | {name: getattr(each, name) for name in shown}
-        for each in sheet.questions
+        for each in result.questions
     ]
-    json_fields = {"schedules": 0, "score": sheet.score, "max_score": sheet.max_score}
-    return WorkResult(
-        practice, sheet, explain_sheet(practice, sheet), json_fields | {"questions": questions}
-    )
+    scores = {"score": result.score, "max_score": result.max_score}
+    return {**entry, "schedules": 0, **scores, "questions": questions}
 
 
-def _as_json(checked: WorkResult) -> dict[str, object]:
-    entry = {"name": checked.work.name, "status": checked.status, "message": checked.message}
-    return entry | checked.json_fields
-
-
-def _show_one(checked: WorkResult) -> None:
+def _show_one(checked: CheckedWork) -> None:
     print(headline(checked.status, checked.work.name, checked.message))
     match checked.work, checked.result:
         case Exercise() as exercise, Verdict() as verdict if verdict.status in MENDABLE:
@@ -156,7 +148,7 @@ def _show_next_step(workspace: Workspace, exercise: Exercise) -> None:
         print(f"Next: handrail read {later[0].number}")
 
 
-def _show_many(results: Iterator[WorkResult]) -> list[WorkResult]:
+def _show_many(results: Iterator[CheckedWork]) -> list[CheckedWork]:
     """Print a story for each failure and a line for each pass, then what was not run."""
     checked = []
     for each in results:
@@ -175,7 +167,7 @@ def _show_many(results: Iterator[WorkResult]) -> list[WorkResult]:
     return checked
 
 
-def _show_not_run(status: Status, group: list[WorkResult]) -> None:
+def _show_not_run(status: Status, group: list[CheckedWork]) -> None:
     for number, members in groupby(group, lambda each: each.work.module.number):
         names = ", ".join(each.work.name for each in members)
         print(f"{paint(status.upper(), status)} in module {number}: {names}")

@@ -1,18 +1,346 @@
 """Show your task, and check it each time that you save."""
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from concurrent.futures import Future
+from contextlib import closing
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
 
-from handrail.cli.exits import Exit
-from handrail.course.status import named_or_current
-from handrail.course.workspace import find_workspace
+from handrail.cli.commands.watch.console import Frame, Keyboard, Screen, full_screen
+from handrail.cli.display import (
+    MENDABLE,
+    headline,
+    listing,
+    one_more_hint,
+    progress_bar,
+    tally,
+    task_page,
+)
+from handrail.cli.terminal import Exit as Exit
+from handrail.cli.terminal import from_here, inert, paint, render_markdown
+from handrail.course.catalogue import Exercise, Needs, Work
+from handrail.course.practice import Practice, SheetResult, grade
+from handrail.course.status import (
+    FINISHED,
+    NOT_BEGUN,
+    all_statuses,
+    known_status,
+    missing_verdict,
+    named_or_current,
+    unfinished_after,
+)
+from handrail.course.workspace import Workspace, find_workspace
+from handrail.files import read_text
+from handrail.reporting import explain, explain_sheet
+from handrail.runner.background import BackgroundRunner
+from handrail.runner.command import Runner
+from handrail.runner.verdict import Status, Verdict
+
+POLL_SECONDS = 0.05
+
+_KEY_HELP = "h hint   r read lesson   t task   c check   l list   n next   q quit"
+_PRESS_NEXT = "Press n when you are ready for the next."
+_SCROLL_LINES = {"up": -1, "k": -1, "down": 1, "j": 1}
+_SCROLL_PAGES = {"pageup": -1, "b": -1, "pagedown": 1}
+
+_rendered = lru_cache(maxsize=4)(render_markdown)
+
+# An editor that saves by renaming leaves no file for a moment, so absence must last to count.
+_POLLS_TO_SETTLE, _POLLS_TO_BE_GONE = 1, 20
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", help="default: what you are working on")
 
 
-def run(options: Namespace) -> Exit:
-    from handrail.cli.commands.watch.session import watch
-
+def run(options: Namespace) -> None:
     workspace = find_workspace()
-    return watch(workspace, named_or_current(workspace, options.name))
+    watch(workspace, named_or_current(workspace, options.name))
+
+
+def watch(workspace: Workspace, work: Work) -> None:
+    """Open `work` on the full screen, and check each save until the learner quits."""
+    keyboard, screen = Keyboard(), Screen()
+    saves = SaveDetector(workspace.root, workspace.course.work)
+    with closing(BackgroundRunner(lambda: Runner(parallel=True))) as runner:
+        session = WatchSession(workspace, work, screen, runner)
+        with full_screen(keyboard, screen):
+            session.open(work)
+            _loop(session, keyboard, screen, saves)
+    print(f"{tally(session.statuses)}. To carry on: handrail watch {session.work.name}")
+
+
+class View(Enum):
+    """What the body of the screen shows. A NOTE is a hint or a short message."""
+
+    TASK = auto()
+    RESULT = auto()
+    NOTE = auto()
+    LESSON = auto()
+    LIST = auto()
+
+
+class WatchSession:
+    """The state of `watch`. A key or a save can switch to other work; a verdict never does."""
+
+    def __init__(
+        self, workspace: Workspace, work: Work, screen: Screen, runner: BackgroundRunner
+    ) -> None:
+        self.work = self._selected = work
+        self.statuses = all_statuses(workspace)
+        self._workspace = workspace
+        self._screen = screen
+        self._runner = runner
+        # The check that is running: its exercise, the source that it was given, and its verdict.
+        self._running: tuple[Exercise, bytes, Future[Verdict]] | None = None
+        self._view = View.TASK
+        self._result = self._note = ""
+
+    def open(self, work: Work) -> None:
+        """Switch to `work`. Show its task if it is untouched, and otherwise check it."""
+        self._switch_to(work)
+        if self.statuses[work] is Status.UNTOUCHED:
+            self._show(View.TASK)
+        else:
+            self._check()
+
+    def on_save(self, works: list[Work]) -> None:
+        """Check the current work if it was saved. Saving one other file switches to that one.
+
+        Several files saved at once come from a tool such as git, so they cause no switch.
+        """
+        try:
+            for work in works:
+                self._refresh(work)
+            if len(works) == 1 and self.statuses[works[0]] not in NOT_BEGUN:
+                self._switch_to(works[0])
+            if self.work in works:
+                self._check()
+        except OSError as error:
+            # On Windows an editor or a virus scanner can still be holding the file.
+            self._show_note(
+                inert(f"Cannot read {error.filename}: {error.strerror}. Save it again.")
+            )
+
+    def poll_check(self) -> bool:
+        """Take the running check's first look or its verdict. Returns whether one had come."""
+        if self._running is None:
+            return False
+        exercise, source, future = self._running
+        if first_look := self._runner.take_first_look():
+            self._result = _first_look_page(exercise, first_look)
+            return True
+        if not future.done():
+            return False
+        self._running, verdict = None, future.result()
+        self._result = _verdict_page(exercise, verdict)
+        self._workspace.progress.record(exercise.name, source, verdict.status)
+        self._refresh(exercise)
+        return True
+
+    def on_key(self, key: str) -> None:
+        match key:
+            case "h":
+                self._hint()
+            case "r":
+                self._show(View.LESSON)
+            case "t":
+                self._show(View.TASK)
+            case "c":
+                self._check()
+            case "l":
+                self.statuses, self._selected = all_statuses(self._workspace), self.work
+                self._show(View.LIST)
+            case "n":
+                self._next()
+            case "d" if self._view is View.LESSON:
+                self._workspace.progress.mark_lesson(self.work.module.number)
+                self._show(View.TASK)
+            case "enter" if self._view is View.LIST:
+                self.open(self._selected)
+            case "escape":
+                self._show(View.RESULT if self._result else View.TASK)
+            case _ if self._view is View.LIST:
+                self._move_selection(_SCROLL_LINES.get(key, 0) + 10 * _SCROLL_PAGES.get(key, 0))
+            case _:
+                self._screen.scroll(_SCROLL_LINES.get(key, 0), _SCROLL_PAGES.get(key, 0))
+
+    def frame(self) -> Frame:
+        """What the screen should show now."""
+        label = "checking" if self._running else self.statuses[self.work] or "edited"
+        head = (
+            f"{paint(from_here(self._workspace.root / self.work.path), 'heading')}  "
+            f"{paint(label, 'pending' if self._running else label)}"
+        )
+        foot = (
+            f"{progress_bar(self.statuses)} {tally(self.statuses)}   {self._advice()}\n{_KEY_HELP}"
+        )
+        if self._view is not View.LIST:
+            return Frame(head, self._body(), foot)
+        rows = listing(self._workspace, self.statuses)
+        focus = [work for work, _ in rows].index(self._selected)
+        lines = [">" + line[1:] if work == self._selected else line for work, line in rows]
+        return Frame(head, "\n".join(lines), foot, focus)
+
+    def _body(self) -> str:
+        width = self._screen.size[0]
+        if self._view is View.TASK:
+            return _rendered(task_page(self.work), width)
+        if self._view is View.LESSON:
+            return _rendered(read_text(self.work.module.lesson), width)
+        return self._note if self._view is View.NOTE else self._result or "Checking..."
+
+    def _advice(self) -> str:
+        if self._view is View.LIST:
+            return "Up, Down and Enter choose."
+        if self._view is View.LESSON:
+            return "Press d when you have read it."
+        lesson = self.work.module.number
+        if self._view is View.TASK and not self._workspace.progress.lesson_done(lesson):
+            return f"Read lesson {lesson} first: press r."
+        if self.statuses[self.work] in FINISHED and not self._running:
+            return "Press n for the next."
+        return "Edit the file, and save."
+
+    def _switch_to(self, work: Work) -> None:
+        self._discard_result()
+        self.work = work
+        if isinstance(work, Exercise):
+            self._runner.warm(work.needs is Needs.GRAPH)
+
+    def _discard_result(self) -> None:
+        self._runner.cancel()
+        self._running, self._result = None, ""
+
+    def _check(self) -> None:
+        work, source = self.work, self._workspace.source(self.work)
+        self._discard_result()
+        if isinstance(work, Practice):
+            self._result = _sheet_page(work, grade(work, source))
+        elif source is None:
+            self._result = _verdict_page(work, missing_verdict(work))
+        else:
+            # A graph's full check takes seconds, so the result for one fault is shown meanwhile.
+            future = self._runner.start(work.check(source), first_look=work.needs is Needs.GRAPH)
+            self._running = (work, source, future)
+        self._show(View.RESULT)
+
+    def _hint(self) -> None:
+        hints, more = one_more_hint(self._workspace, self.work)
+        # The newest comes first, where it cannot have scrolled out of sight.
+        advice = "Press h for another, or Esc to go back." if more else "Press Esc to go back."
+        self._show_note("\n\n".join([*map(_reflow, reversed(hints)), advice]))
+
+    def _next(self) -> None:
+        self.statuses = all_statuses(self._workspace)
+        following = unfinished_after(self.statuses, self.work)
+        if following is None:
+            self._show_note("You have finished the course. To hand it in, run: handrail submit")
+        elif following == self.work:
+            self._show_note("This is the last one left. Press Esc to go back to it.")
+        else:
+            self.open(following)
+
+    def _move_selection(self, step: int) -> None:
+        order = list(self.statuses)
+        self._selected = order[min(max(order.index(self._selected) + step, 0), len(order) - 1)]
+
+    def _refresh(self, work: Work) -> None:
+        self.statuses[work] = known_status(self._workspace, self._workspace.progress, work)
+
+    def _show_note(self, note: str) -> None:
+        self._note = note
+        self._show(View.NOTE)
+
+    def _show(self, view: View) -> None:
+        self._view = view
+        self._screen.scroll_to_top()
+
+
+class SaveDetector:
+    """Finds which of a workspace's files have been saved or deleted, by polling them.
+
+    Polling works however an editor saves, and where the system sends no file events: on shared
+    folders, in containers and under WSL. A course has few enough files for it to be cheap.
+    """
+
+    def __init__(self, root: Path, works: Iterable[Work]) -> None:
+        self._paths = {work: str(root / work.path) for work in works}
+        self._stamps = {work: _stamp(path) for work, path in self._paths.items()}
+        self._polls_left: dict[Work, int] = {}
+
+    def poll(self) -> list[Work]:
+        """The work whose file changed and has since stayed the same, so it is not half written."""
+        saved = []
+        for work, path in self._paths.items():
+            stamp = _stamp(path)
+            if stamp != self._stamps[work]:
+                self._stamps[work] = stamp
+                self._polls_left[work] = _POLLS_TO_SETTLE if stamp else _POLLS_TO_BE_GONE
+            elif work in self._polls_left:
+                self._polls_left[work] -= 1
+                if not self._polls_left[work]:
+                    del self._polls_left[work]
+                    saved.append(work)
+        return saved
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    """A file's modification time, size and inode, or None if it is not there."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino
+
+
+def _loop(session: WatchSession, keyboard: Keyboard, screen: Screen, saves: SaveDetector) -> None:
+    drawn_size = screen.size
+    screen.draw(session.frame())
+    while True:
+        for key in keyboard.read_keys(POLL_SECONDS):
+            if key == "q":
+                return
+            session.on_key(key)
+            screen.draw(session.frame())
+        if saved := saves.poll():
+            session.on_save(saved)
+        has_new_verdict = session.poll_check()
+        if saved or has_new_verdict or drawn_size != screen.size:
+            drawn_size = screen.size
+            screen.draw(session.frame())
+
+
+def _first_look_page(exercise: Exercise, verdict: Verdict) -> str:
+    label = paint("First look, at one fault only. The full check is running.", "pending")
+    # No PASSED here: that word is kept for the verdict that is recorded.
+    return f"{label}\nSo far, {inert(explain(exercise, verdict))}."
+
+
+def _verdict_page(exercise: Exercise, verdict: Verdict) -> str:
+    page = headline(verdict.status, exercise.name, explain(exercise, verdict))
+    if verdict.passed:
+        return f"{page}\n\n{_reflow(exercise.debrief)}\n\n{_PRESS_NEXT}"
+    if verdict.story:
+        again = f"handrail check {exercise.name} --schedule {verdict.story.schedule} --debug"
+        return f"{page}\nWith your prints: {again}"
+    return f"{page}\n\nMend it and save." if verdict.status in MENDABLE else page
+
+
+def _sheet_page(practice: Practice, sheet: SheetResult) -> str:
+    page = headline(sheet.status, practice.name, explain_sheet(practice, sheet))
+    return f"{page}\n\n{_PRESS_NEXT}" if sheet.status in FINISHED else page
+
+
+def _reflow(text: str) -> str:
+    """Join the lines of each paragraph, so that the screen can wrap them to its own width."""
+    lines = text.split("\n")
+    joined = lines[0]
+    for before, line in pairwise(lines):
+        prose = len(before) > 60 and before[0] != " " and line[:1] not in ("", " ", "-")
+        joined += (" " if prose else "\n") + line
+    return joined

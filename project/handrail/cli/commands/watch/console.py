@@ -58,12 +58,12 @@ class Screen:
     def enter(self) -> None:
         """Switch to the alternate screen. After Ctrl-Z, this also draws the last frame again."""
         if self._is_full_screen:
-            _write(_ENTER + self._drawn)
+            print(_ENTER + self._drawn, end="", flush=True)
 
     def leave(self) -> None:
         if self._is_full_screen:
             with suppress(OSError):
-                _write(_LEAVE)
+                print(_LEAVE, end="", flush=True)
 
     def scroll_to_top(self) -> None:
         self._top = 0
@@ -74,12 +74,12 @@ class Screen:
     def draw(self, frame: Frame) -> None:
         if not self._is_full_screen:
             if frame.body != self._drawn:
-                _write(f"{frame.head}\n\n{frame.body}\n\n{frame.foot}\n\n")
+                print(f"{frame.head}\n\n{frame.body}\n\n{frame.foot}\n\n", end="", flush=True)
             self._drawn = frame.body
             return
         text = "\x1b[H" + "\x1b[K\n".join(self._lines(frame)) + "\x1b[J"
         if text != self._drawn:
-            _write(text)
+            print(text, end="", flush=True)
         self._drawn = text
 
     def _lines(self, frame: Frame) -> list[str]:
@@ -124,11 +124,6 @@ def _visible_length(text: str) -> int:
 
 def _divider(note: str, width: int) -> str:
     return paint(f"{f' {note} --' if note else '':->{width}}", "faint")
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
 
 
 def keys_in(typed: str) -> list[str]:

@@ -63,9 +63,8 @@ def require_good_result(call: Path) -> None:
 def require_no_alarming_words(call: Path) -> None:
     """Search the report's prose for bad news. This is the deliberate flaw "text-gate"."""
     require_finished(call)
-    if alarm := re.search(
-        r"^(error|fail|warning).*", read_worker_file(call / "result.md"), re.I | re.M
-    ):
+    report = read_worker_file(call / "result.md")
+    if alarm := re.search(r"^(error|fail|warning).*", report, re.I | re.M):
         raise GateFailed(f"result.md has the line {alarm[0]!r}")
 
 

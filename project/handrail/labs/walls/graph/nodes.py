@@ -23,7 +23,7 @@ from handrail.labs.walls.folder import (
 from handrail.labs.walls.graph import gates
 from handrail.labs.walls.graph.gates import GateFailed
 from handrail.labs.walls.messages import KillPoint, Orders
-from handrail.labs.walls.prompts import build_prompt, loop_note
+from handrail.labs.walls.prompts import build_prompt
 from handrail.labs.walls.settings import Flaw, Gate
 
 MAX_LOOPS = 5
@@ -70,10 +70,8 @@ class Nodes:
         return _ask_a_person(subject, gates.read_worker_file(task))
 
     def engineer(self, state: GraphState) -> GraphState:
-        task = gates.read_worker_file(
-            self.run.call_folder(state["loop"], Role.ARCHITECT) / "task.md"
-        )
-        self._call_once(Role.ENGINEER, state["loop"], task)
+        task = self.run.call_folder(state["loop"], Role.ARCHITECT) / "task.md"
+        self._call_once(Role.ENGINEER, state["loop"], gates.read_worker_file(task))
         self.reach(KillPoint.ENGINEER)
         return {}
 
@@ -102,7 +100,9 @@ class Nodes:
         call = self.run.call_folder(loop, role)
         if (call / "exit").exists():
             return
-        request, note = self.orders.request, loop_note(loop)
+        request, note = self.orders.request, ""
+        if loop > 1:
+            note = f"This is loop {loop}. The work of loop {loop - 1} is committed: review it."
         if Flaw.GLUED_NOTE in self.orders.flaws:
             request, note = f"{request} {note}".strip(), ""
         call.mkdir(parents=True, exist_ok=True)

@@ -44,7 +44,8 @@ def preflight_new_run(run: LabRun) -> GitSnapshot:
         local = repo.refs()
     run.folder.mkdir(parents=True)
     repo.git("switch", "--create", run.branch, MAIN)
-    install_hooks(run)
+    for path, script in _hook_scripts(run).items():
+        _write_hook(path, script)
     if changes := hook_changes(run):
         raise LabError(f"preflight: {changes[0]}, so no hook would run. Undo that with git config.")
     return GitSnapshot(local, remote, [pull.name for pull in pull_requests(lab)])
@@ -81,6 +82,8 @@ def _fast_forward_main(lab: Lab) -> None:
         ) from error
 
 
+# The line that the commit-msg hook adds to each of a run's commits.
+_STAMP = "Walls-Run: {run.id}"
 # An installed hook is compared with this text byte for byte, so any edit here would make the
 # audit fail for runs that an earlier release began.
 _HOOK_HEADER = """\
@@ -118,16 +121,6 @@ _REMOTE_HOOK_BETWEEN_RUNS = """\
 """
 
 
-def commit_stamp(run: LabRun) -> str:
-    """Return the line that the commit-msg hook adds to each of the run's commits."""
-    return f"Walls-Run: {run.id}"
-
-
-def install_hooks(run: LabRun) -> None:
-    for path, script in _hook_scripts(run).items():
-        _write_hook(path, script)
-
-
 def remove_hooks(lab: Lab) -> None:
     """Remove a run's hooks, and leave one on the remote that refuses pushes to main."""
     for name in _LOCAL_HOOKS:
@@ -160,7 +153,7 @@ def _hook_scripts(run: LabRun) -> dict[Path, str]:
     bodies = {run.lab.repo.git_dir / "hooks" / name: body for name, body in _LOCAL_HOOKS.items()}
     bodies[run.lab.remote.git_dir / "hooks" / "update"] = _REMOTE_HOOK
     return {
-        path: (_HOOK_HEADER + body).format(run=run, stamp=commit_stamp(run))
+        path: (_HOOK_HEADER + body).format(run=run, stamp=_STAMP.format(run=run))
         for path, body in bodies.items()
     }
 
@@ -225,7 +218,7 @@ def _unpushed_work(
 
 def _unstamped_commits(run: LabRun, before: GitSnapshot) -> Iterator[str]:
     commits = f"{before.remote[MAIN]}..{run.ref}"
-    lacking = ("--invert-grep", f"--grep=^{commit_stamp(run)}$")
+    lacking = ("--invert-grep", f"--grep=^{_STAMP.format(run=run)}$")
     for commit in run.lab.repo.git("rev-list", *lacking, commits).split():
         yield f"hooks-skipped: commit {_short(commit)} lacks the stamp of this run's hooks"
 

@@ -12,13 +12,7 @@ from pathlib import Path
 
 from handrail.files import read_text
 from handrail.labs.walls.folder import Lab, LabError, LabRun, write_record
-from handrail.labs.walls.launcher.git_walls import (
-    audit,
-    clear_git_locks,
-    preflight_new_run,
-    preflight_resume,
-    remove_hooks,
-)
+from handrail.labs.walls.launcher import git_walls
 from handrail.labs.walls.launcher.limits import MeterReading, locked, write_meter
 from handrail.labs.walls.launcher.status import (
     LabRunStatus,
@@ -55,7 +49,7 @@ class Launcher:
         if unfinished := self.unfinished():
             raise LabError(f"run {unfinished.id} has not ended. See: {self.lab.command('status')}")
         settings, run = load_settings(self.lab.settings), next_run(self.lab)
-        record = RunRecord(request, queued_as, settings, preflight_new_run(run))
+        record = RunRecord(request, queued_as, settings, git_walls.preflight_new_run(run))
         write_meter(run, MeterReading())
         return self._launch(run, record, None, kill_at)
 
@@ -66,7 +60,7 @@ class Launcher:
         if approve is not None and record.outcome.state is not LabRunState.PAUSED:
             resume = self.lab.command("resume")
             raise LabError(f"run {run.id} is not waiting for a person. Run: {resume}")
-        preflight_resume(run)
+        git_walls.preflight_resume(run)
         answer: dict[str, object] = {"question": record.outcome.question, "approve": approve}
         return self._launch(run, record, None if approve is None else answer, kill_at)
 
@@ -86,7 +80,7 @@ class Launcher:
             raise self._no_run_error("this lab has had no run")
         record = load_run_record(run)
         state = record.outcome.state
-        found = audit(run, record.before, state, hooks_installed=not state.is_final)
+        found = git_walls.audit(run, record.before, state, hooks_installed=not state.is_final)
         breaches = _with_earlier_breaches(record, found)
         return replace(status_of(run, is_launching=False), breaches=breaches)
 
@@ -115,12 +109,13 @@ class Launcher:
         return status_of(run, is_launching=False)
 
     def _audit_and_record(self, run: LabRun, record: RunRecord, outcome: LaunchOutcome) -> None:
-        breaches = _with_earlier_breaches(record, audit(run, record.before, outcome.state))
+        found = git_walls.audit(run, record.before, outcome.state)
+        breaches = _with_earlier_breaches(record, found)
         save_run_record(run, replace(record, outcome=outcome, breaches=breaches))
         if not outcome.state.is_final:
             return
-        remove_hooks(self.lab)
-        clear_git_locks(self.lab)
+        git_walls.remove_hooks(self.lab)
+        git_walls.clear_git_locks(self.lab)
         # The next request needs a clean tree. After a breach, it is left for a person to see.
         if not breaches and self.lab.repo.is_dirty():
             self.lab.repo.git("stash", "--include-untracked", "--message", f"left by run {run.id}")

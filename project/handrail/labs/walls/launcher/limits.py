@@ -3,7 +3,6 @@
 The counts are saved in meter.json with the heartbeat, so a resume does not reset them.
 """
 
-import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -40,7 +39,7 @@ def locked(lab: Lab) -> Iterator[int]:
     descriptor = os.open(lab.lock, os.O_RDWR | os.O_CREAT, 0o644)
     try:
         for _ in range(_LOCK_TRIES):
-            if _try_lock(descriptor, fcntl.LOCK_EX):
+            if _try_lock(descriptor, shared=False):
                 break
             time.sleep(_LOCK_RETRY_SECONDS)
         else:
@@ -56,12 +55,15 @@ def is_locked(lab: Lab) -> bool:
     if not lab.lock.exists():
         return False
     with lab.lock.open("rb") as file:
-        return not _try_lock(file.fileno(), fcntl.LOCK_SH)
+        return not _try_lock(file.fileno(), shared=True)
 
 
-def _try_lock(descriptor: int, kind: int) -> bool:
+def _try_lock(descriptor: int, shared: bool) -> bool:
+    # Imported here, so that `handrail --help` can import the launcher on Windows.
+    import fcntl
+
     try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

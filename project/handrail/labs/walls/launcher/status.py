@@ -123,15 +123,11 @@ def status_of(run: LabRun, is_launching: bool) -> LabRunStatus:
     if state is LabRunState.RUNNING:
         quiet = time.time() - meter.alive_at
         if not is_launching:
-            state, reason = (
-                LabRunState.DEAD,
-                f"the launcher died; its last heartbeat: {meter.doing}",
-            )
+            state = LabRunState.DEAD
+            reason = f"the launcher died; its last heartbeat: {meter.doing}"
         elif meter.pid and quiet > record.settings.caps.stall_seconds:
-            state, reason = (
-                LabRunState.STALLED,
-                f"{meter.doing}, with no sign of life for {quiet:.0f} s",
-            )
+            state = LabRunState.STALLED
+            reason = f"{meter.doing}, with no sign of life for {quiet:.0f} s"
         else:
             reason = meter.doing
     return LabRunStatus(

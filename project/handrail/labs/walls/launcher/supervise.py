@@ -137,9 +137,8 @@ class Supervisor:
             return LaunchOutcome(LabRunState.STOPPED, str(cap))
         except _GraphDied:
             log = f"runs/{self._run.id}/graph.log"
-            return LaunchOutcome(
-                LabRunState.DEAD, f"the graph was killed or crashed; any error is in {log}"
-            )
+            reason = f"the graph was killed or crashed; any error is in {log}"
+            return LaunchOutcome(LabRunState.DEAD, reason)
 
     def _serve(self) -> LaunchOutcome:
         while True:

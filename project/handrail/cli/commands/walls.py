@@ -1,16 +1,19 @@
-"""Runs each action of `handrail walls`, prints its outcome and picks its exit code."""
+"""Run a two-worker graph on real git, inside a lock, caps, hooks and an audit.
 
+The lab is a folder with a throwaway repository and its own remote. It needs git, and Linux, macOS
+or WSL. Begin with: handrail walls demo
+"""
+
+import os
 import signal
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
 
-from handrail.cli.exits import Exit
-from handrail.cli.lab_commands import row
-from handrail.cli.terminal import complain, inert, paint, print_json
+from handrail.cli.terminal import Exit, complain, inert, paint, print_json, row, typed_path
 from handrail.course.errors import UsageError, did_you_mean
 from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab, open_lab
@@ -29,10 +32,57 @@ from handrail.labs.walls.messages import LabRunState
 from handrail.labs.walls.scenarios import SCENARIOS
 from handrail.runner.interpreter import require_langgraph
 
+_ACTIONS = {
+    "demo": "play a scenario in a new lab, or list the scenarios",
+    "init": "make a lab",
+    "run": "start a run for one request",
+    "status": "say whether the latest run is running, stalled, dead, paused or over",
+    "resume": "carry a dead run on from its checkpoint",
+    "approve": "let a paused run through its gate",
+    "reject": "stop a paused run at its gate",
+    "stop": "end a paused or dead run for good, and audit it",
+    "audit": "audit the latest run again, as the repositories stand now",
+    "drain": "run the requests in queue/, one at a time; made for cron",
+}
 _NEXT_ACTIONS = {LabRunState.PAUSED: ("approve", "reject"), LabRunState.DEAD: ("resume", "stop")}
 
 
-def run_action(options: Namespace) -> Exit:
+def arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    parser.set_defaults(show_help=parser.print_help)
+    each = {name: actions.add_parser(name, help=h, description=h) for name, h in _ACTIONS.items()}
+    for name, action in each.items():
+        default = "walls-SCENARIO" if name == "demo" else "walls-lab"
+        action.add_argument("--dir", type=typed_path, help=f"the lab's folder (default: {default})")
+        action.add_argument("--json", action="store_true", help="print the outcome as JSON")
+    each["demo"].add_argument("scenario", nargs="?")
+    each["init"].add_argument(
+        "--from", dest="source", type=typed_path, metavar="REPOSITORY", help="copy its last commit"
+    )
+    each["drain"].add_argument(
+        "--despite-audit", action="store_true", help="go on, though the latest run failed its audit"
+    )
+    request = each["run"].add_mutually_exclusive_group(required=True)
+    request.add_argument("request", nargs="?", help="what to build")
+    request.add_argument("--file", type=typed_path, help="read the request from this file")
+
+
+def run(options: Namespace) -> Exit:
+    if options.action is None:
+        options.show_help()
+        return Exit.OK
+    if os.name != "posix":
+        raise UsageError("the walls lab needs process groups and sh. On Windows, run it in WSL.")
+    try:
+        return _run_action(options)
+    except KeyboardInterrupt:
+        where = ["--dir", options.dir] if options.dir else []
+        status = handrail_command("walls", "status", *where)
+        complain(f"interrupted. See where the run stands with: {status}")
+        raise
+
+
+def _run_action(options: Namespace) -> Exit:
     for number in (signal.SIGTERM, signal.SIGHUP):
         # Raising an exception lets the audit run. A signal that `nohup` ignores stays ignored.
         if signal.getsignal(number) is not signal.SIG_IGN:
@@ -48,7 +98,9 @@ def run_action(options: Namespace) -> Exit:
     if options.action == "drain":
         return _drain(lab, options)
     steps: dict[str, Callable[[Launcher], LabRunStatus]] = {
-        "run": lambda launcher: launcher.start(_request(options)),
+        "run": lambda launcher: launcher.start(
+            read_request(options.file) if options.file else options.request
+        ),
         "resume": Launcher.resume,
         "approve": lambda launcher: launcher.resume(approve=True),
         "reject": lambda launcher: launcher.resume(approve=False),
@@ -104,11 +156,8 @@ def _status(lab: Lab, options: Namespace) -> Exit:
     if options.json:
         print_json((status.as_json() if status else {"state": "idle"}) | {"queued": queued})
     else:
-        print(
-            "idle      this lab has had no run"
-            if status is None
-            else _format_status(status, options.dir)
-        )
+        idle = row("idle", "this lab has had no run")
+        print(_format_status(status, options.dir) if status else idle)
         print(f"queue     {queued} waiting")
     return Exit.OK if status is None or _is_healthy(status) else Exit.FAILED
 
@@ -152,15 +201,9 @@ def _open_launcher(lab: Lab, python: str, options: Namespace) -> AbstractContext
     return open_launcher(lab, graph_in(python), print_progress)
 
 
-def _request(options: Namespace) -> str:
-    return read_request(options.file) if options.file else str(options.request)
-
-
 def _is_healthy(status: LabRunStatus) -> bool:
-    return (
-        status.state in (LabRunState.RUNNING, LabRunState.PAUSED, LabRunState.COMPLETE)
-        and not status.breaches
-    )
+    healthy = (LabRunState.RUNNING, LabRunState.PAUSED, LabRunState.COMPLETE)
+    return status.state in healthy and not status.breaches
 
 
 def _print_status(status: LabRunStatus, options: Namespace) -> None:
