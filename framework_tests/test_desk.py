@@ -15,7 +15,7 @@ import offline  # noqa: F401
 
 from handrail.engine import QUESTION, ManualClock, Phase, Reason, Refused
 from handrail.labs.desk import CHECKPOINTS, DeskReason, open_desk
-from handrail.runner.interpreter import GRAPH_PYTHON, boot_command
+from handrail.runner.interpreter import boot_command
 
 CHILDREN = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
@@ -159,7 +159,7 @@ class Command(InAFolder):
         command = [*boot_command(sys.executable, "handrail.cli.main"), "desk", *step]
         done = subprocess.run(
             [*command, "--dir", str(self.folder), "--json"],
-            env=os.environ | {GRAPH_PYTHON: sys.executable},
+            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
             capture_output=True,
             encoding="utf-8",
             check=False,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import offline  # noqa: F401
 
-from handrail.runner.interpreter import GRAPH_PYTHON, boot_command
+from handrail.runner.interpreter import boot_command
 
 POSTPONED = """\
 from __future__ import annotations
@@ -44,7 +44,7 @@ class OwnFiles(unittest.TestCase):
         return subprocess.run(
             [*boot_command(sys.executable, "handrail.cli.main"), *arguments],
             cwd=self.folder,
-            env=os.environ | {GRAPH_PYTHON: sys.executable},
+            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
             capture_output=True,
             encoding="utf-8",
             check=False,

@@ -17,7 +17,6 @@ from handrail.labs import walls
 from handrail.labs.walls.folder import Lab, LabRun
 from handrail.labs.walls.launcher.status import current_status
 from handrail.labs.walls.prompts import request_in
-from handrail.runner.interpreter import GRAPH_PYTHON
 
 CAMPAIGN = offline.ROOT / "tools" / "walls_campaign.py"
 
@@ -53,7 +52,7 @@ class LabCase(unittest.TestCase):
             env=os.environ
             | {"HOME": str(self.home), "XDG_CONFIG_HOME": str(self.home)}
             | {"PYTHONPATH": str(Path(handrail.__file__).parents[1])}
-            | {GRAPH_PYTHON: sys.executable},
+            | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
             capture_output=True,
             encoding="utf-8",
         )
@@ -150,7 +149,7 @@ class Operating(LabCase):
 class Campaign(unittest.TestCase):
     def campaign(self, *arguments):
         command = [sys.executable, CAMPAIGN, *arguments]
-        env = os.environ | {GRAPH_PYTHON: sys.executable}
+        env = os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable}
         return subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
 
     def test_one_seed_of_each_conduct(self):

@@ -249,8 +249,8 @@ def open_desk(folder: Path, create: bool = False, **engine_options: Any) -> Iter
         raise DeskError(str(error)) from error
     except StoreError as error:
         raise DeskError(
-            f"{error}.\nThe file is left as it was. Put back a copy that this release can read, "
-            "or start another desk with --dir."
+            f"{str(error).removesuffix('.')}.\nThe file is left as it was. "
+            "Put back a copy that this release can read, or start another desk with --dir."
         ) from error
 
 

@@ -72,7 +72,10 @@ def test_a_store_cut_short_is_refused(folder, keep):
 @pytest.mark.parametrize(
     ("sql", "words"),
     [
-        ("PRAGMA user_version = 2", "its format is 2.*newer Handrail"),
+        (
+            "PRAGMA user_version = 2",
+            r"it has format 2, from a newer Handrail\. Upgrade to open it\.\n",
+        ),
         ("PRAGMA user_version = 0", "damaged"),
         ("PRAGMA application_id = 7", "other program"),
         ("UPDATE jobs SET body = replace(body, '10:00', '11:00')", "checksum"),
