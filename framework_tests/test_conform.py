@@ -16,7 +16,7 @@ from langgraph.graph import END
 import langgraph_migration
 from handrail.conformance.comparison import first_difference
 from handrail.explore import Rule, explore
-from handrail.runner.interpreter import GRAPH_PYTHON, REFERENCE, boot_command
+from handrail.runner.interpreter import REFERENCE, boot_command
 
 SOURCE = REFERENCE.read_text(encoding="utf-8")
 ALIKE = Rule("alike", "the graph must do as the driver does")
@@ -57,7 +57,7 @@ class Command(unittest.TestCase):
         done = subprocess.run(
             [*command, "--json", *options],
             cwd=folder,
-            env=os.environ | {GRAPH_PYTHON: sys.executable},
+            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
             capture_output=True,
             check=False,
         )

@@ -10,6 +10,7 @@ from handrail.engine.engine import Engine, Planner, Tool
 from handrail.engine.errors import Reason, Refused, StoreError, TryAgain
 from handrail.engine.job import Budget, Decision, Event, Fact, Job, Lookup, Phase, Receipt
 from handrail.engine.museum import (
+    FACTS,
     QUESTION,
     REVIEWER,
     always_lookup,
@@ -21,6 +22,7 @@ from handrail.engine.store import Store
 from handrail.engine.transitions import FINAL, TRANSITIONS
 
 __all__ = [
+    "FACTS",
     "FINAL",
     "QUESTION",
     "REVIEWER",

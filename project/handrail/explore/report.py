@@ -7,6 +7,8 @@ from handrail.explore.story import Story, format_steps
 
 
 class Outcome(StrEnum):
+    """How a search ended. Only the first is a pass."""
+
     PASSED = "passed"
     FAILED = "failed"
     NOT_DETERMINISTIC = "not_deterministic"
