@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.exits import Exit
 from handrail.cli.terminal import complain, inert
 from handrail.course.catalogue import load_course
 from handrail.explore.report import counted
@@ -38,21 +37,21 @@ def arguments(parser: ArgumentParser) -> None:
     student.set_defaults(export=_student)
 
 
-def run(options: Namespace) -> Exit:
+def run(options: Namespace) -> None:
     print(inert(options.export(options)))
-    return Exit.OK
 
 
 def _results(options: Namespace) -> str:
-    from handrail.grading.pipeline import export_canvas, export_junit, export_moodle
+    from handrail.grading.pipeline import export_junit, export_scores
 
     name = "junit.xml" if options.target == "junit" else f"{options.target}.csv"
     out = options.out or options.dir / name
     if options.target == "junit":
         export_junit(options.dir, out)
         return f"Wrote {out}."
-    export = export_canvas if options.target == "canvas" else export_moodle
-    scores = export(options.dir, out, options.part, options.into, options.column)
+    scores = export_scores(
+        options.dir, out, options.target, options.part, options.into, options.column
+    )
     for notice in scores.notices:
         complain(notice)
     waiting = counted(sum(total.score is None for total in scores.totals.values()), "score")
