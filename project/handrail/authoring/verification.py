@@ -20,7 +20,7 @@ from handrail.course import markdown
 from handrail.course.catalogue import HINTS, Exercise, Module, Needs
 from handrail.course.errors import CourseError
 from handrail.course.practice import Kind, Practice, Question, grade, render_sheet, set_answers
-from handrail.course.practice.grades import as_text, chosen, same_value
+from handrail.course.practice.answers import as_text, chosen, same_value
 from handrail.explore import Rule
 from handrail.files import read_text, write_atomically
 from handrail.reporting import explain

@@ -19,6 +19,7 @@ _FIELDS: dict[str, tuple[type, ...]] = {
     "options": (dict,),
     "several": (bool,),
     "key": (str, int, float, bool, list),
+    "form": (str,),
     "compute": (str,),
     "explanation": (str,),
     "rubric": (list,),
@@ -41,7 +42,10 @@ class RubricItem:
 
 @dataclass(frozen=True)
 class Question:
-    """One question. `options` are (letter, text), and a choice's key is its right letters."""
+    """One question. `options` are (letter, text), and a choice's key is its right letters.
+
+    `form` tells the learner how to write the answer to a value question.
+    """
 
     id: str
     kind: Kind
@@ -54,6 +58,7 @@ class Question:
     explanation: str = ""
     rubric: tuple[RubricItem, ...] = ()
     model_answer: str = ""
+    form: str = ""
 
 
 def read_questions(path: Path) -> tuple[Question, ...]:
@@ -83,7 +88,18 @@ def _question(table: dict[str, Any]) -> Question:
         fields |= _choice(table)
     elif isinstance(table.get("key"), list):
         raise ValueError("only a choice has a list for its `key`. Write this one as text.")
+    elif fields["kind"] is Kind.VALUE:
+        fields.setdefault("form", _form_of(table.get("key")))
     return Question(**fields)
+
+
+def _form_of(key: object) -> str:
+    """How to write the answer to a value question, in words that do not give the key away."""
+    if isinstance(key, bool):
+        return "true or false"
+    if isinstance(key, int | float):
+        return "one number"
+    return "one name" if str(key or "").isidentifier() else "the value as Python prints it"
 
 
 def _check_fields(table: dict[str, Any]) -> None:

@@ -20,8 +20,11 @@ def status_without_running(work: Work, source: bytes | None) -> Status | None:
     """MISSING if there is no file, UNTOUCHED if it is still as handed out, and otherwise None."""
     if source is None:
         return Status.MISSING
-    earlier = work.earlier_starters if isinstance(work, Exercise) else []
-    return Status.UNTOUCHED if fingerprint(source) in (fingerprint(blank(work)), *earlier) else None
+    if isinstance(work, Practice):
+        untouched = grade(work, source).status is Status.UNTOUCHED
+    else:
+        untouched = fingerprint(source) in (fingerprint(blank(work)), *work.earlier_starters)
+    return Status.UNTOUCHED if untouched else None
 
 
 def verdict_without_running(exercise: Exercise, source: bytes | None) -> Verdict | None:

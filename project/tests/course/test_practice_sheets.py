@@ -19,7 +19,7 @@ from handrail.course.practice import (
     set_answers,
     without_keys,
 )
-from handrail.course.practice.grades import same_value
+from handrail.course.practice.answers import same_value
 
 RIGHT = {"which_doubles": "b", "which_are_even": "a, c", "half_of_six": "3"}
 CLEAN = ContractRun("1.2.16", "3.11.7", 12, 0, 0)
@@ -117,7 +117,7 @@ def test_a_wrong_answer_gets_the_explanation_and_no_answer_gets_none(practice):
         ("half_of_six =", "answer is missing"),
         ('half_of_six = ""3', "outside the quotes"),
         ('half_of_six = "C:\\work"', "backslash"),
-        ('half_of_six\u00a0= "3"', "U+00A0"),
+        ('half_of_six\x0c= "3"', "U+000C"),
         ('half_of_six = ["a", "b"', "bracket"),
         ('which_doubles = "b"', "answered twice"),
         ("it is three", "no answer"),

@@ -1,6 +1,7 @@
 """Practice sheets: the file that a learner fills in, and its grade.
 
     sheet.py            reads and writes a sheet, and says why one cannot be read
+    answers.py          decides whether an answer is the key, however it was typed
     grades.py           grades a sheet, as a pure function of its bytes
     evidence.py         the record that `handrail evidence` leaves in a sheet
     contract_tests.py   runs the tests that this record reports

@@ -1,24 +1,16 @@
-"""Grades a sheet from its bytes alone, so a learner and their instructor get the same result.
+"""Grades a sheet from its bytes alone, so a learner and their instructor get the same result."""
 
-Letter case, spaces, quotes and the order of letters never change an answer.
-"""
-
-import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
 
 from handrail.course.catalogue import Practice, missing_message
 from handrail.course.errors import did_you_mean
+from handrail.course.practice.answers import as_text, chosen, same_value
 from handrail.course.practice.evidence import Blocker, read_record
 from handrail.course.practice.sheet import SheetError, parse_sheet
-from handrail.course.questions import Key, Kind, Question
+from handrail.course.questions import Kind, Question
 from handrail.runner.verdict import Status
 
-_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
-_NOISE = re.compile("[\\s\"'`\u2018\u2019\u201c\u201d]")
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
 _WORDS = {
     Status.PASSED: "right",
     Status.FAILED: "wrong",
@@ -121,7 +113,7 @@ def _result(question: Question, answer: object) -> QuestionResult:
     if question.kind is Kind.CHOICE:
         right = chosen(question, answer) == question.key
     else:
-        right = same_value(question.key, answer)
+        right = same_value(question.key, answer, question.ask)
     status, message = (Status.PASSED, "right") if right else (Status.FAILED, "not right")
     return QuestionResult(question, status, text, message, question.explanation)
 
@@ -158,54 +150,3 @@ def _evidence(question: Question, answer: object) -> QuestionResult:
         message = "every test must run and pass. See `handrail doctor`, then: handrail evidence"
         return QuestionResult(question, Status.FAILED, str(record), message)
     return QuestionResult(question, Status.PASSED, str(record), "recorded")
-
-
-def as_text(answer: object) -> str:
-    if isinstance(answer, bool):
-        return str(answer).lower()
-    if isinstance(answer, list | tuple):
-        return ", ".join(map(as_text, answer))
-    return str(answer).strip()
-
-
-def chosen(question: Question, answer: object) -> tuple[str, ...] | None:
-    """The letters that an answer names, by letter or by text. None if it names something else."""
-    letters: set[str] = set()
-    for part in answer if isinstance(answer, list) else [answer]:
-        named = _letters(question, as_text(part))
-        if not named:
-            return None
-        letters |= named
-    return tuple(sorted(letters))
-
-
-def same_value(key: Key, answer: object) -> bool:
-    """Whether an answer is the key, however it is spelled."""
-    wanted, given = _plain(as_text(key)), _plain(as_text(answer))
-    if isinstance(answer, list) and wanted in (f"[{given}]", f"({given})"):
-        return True
-    if wanted in _TRUTH:
-        return _TRUTH[wanted] is _TRUTH.get(given)
-    if _NUMBER.fullmatch(wanted):
-        # 1,000 is a thousand to some and one to others, so only a sure decimal comma is read.
-        given = re.sub(r",(?=[0-9]{1,2}$)", ".", given)
-        return bool(_NUMBER.fullmatch(given)) and Decimal(given) == Decimal(wanted)
-    return wanted == given
-
-
-def _letters(question: Question, typed: str) -> set[str]:
-    options, plain = dict(question.options), _plain(typed)
-    if plain in options:
-        return {plain}
-    for letter, text in options.items():
-        if plain in (_plain(text), _plain(f"{letter}) {text}")):
-            return {letter}
-    words = [word for word in re.findall(r"\w+", typed.lower()) if word != "and"]
-    letters = "".join(words)
-    # "ac" is two letters where several are asked for; elsewhere "bad" is a word.
-    apart = question.several or len(letters) == len(words)
-    return set(letters) if apart and set(letters) <= set(options) else set()
-
-
-def _plain(text: str) -> str:
-    return _NOISE.sub("", unicodedata.normalize("NFKC", text).casefold())

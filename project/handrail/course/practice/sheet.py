@@ -37,6 +37,14 @@ _HOW = {
     Kind.EVIDENCE: "`handrail evidence` fills this in",
 }
 
+# Text that is copied from a page brings spaces that TOML refuses. Inside an answer they are kept.
+_PASTED_SPACE = re.compile(
+    r"""(?P<kept> '{3}.*?(?:'{3,5}|\Z) | "{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z)
+                | '[^'\n]*'? | "(?:\\.|[^"\\\n])*"? | \#[^\n]* )
+      | [\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]""",
+    re.DOTALL | re.VERBOSE,
+)
+
 
 class SheetError(Exception):
     """The sheet cannot be read. The message is for the learner, and does not name the file."""
@@ -50,9 +58,10 @@ def sheet_text(sheet: bytes) -> str:
     if len(sheet) > MOST_BYTES:
         raise SheetError("it is larger than 1 MB. Take out whatever was pasted into it.")
     try:
-        return sheet.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        text = sheet.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
         raise SheetError("it is not UTF-8 text. Save it as UTF-8.") from error
+    return _PASTED_SPACE.sub(lambda found: found["kept"] or " ", text)
 
 
 def parse_sheet(sheet: bytes) -> dict[str, Any]:
@@ -206,6 +215,8 @@ def without_keys(practice: Practice) -> bytes:
         fields = {name: vars(each)[name] for name in ("id", "kind", "points", "ask")}
         if each.kind is Kind.CHOICE:
             fields |= {"options": dict(each.options), "several": each.several}
+        if each.form:
+            fields["form"] = each.form
         lines = (f"{name} = {toml_value(value)}\n" for name, value in fields.items())
         tables.append("[[question]]\n" + "".join(lines))
     return "\n".join(tables).encode()
@@ -213,6 +224,7 @@ def without_keys(practice: Practice) -> bytes:
 
 def _block(practice: Practice, question: Question, answer: object) -> str:
     how = 'every right letter, as in "a, b"' if question.several else _HOW[question.kind]
+    how += f"; write {question.form}" if question.form else ""
     points = f"{question.points} point{'s' * (question.points != 1)}"
     lines = [f"Question {practice.questions.index(question) + 1} ({points}; {how})"]
     lines += _wrapped(question.ask, "")
