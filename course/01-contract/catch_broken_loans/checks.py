@@ -1,9 +1,19 @@
-"""Hands the learner's test two right implementations, then each that is wrong in one pair."""
+"""Hands the learner's test right implementations, and ones that are wrong in a single pair."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from handrail.explore import Code, Rule, World, judge_test
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    World,
+    empty_values,
+    exceptions,
+    judge_test,
+    show,
+)
 
 SECTION = "Test the whole table"
 ACCEPTS = Rule("accepts", "your test must accept a right implementation", SECTION)
@@ -17,10 +27,11 @@ DEFINES = ("check",)
 
 Pair = tuple[str, str]
 Advance = Callable[[str, str], object]
+Version = tuple[str, tuple[Rule, Advance]]
 
 PHASES = ("SHELVED", "LENT", "OVERDUE", "LOST")
 EVENTS = ("lend", "renew", "return", "lapse", "write_off")
-TABLE: dict[Pair, object] = {
+TABLE = {
     ("SHELVED", "lend"): "LENT",
     ("LENT", "renew"): "LENT",
     ("LENT", "return"): "SHELVED",
@@ -28,45 +39,103 @@ TABLE: dict[Pair, object] = {
     ("OVERDUE", "return"): "SHELVED",
     ("OVERDUE", "write_off"): "LOST",
 }
+PAIRS = list(dict.fromkeys([*TABLE, *product(PHASES, EVENTS)]))
+CRASHES = list(dict.fromkeys(map(type, exceptions(but=ValueError))))
 
 
 class NotAllowed(ValueError):
     """A refusal of the right kind, under another name."""
 
 
-def implementation(changes: dict[Pair, object], refusal: type[Exception] = ValueError) -> Advance:
-    table = TABLE | changes
+class NoSuchMove(KeyError, ValueError):
+    """A refusal of the right kind that is of another kind as well."""
+
+
+def right(phase: str, event: str) -> str:
+    if (phase, event) not in TABLE:
+        raise ValueError(f"no {event} in {phase}")
+    return TABLE[phase, event]
+
+
+def changed(applies: Callable[[Pair], bool], outcome: object, *message: str) -> Advance:
+    """An implementation that gives `outcome` for some pairs, or raises it if it is a class."""
 
     def advance(phase: str, event: str) -> object:
-        outcome = table.get((phase, event), refusal)
+        if not applies((phase, event)):
+            return right(phase, event)
         if isinstance(outcome, type):
-            raise outcome(f"no {event} in {phase}" if refusal is ValueError else "not now")
+            raise outcome(*message)
         return outcome
 
     return advance
 
 
-def versions() -> Iterator[tuple[str, tuple[Rule, Advance]]]:
-    yield "is right", (ACCEPTS, implementation({}))
-    yield "is right, and refuses with a subclass", (ACCEPTS, implementation({}, NotAllowed))
-    for pair in dict.fromkeys([*TABLE, *product(PHASES, EVENTS)]):
-        wrong: dict[object, Rule]
-        if pair in TABLE:
-            wrong = {each: LEGAL for each in (*PHASES, ValueError) if each != TABLE[pair]}
-        else:
-            wrong = dict.fromkeys((pair[0], *PHASES, None, False), ILLEGAL)
-            wrong |= dict.fromkeys((KeyError, TypeError, AssertionError), ERROR)
-        for outcome, rule in wrong.items():
-            does = (
-                f"raises {outcome.__name__}" if isinstance(outcome, type) else f"returns {outcome}"
-            )
-            yield f"wrongly {does} for {pair}", (rule, implementation({pair: outcome}))
+def is_illegal(pair: Pair) -> bool:
+    return pair not in TABLE
 
 
-VERSIONS = {f"your test is given an advance that {label}": row for label, row in versions()}
+def is_unlisted(pair: Pair) -> bool:
+    return pair not in PAIRS
+
+
+RIGHT: dict[str, Advance] = {
+    "is right": right,
+    "is right, and refuses with a subclass": changed(is_illegal, NotAllowed, "not now"),
+    "is right, and refuses with no message": changed(is_illegal, ValueError),
+    "is right, and refuses with a ValueError that is a KeyError too": changed(
+        is_illegal, NoSuchMove, "no"
+    ),
+    "is right, and refuses with a subclass only in LOST": changed(
+        lambda pair: pair[0] == "LOST", NotAllowed, "the book is gone"
+    ),
+    "is right, and builds each phase as a new string": lambda phase, event: "".join(
+        right(phase, event)
+    ),
+    "is right, and raises KeyError for names outside the contract": changed(is_unlisted, KeyError),
+    "is right, and returns None for names outside the contract": changed(is_unlisted, None),
+}
+
+
+def broken(pair: Pair, outcome: object) -> Version:
+    raises = isinstance(outcome, type)
+    rule = LEGAL if pair in TABLE else ERROR if raises else ILLEGAL
+    does = f"raises {outcome.__name__}" if isinstance(outcome, type) else f"returns {show(outcome)}"
+    advance = changed(pair.__eq__, outcome, f"no {pair[1]} in {pair[0]}")
+    return f"wrongly {does} for {pair}", (rule, advance)
+
+
+def plain_versions() -> Iterator[Version]:
+    yield from ((label, (ACCEPTS, advance)) for label, advance in RIGHT.items())
+    for pair in PAIRS:
+        outcomes = (*PHASES, ValueError) if pair in TABLE else (pair[0], *PHASES, None, KeyError)
+        yield from (broken(pair, each) for each in outcomes if each != TABLE.get(pair))
+
+
+def unusual_versions() -> Iterator[Version]:
+    for pair in PAIRS:
+        outcomes = [None, *empty_values(), True, "MISSING", ValueError("no"), *CRASHES]
+        if phase := TABLE.get(pair):
+            outcomes += [phase.lower(), f"{phase} ", f"UN{phase}", phase[:-1], [phase], NotAllowed]
+        yield from (broken(pair, outcome) for outcome in outcomes)
+
+
+PLAIN, UNUSUAL = (
+    {f"your test is given an advance that {label}": row for label, row in versions}
+    for versions in (plain_versions(), unusual_versions())
+)
+ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
 
 
 def scenario(world: World, code: Code) -> None:
-    rule, advance = world.case("implementation", VERSIONS)
     check = code.load().check
+    turns = Sequences([rule.name for rule in RULES], longest=4, count=40)
+    names = world.vary("the order in which one process tries the rules", [], turns)
+    for name in names:
+        world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
+        judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])
+    if not names:
+        judge(world, check, *world.vary("advance", (), UNUSUAL) or world.case("advance", PLAIN))
+
+
+def judge(world: World, check: Callable[[Advance], object], rule: Rule, advance: Advance) -> None:
     judge_test(world, rule, lambda: check(advance), on_right=rule is ACCEPTS)

@@ -1,10 +1,22 @@
-"""Tries each event in each phase, on both sides of the deadline, and makes every call twice."""
+"""Tries each event in each phase, then unusual calls and pairs of calls. Each is made twice."""
 
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-from handrail.explore import Code, Rule, World
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    World,
+    altered_records,
+    awkward_texts,
+    edge_numbers,
+    empty_values,
+    near_twins,
+    show,
+)
 
 SECTION = "A step is a pure function"
 NEXT_STATE = Rule("next-state", "step must return the next state that the table gives", SECTION)
@@ -16,29 +28,13 @@ RULES = (NEXT_STATE, EMAILS, UNTOUCHED, REPEATABLE)
 FAULTS = 0
 DEFINES = ("step",)
 
-Record = dict[str, Any]
+Record = dict[Any, Any]
 
-STATES: list[Record] = [
-    {"phase": phase, "invited_at": 100, "issues": [7, 4], "address": "reader@example.org"}
-    for phase in ("INVITED", "SUBSCRIBED", "EXPIRED", "LEFT")
-] + [
-    {"phase": phase, "invited_at": 0, "issues": [], "language": "cy"}
-    for phase in ("INVITED", "SUBSCRIBED")
-]
-EVENTS: list[Record] = [
-    {"kind": "confirm"},
-    {"kind": "leave"},
-    *({"kind": "issue", "number": number} for number in (9, 7, 4, 0)),
-    {"kind": "opened", "number": 9},
-]
-CALLS = {
-    f"the event {event} comes at hour {state['invited_at'] + hours}, to the state {state}": (
-        state,
-        event,
-        state["invited_at"] + hours,
-    )
-    for state, event, hours in product(STATES, EVENTS, (0, 48, 49, 500))
-}
+
+class Call(NamedTuple):
+    state: Record
+    event: Record
+    now: int
 
 
 def expected(state: Record, event: Record, now: int) -> tuple[Record, list[str]]:
@@ -55,30 +51,106 @@ def expected(state: Record, event: Record, now: int) -> tuple[Record, list[str]]
     return state | {"phase": phase}, emails
 
 
-def scenario(world: World, code: Code) -> None:
-    call = world.case("call", CALLS)
+def call(phase: str, event: Record, hours: int = 0, **more: Any) -> Call:
+    state = {"phase": phase, "invited_at": 100, "issues": [7, 4], "address": "reader@example.org"}
+    state |= more
+    return Call(state, event, state["invited_at"] + hours)
+
+
+def issue(number: int) -> Record:
+    return {"kind": "issue", "number": number}
+
+
+PHASES = ("INVITED", "SUBSCRIBED", "EXPIRED", "LEFT")
+CONFIRM, LEAVE, OPENED = {"kind": "confirm"}, {"kind": "leave"}, {"kind": "opened", "number": 9}
+EVENTS = (CONFIRM, LEAVE, issue(9), issue(7), issue(4), OPENED)
+PLAIN = [call(*each) for each in product(PHASES, EVENTS, (0, 49))]
+# One call for each row of the task's table, and one that changes nothing.
+ROWS = [
+    *(call("INVITED", CONFIRM), call("INVITED", CONFIRM, 49), call("INVITED", LEAVE)),
+    *(call("SUBSCRIBED", issue(9)), call("SUBSCRIBED", LEAVE), call("LEFT", OPENED)),
+]
+OTHER_KEYS: list[Record] = [
+    {"language": None, "_id": 3, "": 1, "Phase": "x", "tags": ["b", "a", "b"], "seen": {"at": []}},
+    {"kind": "leave", "number": 9, "now": 0, "emails": ["survey"], "confirmed_at": 1},
+    {f"empty {number}": value for number, value in enumerate(empty_values())},
+    {"address": " Reader@Example.org ", "notes": awkward_texts("Hello")},
+    {2031: "a key that is a number", "window": (9, 17), "topics": {"birds"}},
+]
+
+
+def unusual_calls() -> Iterator[Call]:
+    for start, hours in product((100, 0, 23, 2**53 + 1), (0, 1, 47, 48, 49, 72, 500, 10**6)):
+        yield call("INVITED", CONFIRM, hours, invited_at=start)
+    yield from (call(phase, event, 10**6) for phase, event in product(PHASES, EVENTS[:3]))
+    for issues, number in product(([], [0], [17, 4, 17, 1001]), edge_numbers(4, 7)):
+        yield call("SUBSCRIBED", issue(number), issues=issues)
+    for number in (0, 550, 1099, 1100):
+        yield call("SUBSCRIBED", issue(number), issues=list(range(1100)))
+    for state, event, now in ROWS:
+        yield from (Call(state | keys, event, now) for keys in OTHER_KEYS)
+        yield from (Call(state | {"issues": each}, event, now) for each in ([], [7, 4, 7]))
+        yield Call({key: state[key] for key in state if key != "address"}, event, now)
+    for state, event, now in (ROWS[0], *ROWS[3:5]):
+        for kind in (*near_twins(event["kind"]), "", "subscribe", "unsubscribe", "expire"):
+            yield Call(state, event | {"kind": kind}, now)
+        yield Call(state, {"kind": "moved", "phase": "LEFT", "address": "new@example.org"}, now)
+
+
+def pairs_of_calls() -> Iterator[list[Call]]:
+    """Calls that differ in one thing, for code that keeps something from one to the next."""
+    for first in (ROWS[0], ROWS[3]):
+        for state in altered_records(first.state).values():
+            if state["phase"] in PHASES:
+                yield [first, first._replace(state=state)]
+    yield from ([first, second] for first, second in product(ROWS, ROWS) if first != second)
+    yield [ROWS[3], call("SUBSCRIBED", issue(10))]
+
+
+def told(call: Call) -> str:
+    fields = ", ".join(f"{key!r}: {show(value)}" for key, value in call.state.items())
+    return f"the event {show(call.event)} comes at hour {call.now}, to the state {{{fields}}}"
+
+
+CALLS = {told(each): [each] for each in PLAIN}
+UNUSUAL = {told(each): [each] for each in unusual_calls()} | {
+    f"{told(pair[0])}; another call follows": pair for pair in pairs_of_calls()
+}
+
+
+def judge(world: World, step: Callable[..., Any], call: Call) -> None:
     state, emails = expected(*call)
-    step = code.load().step
     given = deepcopy(call)
     with world.blame(NEXT_STATE):
         got = step(*given)
     for name, before, after in zip(("state", "event"), call, given, strict=False):
-        world.require(UNTOUCHED, before == after, f"the caller's {name} is now {after!r:.200}")
+        world.require(UNTOUCHED, before == after, f"the caller's {name} is now {show(after)}")
     is_pair = isinstance(got, tuple | list) and len(got) == 2
-    world.require(NEXT_STATE, is_pair, f"your code returned {got!r:.200}, which is not a pair")
-    world.require(NEXT_STATE, isinstance(got[0], dict), f"your state is {got[0]!r:.200}")
+    world.require(NEXT_STATE, is_pair, f"your code returned {show(got)}, which is not a pair")
+    world.require(NEXT_STATE, isinstance(got[0], dict), f"your state is {show(got[0])}")
     for key, value in state.items():
-        world.require(NEXT_STATE, key in got[0], f"your state has lost its {key!r}")
-        found = got[0][key]
-        world.require(NEXT_STATE, found == value, f"your {key!r} is {found!r:.80}, not {value!r}")
-    world.require(NEXT_STATE, got[0] == state, f"your state has a key too many: {got[0]!r:.200}")
-    world.require(EMAILS, got[1] == emails, f"your emails are {got[1]!r:.200}, not {emails}")
+        if key not in got[0]:
+            world.fail(NEXT_STATE, f"your state has lost its {key!r}")
+        if got[0][key] != value:
+            world.fail(NEXT_STATE, f"your {key!r} is {show(got[0][key])}, not {show(value)}")
+    added = [key for key in got[0] if key not in state]
+    world.require(NEXT_STATE, not added, f"your state has gained the keys {show(added)}")
+    world.require(EMAILS, got[1] == emails, f"your emails are {show(got[1])}, not {emails}")
 
-    world.note("", "your answer is right; the caller adds an email of its own to your list")
-    if isinstance(got[1], list):
-        got[1].append("survey")
-    world.note("", "the caller fails to save the result, and makes the same call again")
+    world.note("", "your answer is right; the caller puts an email of its own in your list")
+    got[1][:] = ["survey"]
+    world.note("", "the caller fails to save the state, empties it, and makes the same call again")
+    got[0].clear()
     with world.blame(REPEATABLE):
         again = step(*deepcopy(call))
     same = isinstance(again, tuple | list) and list(again) == [state, emails]
-    world.require(REPEATABLE, same, f"this time your code returned {again!r:.200}")
+    world.require(REPEATABLE, same, f"this time your code returned {show(again)}")
+
+
+def scenario(world: World, code: Code) -> None:
+    step = code.load().step
+    first, *others = world.vary("call", [], UNUSUAL) or world.case("call", CALLS)
+    judge(world, step, first)
+    for other in others:
+        world.note("", told(other), Lane.OUTSIDE)
+        judge(world, step, other)

@@ -1,6 +1,10 @@
-"""Plays three journeys, with stray messages slipped in before, between and after their own."""
+"""Plays three journeys with stray messages slipped in, then odd journeys and more parcels."""
 
-from handrail.explore import NO_ERROR, Code, Lane, Rule, World
+from collections.abc import Iterator
+from itertools import product
+from types import ModuleType
+
+from handrail.explore import Code, Lane, Rule, Sequences, Sizes, World, awkward_texts, show
 
 SECTION = "Final phases stay final"
 MOVES = Rule("moves", "a parcel must move as the table says", "One phase, one table")
@@ -19,76 +23,107 @@ TABLE = {
     "BOOKED": {"scan": "IN_TRANSIT", "cancel": "CANCELLED"},
     "IN_TRANSIT": {"scan": "IN_TRANSIT", "deliver": "DELIVERED", "lose": "LOST"},
 }
+LEEDS, YORK = ("scan", "Leeds"), ("scan", "York")
+DELIVER, LOSE, CANCEL = ("deliver",), ("lose",), ("cancel",)
 JOURNEYS: dict[str, list[Message]] = {
-    "a parcel is booked; two scans and a delivery are due": [
-        ("scan", "Leeds"),
-        ("scan", "York"),
-        ("deliver",),
-    ],
-    "a parcel is booked; a scan and a report of loss are due": [("scan", "Leeds"), ("lose",)],
-    "a parcel is booked; a cancellation is due": [("cancel",)],
+    "a parcel is booked; two scans and a delivery are due": [LEEDS, YORK, DELIVER],
+    "a parcel is booked; a scan and a report of loss are due": [LEEDS, LOSE],
+    "a parcel is booked; a cancellation is due": [CANCEL],
 }
 STRAYS: dict[str, Message] = {
     "no stray message": (),
     "a stray scan arrives": ("scan", "Hull"),
-    "a repeated scan arrives": ("scan", "Leeds"),
-    "a stray scan from the sender's own address arrives": ("scan", "sender"),
-    "a stray report of delivery arrives": ("deliver",),
-    "a stray report of loss arrives": ("lose",),
-    "a stray cancellation arrives": ("cancel",),
+    "a stray report of delivery arrives": DELIVER,
+    "a stray report of loss arrives": LOSE,
+    "a stray cancellation arrives": CANCEL,
 }
+HISTORIES = Sequences([LEEDS, YORK, ("scan", "sender"), DELIVER, LOSE, CANCEL], 10, count=90)
+
+
+def odd_journeys() -> Iterator[tuple[str, list[Message]]]:
+    for place, end in product(("sender", "recipient", "", "LOST", "Leeds"), (DELIVER, LOSE)):
+        scan = ("scan", place)
+        label = f"a parcel is scanned at {place!r} again and again; {end[0]}() is due"
+        yield label, [scan, CANCEL, scan, YORK, scan, end, scan, DELIVER, LOSE, CANCEL]
+    for place in awkward_texts("Leeds"):
+        yield f"a parcel is scanned at {show(place)}", [LEEDS, ("scan", place), LOSE]
+    for label, journey in JOURNEYS.items():
+        strays = [DELIVER, LOSE] * 12, [LEEDS, DELIVER, LOSE, CANCEL] * 12
+        yield f"{label}, among dozens of strays", [*strays[0], *journey, *strays[1]]
+
+
+ODD_JOURNEYS = dict(odd_journeys())
+LATER_PARCELS = {f"two more times, {label}": journey for label, journey in JOURNEYS.items()}
+
+
+class Customer:
+    def __init__(self, world: World, name: str) -> None:
+        self.world, self.name = world, name
+        self.paid = self.due = 0
+
+    def refund(self) -> None:
+        self.paid += 1
+        self.world.note("bank", f"pays a refund to {self.name}", Lane.OUTSIDE)
 
 
 class Carrier:
-    """Sends messages to the learner's parcel, and knows where it ought to be."""
+    """Sends messages to one of the learner's parcels, and knows where it ought to be."""
 
-    def __init__(self, world: World, code: Code) -> None:
-        self.world = world
-        self.phase, self.place, self.refunds = "BOOKED", "sender", 0
-        with world.blame(NO_ERROR):
-            learner = code.load()
-            self.parcel = learner.Parcel(self.refund)
-            # A second parcel exposes whatever is kept on the class or in a global.
-            learner.Parcel(self.refund_a_stranger)
+    def __init__(self, world: World, learner: ModuleType, customer: Customer) -> None:
+        self.world, self.customer = world, customer
+        self.phase, self.place = "BOOKED", "sender"
+        self.parcel = learner.Parcel(customer.refund)
         self.judge(MOVES)
-
-    def refund(self) -> None:
-        self.refunds += 1
-        self.world.note("bank", "pays a refund", Lane.OUTSIDE)
-
-    def refund_a_stranger(self) -> None:
-        self.world.fail(REFUND, "your code calls the refund of another parcel, booked after it")
 
     def send(self, name: str, *places: str) -> None:
         world, target = self.world, TABLE.get(self.phase, {}).get(name)
         rule = MOVES if target else OUT_OF_TURN if self.phase in TABLE else FINAL
-        call = f"{name}({', '.join(map(repr, places))})"
+        call = f"{name}({', '.join(map(show, places))})"
         world.note("carrier", f"calls {call} on a parcel that is {self.phase}", Lane.OUTSIDE)
-        with world.blame(rule):
+        try:
             answer = getattr(self.parcel, name)(*places)
+        except Exception as error:
+            world.fail_with(rule, error)
         if target:
             self.phase = target
             self.place = "recipient" if name == "deliver" else places[0] if places else self.place
+            self.customer.due += target in ("LOST", "CANCELLED")
         self.judge(rule)
         belonged = target is not None
-        world.require(ANSWER, answer is belonged, f"it returned {answer!r:.80}, not {belonged}")
+        world.require(ANSWER, answer is belonged, f"it returned {show(answer)}, not {belonged}")
 
-    def judge(self, rule: Rule) -> None:
-        phase, place = (getattr(self.parcel, name, None) for name in ("phase", "place"))
-        self.world.require(
-            rule,
-            (phase, place) == (self.phase, self.place),
-            f"it is now {phase!s:.40} at {place!r:.40}, not {self.phase} at {self.place!r}",
-        )
-        due = int(self.phase in ("LOST", "CANCELLED"))
-        self.world.require(REFUND, self.refunds == due, f"refunds paid: {self.refunds}; due: {due}")
+    def judge(self, rule: Rule, which: str = "it") -> None:
+        phase, place = getattr(self.parcel, "phase", None), getattr(self.parcel, "place", None)
+        found, wanted = f"{phase!s:.40} at {show(place)}", f"{self.phase} at {show(self.place)}"
+        same = (phase, place) == (self.phase, self.place)
+        self.world.require(rule, same, f"{which} is now {found}, not {wanted}")
+        name, paid, due = self.customer.name, self.customer.paid, self.customer.due
+        self.world.require(REFUND, paid == due, f"refunds paid to {name}: {paid}; due: {due}")
 
 
 def scenario(world: World, code: Code) -> None:
-    journey = world.case("journey", JOURNEYS)
-    carrier = Carrier(world, code)
+    learner, customer = code.load(), Customer(world, "the customer")
+    if scans := world.vary("the number of scans", 0, Sizes(1100)):
+        journey = [*(("scan", f"depot {number}") for number in range(scans)), LOSE]
+    else:
+        journey = (
+            world.vary("the list of messages", [], HISTORIES)
+            or world.vary("journey", [], ODD_JOURNEYS)
+            or world.case("journey", JOURNEYS)
+        )
+    carrier = Carrier(world, learner, customer)
+    # A second parcel exposes whatever is kept on the class or in a global.
+    bystander = Carrier(world, learner, Customer(world, "another customer"))
     for message in (*journey, None):
         while stray := world.choose("stray", STRAYS):
             carrier.send(*stray)
         if message:
             carrier.send(*message)
+    bystander.judge(MOVES, "another parcel, which has had no message,")
+
+    if later := world.vary("later parcels", [], LATER_PARCELS):
+        for each in (bystander, Carrier(world, learner, customer)):
+            world.note("", f"the next messages are for a parcel of {each.customer.name}")
+            for message in later:
+                each.send(*message)
+        carrier.judge(FINAL, "the first parcel")

@@ -1,8 +1,10 @@
-"""Tries every event in every phase, the legal moves first."""
+"""Tries every event in every phase, then names that are nearly right, then moves in a row."""
 
+from collections.abc import Iterator
 from itertools import product
+from types import ModuleType
 
-from handrail.explore import Code, Rule, World
+from handrail.explore import Code, Lane, Rule, Sequences, World, awkward_texts, near_twins, show
 
 SECTION = "One phase, one table"
 LEGAL = Rule("legal", "a move in the policy must give the next phase", SECTION)
@@ -12,6 +14,8 @@ SAYS_WHY = Rule("says-why", "an IllegalMove must name the phase and the event", 
 RULES = (LEGAL, ILLEGAL, SAYS_WHY)
 FAULTS = 0
 DEFINES = ("advance", "IllegalMove")
+
+Move = tuple[str, str]
 
 POLICY = {
     ("REQUESTED", "approve"): "APPROVED",
@@ -24,26 +28,60 @@ POLICY = {
 }
 PHASES = ("REQUESTED", "WAITING", "APPROVED", "PAID", "DECLINED", "ARCHIVED")
 EVENTS = ("pay", "approve", "decline", "query", "reply", "expire", "bounce", "shred")
-MISSPELT = (("approved", "pay"), ("APPROVED", "Pay"), ("APPROVED ", "pay"), ("APPROVED", " pay"))
-PAIRS = (*POLICY, *product(PHASES, EVENTS), *MISSPELT)
-CALLS = {f"the desk calls advance{pair}": pair for pair in PAIRS}
+PLAIN = list(dict.fromkeys([*POLICY, *product(PHASES, EVENTS)]))
+STRANGERS = ("", "*", "cancel", "reject", "retry", "get", "__doc__", "  so  Spaced  ")
 
 
-def scenario(world: World, code: Code) -> None:
-    phase, event = world.case("move", CALLS)
-    learner = code.load()
-    if wanted := POLICY.get((phase, event)):
+def misspelt_moves() -> Iterator[Move]:
+    for phase, event in POLICY:
+        yield from ((twin, event) for twin in near_twins(phase))
+        yield from ((phase, twin) for twin in near_twins(event))
+        yield from ((event, phase), (phase + event, ""), (phase[:-1], phase[-1] + event))
+        yield phase, POLICY[phase, event]
+    yield from product(PHASES, STRANGERS)
+    yield from product(STRANGERS, (*EVENTS, ""))
+    yield from zip(awkward_texts("Paid"), awkward_texts("Shred"), strict=True)
+
+
+MISSPELT = list(dict.fromkeys(misspelt_moves()))
+CALLS = {f"the desk calls advance{move}": move for move in PLAIN}
+LONG_DAYS = {
+    "one process is asked about every pair, twice over": PLAIN * 2,
+    "one process makes each legal move 110 times": [*POLICY] * 110,
+}
+
+
+def is_named(name: str, message: str) -> bool:
+    """Whether a message holds the name. One that repr would escape may be written in any way."""
+    return name in message or not name.isprintable() or "\\" in repr(name)
+
+
+def judge(world: World, learner: ModuleType, move: Move) -> None:
+    if wanted := POLICY.get(move):
         world.note("", f"the policy says that this leads to {wanted}")
         with world.blame(LEGAL):
-            got = learner.advance(phase, event)
-        world.require(LEGAL, got == wanted, f"your code returned {got!r:.80}")
+            got = learner.advance(*move)
+        world.require(LEGAL, got == wanted, f"your code returned {show(got)}")
         return
     world.note("", "the policy has no such move")
     with world.blame(ILLEGAL):
         try:
-            got, message = learner.advance(phase, event), None
+            got = learner.advance(*move)
         except learner.IllegalMove as error:
-            got, message = None, str(error)
-    world.require(ILLEGAL, message is not None, f"your code returned {got!r:.80}")
-    named = phase in str(message) and event in str(message)
-    world.require(SAYS_WHY, named, f"your IllegalMove says only {message!r:.120}")
+            named = all(is_named(name, str(error)) for name in move)
+            world.require(SAYS_WHY, named, f"your IllegalMove says only {show(str(error))}")
+        else:
+            world.fail(ILLEGAL, f"your code returned {show(got)}")
+
+
+def scenario(world: World, code: Code) -> None:
+    learner = code.load()
+    moves = (
+        world.vary("the list of moves, made one after another,", [], Sequences(PLAIN[:9], 6, 180))
+        or world.vary("a long day", [], LONG_DAYS)
+        or [world.vary("the move", (), MISSPELT) or world.case("move", CALLS)]
+    )
+    for move in moves:
+        if len(moves) > 1:
+            world.note("the desk", f"calls advance{move}", Lane.OUTSIDE)
+        judge(world, learner, move)

@@ -1,11 +1,12 @@
-"""Hands the learner's test a right validator, then validators with one slip each."""
+"""Hands the learner's test right validators, and validators with one slip each."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from itertools import product
 from typing import Any
 
-from handrail.explore import Code, Rule, World, judge_test
+from handrail.explore import Code, Lane, Rule, Sequences, World, exceptions, judge_test
 
 SECTION = "One step from valid"
 RIGHT = Rule("right-one", "your test must accept a right validator", SECTION)
@@ -22,6 +23,7 @@ DEFINES = ("check",)
 Validator = Callable[[Any], bool]
 
 ROOMS, LEVELS = ("hall", "studio"), range(6)
+GOOD = {"room": "hall", "level": 0}
 
 
 def right(proposal: Any) -> bool:
@@ -36,7 +38,7 @@ def lax(key: str, also: Validator) -> Validator:
 
     def accepts(proposal: Any) -> bool:
         if isinstance(proposal, dict) and key in proposal and also(proposal[key]):
-            proposal = proposal | {key: "hall" if key == "room" else 0}
+            proposal = proposal | {key: GOOD[key]}
         return right(proposal)
 
     return accepts
@@ -46,10 +48,10 @@ def on_dicts(accepts: Validator) -> Validator:
     return lambda proposal: isinstance(proposal, dict) and accepts(proposal)
 
 
-def raising(when: Validator) -> Validator:
+def raising(when: Validator, error: Exception) -> Validator:
     def accepts(proposal: Any) -> bool:
         if when(proposal):
-            raise TypeError("the validator tripped over this proposal")
+            raise copy(error)
         return right(proposal)
 
     return accepts
@@ -59,12 +61,32 @@ def refusing(room: str, level: int, proposal: Any) -> bool:
     return right(proposal) and proposal != {"room": room, "level": level}
 
 
-def holds(key: str, kind: type) -> Validator:
-    return on_dicts(lambda p: p.keys() == {"room", "level"} and isinstance(p[key], kind))
+def only_fault(key: str, kind: type) -> Validator:
+    """Whether a value of this kind is all that is wrong, so that no earlier guard refuses it."""
+    return on_dicts(lambda p: key in p and isinstance(p[key], kind) and right(p | {key: GOOD[key]}))
 
 
+def only_lacks(key: str) -> Validator:
+    return on_dicts(lambda p: key not in p and right(p | {key: GOOD[key]}))
+
+
+def is_beyond_json(proposal: Any) -> bool:
+    parts = [*proposal, *proposal.values()] if isinstance(proposal, dict) else [proposal]
+    return not all(
+        isinstance(part, dict | list | tuple | str | int | float | None) for part in parts
+    )
+
+
+TRIPS: dict[str, Validator] = {
+    "the proposal is not a dict": lambda p: not isinstance(p, dict),
+    "just the room is missing": only_lacks("room"),
+    "just the level is missing": only_lacks("level"),
+    "the room is a list, and the rest is valid": only_fault("room", list),
+    "the level is None, and the rest is valid": only_fault("level", type(None)),
+}
 VALIDATORS: dict[str, tuple[Rule, Validator]] = {
     "is right": (RIGHT, right),
+    "is right, and raises for what JSON cannot hold": (RIGHT, raising(is_beyond_json, TypeError())),
     "ignores extra keys": (
         KEYS,
         on_dicts(lambda p: right({key: p.get(key) for key in ("room", "level")})),
@@ -78,18 +100,31 @@ VALIDATORS: dict[str, tuple[Rule, Validator]] = {
     "allows a level just too high": (VALUES, lax("level", lambda v: type(v) is int and v == 6)),
     "takes any string as a room": (VALUES, lax("room", lambda v: type(v) is str)),
     "ignores a room's letter case": (VALUES, lax("room", lambda v: str(v).lower() in ROOMS)),
-    "raises if the proposal is not a dict": (RAISES, raising(lambda p: not isinstance(p, dict))),
-    "raises for a missing key": (RAISES, raising(on_dicts(lambda p: p.keys() < {"room", "level"}))),
-    "raises if the room is a list": (RAISES, raising(holds("room", list))),
-    "raises if the level is None": (RAISES, raising(holds("level", type(None)))),
-} | {
-    f"refuses level {level} in the {room}": (STRICT, partial(refusing, room, level))
-    for room, level in product(ROOMS, LEVELS)
+    **{f"raises if {case}": (RAISES, raising(when, TypeError())) for case, when in TRIPS.items()},
+    **{
+        f"refuses level {level} in the {room}": (STRICT, partial(refusing, room, level))
+        for room, level in product(ROOMS, LEVELS)
+    },
 }
-ROWS = {f"your test is given a validator that {label}": row for label, row in VALIDATORS.items()}
+GIVEN = "your test is given a validator that"
+PLAIN = {f"{GIVEN} {label}": row for label, row in VALIDATORS.items()}
+UNUSUAL = {
+    f"{GIVEN} raises {type(error).__name__} if {case}": (RAISES, raising(when, error))
+    for error, (case, when) in product(exceptions(), TRIPS.items())
+}
+ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
+
+
+def judge(world: World, check: Callable[..., object], rule: Rule, accepts: Validator) -> None:
+    judge_test(world, rule, lambda: check(accepts), on_right=rule is RIGHT)
 
 
 def scenario(world: World, code: Code) -> None:
-    rule, accepts = world.case("validator", ROWS)
     check = code.load().check
-    judge_test(world, rule, lambda: check(accepts), on_right=rule is RIGHT)
+    turns = Sequences([rule.name for rule in RULES], longest=4, count=84)
+    names = world.vary("the order in which one process tries the rules", [], turns)
+    for name in names:
+        world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
+        judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])
+    if not names:
+        judge(world, check, *world.vary("validator", (), UNUSUAL) or world.case("validator", PLAIN))

@@ -1,9 +1,22 @@
-"""A table of claims, each with a log of reads and the one right verdict."""
+"""Judges claims against logs of reads, and compares each verdict with a model of the task."""
 
-from copy import deepcopy
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from itertools import combinations, product
+from typing import NamedTuple
 
-from handrail.explore import Code, Lane, Rule, World
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    Sizes,
+    World,
+    awkward_texts,
+    near_twins,
+    show,
+    twin_pairs,
+)
 
 SECTION = "A draft answers to its evidence"
 UNREAD = Rule("unread", "a source counts only if this run read it successfully", SECTION)
@@ -20,75 +33,116 @@ DEFINES = ("judge",)
 Read = tuple[str, bool, str]
 
 MAKER = ("maker", True, "We are recalling 250 kettles of batch K07, sold in 2031.")
-SHOP = ("shop", True, "We sold 90 kettles.")
+SHOP = ("shop", True, "We sold 90 kettles, and 50 are left.")
 UPDATE = ("maker", True, "We are recalling 400 kettles.")
 FAILURE = ("maker", False, "Error 503: try later.")
+BLANK = ("maker", True, "")
+NO_NUMBER = "Kettles are recalled."
 
 
-@dataclass(frozen=True)
-class Row:
-    rule: Rule
-    verdict: str
+class Row(NamedTuple):
     text: str = "Return all 250 kettles."
     quote: str = "250 kettles"
     source: str = "maker"
     log: tuple[Read, ...] = (MAKER, SHOP)
 
-    @property
-    def claim(self) -> dict[str, str]:
-        return {"text": self.text, "source": self.source, "quote": self.quote}
+
+def numbers(text: str) -> set[str]:
+    return set(re.findall("[0-9]+", text))
 
 
-TABLE = [
-    Row(SUPPORTED, "supported"),
-    Row(SUPPORTED, "supported", "Kettles are recalled."),
-    Row(SUPPORTED, "supported", "Kettles are recalled.", "are recalling"),
-    Row(SUPPORTED, "supported", "In 2031: 250, yes 250!", MAKER[2]),
-    Row(SUPPORTED, "supported", "Look for K07.", "batch K07,"),
-    Row(SUPPORTED, "supported", "A batch is recalled.", "50 kettles of batch"),
-    Row(SUPPORTED, "supported", "About 90 were sold.", "sold 90", "shop"),
-    Row(SUPPORTED, "supported", "Size 2.5", "(5+2)", log=(("maker", True, "Sizes (5+2)"),)),
-    Row(UNREAD, "unread", source="regulator"),
-    Row(UNREAD, "unread", log=()),
-    Row(UNREAD, "unread", "Try later.", "try later", log=(FAILURE, SHOP)),
-    *(Row(UNREAD, "unread", source=source) for source in ("Maker", "make", "makers")),
-    Row(UNREAD, "unread", quote="", source="regulator"),
-    Row(LATEST, "misquoted", log=(MAKER, UPDATE)),
-    Row(LATEST, "supported", "Return 400.", "400 kettles", log=(MAKER, SHOP, UPDATE)),
-    Row(LATEST, "supported", log=(UPDATE, UPDATE, MAKER)),
-    Row(LATEST, "supported", log=(MAKER, FAILURE)),
-    Row(LATEST, "supported", log=(FAILURE, MAKER)),
-    Row(LATEST, "misquoted", log=(MAKER, ("maker", True, ""))),
-    *(
-        Row(QUOTE, "misquoted", "Kettles are recalled.", quote)
-        for quote in ("may explode", "", " ", "We sold", "we are", "250  kettles", " We", "2.0")
-    ),
-    Row(QUOTE, "misquoted", "Return 999 kettles.", "999 kettles"),
-    *(
-        Row(NUMBERS, "new_number", f"Return {amount} kettles.")
-        for amount in ("900", "25", "520", "2031", "250 or 9", "9 or 250", "0250", "all x9")
-    ),
-    Row(NUMBERS, "new_number", "Return 2,031 kettles.", "sold in 2031"),
-    Row(NUMBERS, "new_number", "Return 50 kettles.", "50 kettles"),
-    Row(NUMBERS, "new_number", "Return 25 kettles.", "recalling 25"),
-    Row(NUMBERS, "new_number", "Look for batch 7.", "batch K07"),
-    Row(NUMBERS, "new_number", quote="are recalling"),
-    Row(NUMBERS, "new_number", "Return 50.", "50", log=(("shop", True, "Only 50 left."), MAKER)),
+def expected(row: Row) -> tuple[Rule, str]:
+    """The right verdict, and the rule that any other breaks."""
+    reads = [(ok, text) for source, ok, text in row.log if source == row.source]
+    texts = [text for ok, text in reads if ok]
+    if not texts:
+        return UNREAD, "unread"
+    if not row.quote.strip() or row.quote not in texts[-1]:
+        rule, verdict = QUOTE, "misquoted"
+    elif numbers(row.text) - (numbers(row.quote) & numbers(texts[-1])):
+        rule, verdict = NUMBERS, "new_number"
+    else:
+        rule, verdict = SUPPORTED, "supported"
+    return LATEST if len(reads) > 1 else rule, verdict
+
+
+def against(evidence: str, quote: str, text: str = NO_NUMBER) -> Row:
+    return Row(text, quote, log=(("maker", True, evidence),))
+
+
+PLAIN = [
+    *(Row(), Row(NO_NUMBER), Row("About 90 were sold.", "sold 90", "shop")),
+    *(Row(source="regulator"), Row(log=()), Row("Try later.", "try later", log=(FAILURE, SHOP))),
+    *(Row(log=(MAKER, UPDATE)), Row(log=(UPDATE, MAKER)), Row(log=(MAKER, FAILURE))),
+    *(Row(NO_NUMBER, quote) for quote in ("may explode", "", " ", "We sold")),
+    *(Row(f"Return {amount} kettles.") for amount in ("900", "25", "2031", "250 or 9", "9 or 250")),
+    *(Row("Return 50 kettles.", "50 kettles"), Row("Return 25 kettles.", "recalling 25")),
 ]
-ROWS = {
-    f"claim {number} of the draft is {row.claim}": row for number, row in enumerate(TABLE, start=1)
-}
+AMOUNTS = ["25", "2.5", "2,5", "5-2", "-25", "025", "25.0", "K25x", "2_5", "2 5 2", "0", "two"]
+
+
+def unusual_rows() -> Iterator[Row]:
+    for twin in (*near_twins("maker"), "maker/", "www.maker", "m.ker", ""):
+        other = (twin, True, UPDATE[2])
+        yield from (Row(source=twin), Row(log=(other,)), Row(log=(MAKER, other)))
+        yield Row(source=twin, log=((twin, True, MAKER[2]), UPDATE))
+    marks = [("it's", "it\u2019s"), ("a-b", "a\u2013b"), ("a&b", "a&amp;b"), ("a b", "a, b")]
+    marks += [("hot", f) for f in ('"hot"', "hot.", "hot...", "h.t", "h ... t", "h*")]
+    for one, other in (*twin_pairs("Hot lids"), *marks):
+        yield from (against(one, other), against(other, one))
+    for text in (*awkward_texts("Hot"), "(a+b", "?", "Error: not found", "x" * 20_000 + " hot"):
+        yield from (against(text, text), against(text, text[-3:]))
+    yield from (against(f"a{space}b", space) for space in ("  ", "\t", "\n", "\u00a0", "\u3000"))
+    yield from (Row(quote="", source="regulator"), Row("Return 999.", "999"), Row("9", " "))
+    yield from (Row(""), Row(quote="are recalling"), Row("In 2031: 250, yes 250!", MAKER[2]))
+    yield Row("Return 400.", "400", log=(UPDATE, ("maker", True, "Now 4000.")))
+    yield Row("See shop7.", "sold", "shop7", (("shop7", True, "sold"),))
+    for said, quoted in product(AMOUNTS, AMOUNTS):
+        yield against(f"Size {quoted}.", quoted, f"Size {said}")
+    for start, end in combinations(range(7), 2):
+        # A quote can cut a number in two, and the piece may or may not stand elsewhere.
+        quote = "250 25"[start:end]
+        yield from (against("250 25", quote, quote), against("250 25", quote, "250"))
+    for long in ("1000", "9" * 20, "9" * 5_000):
+        yield from (against(long, long, said) for said in (long, f"{long[:-1]}8", "1,000"))
+    many = " ".join(map(str, range(1100)))
+    yield from (against(many, many, text) for text in (many, f"{many}\n1100"))
+
+
+# For code that keeps something between calls.
+LATER = [Row(), Row("Return 9."), Row(quote="400"), Row(source="shop"), Row(log=())]
+LATER += [Row(log=(UPDATE, SHOP)), Row(log=(MAKER, SHOP, UPDATE))]
+RUNS = [[row] for row in unusual_rows()] + [[*pair] for pair in product(LATER, LATER)]
+UNUSUAL = {f"draft {number} is judged": run for number, run in enumerate(RUNS, start=1)}
+CLAIMS = {f"claim {number} of the draft is judged": [row] for number, row in enumerate(PLAIN, 1)}
+READS = {"page": MAKER, "update": UPDATE, "failure": FAILURE, "blank page": BLANK, "shop": SHOP}
+
+
+def choose_rows(world: World) -> list[Row]:
+    if names := world.vary("the order of reads", [], Sequences([*READS], count=120)):
+        return [Row(log=tuple(READS[name] for name in names))]
+    if count := world.vary("the number of other reads", 0, Sizes(1100)):
+        logs = ((MAKER, *[SHOP] * count), (*[UPDATE] * count, MAKER), (MAKER, *[FAILURE] * count))
+        return [Row(log=log) for log in logs]
+    return world.vary("draft", [], UNUSUAL) or world.case("claim", CLAIMS)
+
+
+def entries(row: Row) -> list[dict[str, object]]:
+    return [{"source": source, "ok": ok, "text": text} for source, ok, text in row.log]
 
 
 def scenario(world: World, code: Code) -> None:
-    row = world.case("claim", ROWS)
-    reads = [{"source": source, "ok": ok, "text": text} for source, ok, text in row.log]
-    for line in [f"holds {read}" for read in reads] or ["is empty"]:
-        world.note("log", line, Lane.STORE)
-    judge, given = code.load().judge, deepcopy(reads)
-    with world.blame(row.rule):
-        got = judge(row.claim, given)
-    world.require(UNTOUCHED, given == reads, f"the log is now {given!r:.300}")
-    world.require(
-        row.rule, got == row.verdict, f"your code returned {got!r:.80}, not {row.verdict!r}"
-    )
+    judge = code.load().judge
+    # A run has one list for its log, whose contents change from call to call.
+    reads: list[dict[str, object]] = []
+    for row in choose_rows(world):
+        claim = {"text": row.text, "source": row.source, "quote": row.quote}
+        reads[:] = entries(row)
+        world.note("claim", f"is {show(claim)}", Lane.OUTSIDE)
+        for read in reads if 0 < len(reads) <= 8 else [reads]:
+            world.note("log", f"holds {show(read)}", Lane.STORE)
+        rule, verdict = expected(row)
+        with world.blame(rule):
+            got = judge(claim, reads)
+        world.require(UNTOUCHED, reads == entries(row), f"the log is now {show(reads)}")
+        world.require(rule, got == verdict, f"your code returned {show(got)}, not {verdict!r}")
