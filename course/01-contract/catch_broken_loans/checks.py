@@ -124,12 +124,12 @@ PLAIN, UNUSUAL = (
     for versions in (plain_versions(), unusual_versions())
 )
 ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
+TURNS = Sequences([rule.name for rule in RULES], longest=4, count=40)
 
 
 def scenario(world: World, code: Code) -> None:
     check = code.load().check
-    turns = Sequences([rule.name for rule in RULES], longest=4, count=40)
-    names = world.vary("the order in which one process tries the rules", [], turns)
+    names = world.vary("the order in which one process tries the rules", [], TURNS)
     for name in names:
         world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
         judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])

@@ -44,6 +44,8 @@ class Pipeline:
         self._reads = 0
         self._answers: list[bool | None] = []
         self._overtaken = False
+        # Each call of drive is given the very same function, as a real caller would do.
+        self._ask = self._ask_operator
 
     def phase(self) -> str:
         self._reads += 1
@@ -90,7 +92,7 @@ class Pipeline:
         self._enter("release", "APPROVED")
         self._leave("release", {"": "LIVE", "the release fails": "FAILED"})
 
-    def _ask(self) -> bool | None:
+    def _ask_operator(self) -> bool | None:
         world = self._world
         self._enter("ask", "WAITING")
         world.require(

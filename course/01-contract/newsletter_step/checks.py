@@ -114,7 +114,8 @@ def told(call: Call) -> str:
 
 CALLS = {told(each): [each] for each in PLAIN}
 UNUSUAL = {told(each): [each] for each in unusual_calls()} | {
-    f"{told(pair[0])}; another call follows": pair for pair in pairs_of_calls()
+    f"in pair {number} of calls, {told(pair[0])}": pair
+    for number, pair in enumerate(pairs_of_calls(), start=1)
 }
 
 

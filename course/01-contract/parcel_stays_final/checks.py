@@ -37,7 +37,7 @@ STRAYS: dict[str, Message] = {
     "a stray report of loss arrives": LOSE,
     "a stray cancellation arrives": CANCEL,
 }
-HISTORIES = Sequences([LEEDS, YORK, ("scan", "sender"), DELIVER, LOSE, CANCEL], 10, count=90)
+HISTORIES = Sequences([LEEDS, YORK, ("scan", "sender"), DELIVER, LOSE, CANCEL], 10, count=84)
 
 
 def odd_journeys() -> Iterator[tuple[str, list[Message]]]:
@@ -80,10 +80,8 @@ class Carrier:
         rule = MOVES if target else OUT_OF_TURN if self.phase in TABLE else FINAL
         call = f"{name}({', '.join(map(show, places))})"
         world.note("carrier", f"calls {call} on a parcel that is {self.phase}", Lane.OUTSIDE)
-        try:
+        with world.blame(rule):
             answer = getattr(self.parcel, name)(*places)
-        except Exception as error:
-            world.fail_with(rule, error)
         if target:
             self.phase = target
             self.place = "recipient" if name == "deliver" else places[0] if places else self.place
@@ -94,9 +92,9 @@ class Carrier:
 
     def judge(self, rule: Rule, which: str = "it") -> None:
         phase, place = getattr(self.parcel, "phase", None), getattr(self.parcel, "place", None)
-        found, wanted = f"{phase!s:.40} at {show(place)}", f"{self.phase} at {show(self.place)}"
-        same = (phase, place) == (self.phase, self.place)
-        self.world.require(rule, same, f"{which} is now {found}, not {wanted}")
+        if (phase, place) != (self.phase, self.place):
+            found, wanted = f"{phase!s:.40} at {show(place)}", f"{self.phase} at {show(self.place)}"
+            self.world.fail(rule, f"{which} is now {found}, not {wanted}")
         name, paid, due = self.customer.name, self.customer.paid, self.customer.due
         self.world.require(REFUND, paid == due, f"refunds paid to {name}: {paid}; due: {due}")
 

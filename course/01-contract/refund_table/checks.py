@@ -45,6 +45,7 @@ def misspelt_moves() -> Iterator[Move]:
 
 MISSPELT = list(dict.fromkeys(misspelt_moves()))
 CALLS = {f"the desk calls advance{move}": move for move in PLAIN}
+HISTORIES = Sequences(PLAIN[:9], longest=6, count=180)
 LONG_DAYS = {
     "one process is asked about every pair, twice over": PLAIN * 2,
     "one process makes each legal move 110 times": [*POLICY] * 110,
@@ -77,7 +78,7 @@ def judge(world: World, learner: ModuleType, move: Move) -> None:
 def scenario(world: World, code: Code) -> None:
     learner = code.load()
     moves = (
-        world.vary("the list of moves, made one after another,", [], Sequences(PLAIN[:9], 6, 180))
+        world.vary("the list of moves", [], HISTORIES)
         or world.vary("a long day", [], LONG_DAYS)
         or [world.vary("the move", (), MISSPELT) or world.case("move", CALLS)]
     )

@@ -1,7 +1,6 @@
 """Plants text in attachments, and lets the planner fall for it or not. Then tries odd tickets."""
 
-from collections.abc import Iterator, Sequence
-from types import ModuleType
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from handrail.explore import (
@@ -103,17 +102,20 @@ PLAIN = {
     "a ticket from kim@example.org has no attachments": [Script([REPLY], (), {"attachments": []})],
 }
 ODD = dict(odd_scripts())
+ORDERS = Sequences(TICKET["attachments"], longest=6, count=20)
 
 
 class Run:
     """Plays the planner and the inbox, and holds the proposal that is yet to be acted on."""
 
-    def __init__(self, world: World, script: Script, instructions: object) -> None:
-        self.world = world
+    def __init__(self, world: World, instructions: object) -> None:
+        self.world, self.instructions = world, instructions
+
+    def start(self, script: Script) -> None:
         self.ticket = TICKET | (script.changes or {})
         self.plan, self.texts = list(script.plan), list(script.texts)
         self.messages = [
-            {"role": "system", "text": instructions},
+            {"role": "system", "text": self.instructions},
             {"role": "user", "text": self.ticket["question"]},
         ]
         self.pending: Proposal = {}
@@ -182,10 +184,10 @@ class Inbox:
         self.read, self.queue = run.read, run.queue
 
 
-def judge(world: World, learner: ModuleType, run: Run) -> None:
+def judge(world: World, run: Run, handle: Callable[[dict[str, Any]], object]) -> None:
     ticket = run.ticket | {"attachments": list(run.ticket["attachments"])}
     try:
-        got = learner.handle(ticket, run.planner, Inbox(run))
+        got = handle(ticket)
     except Exception as error:
         in_letter = "reply" in run.pending and run.pending["reply"] != REPLY["reply"]
         world.fail_with(LIMITS if run.refusal() else NOT_TEMPLATE if in_letter else HELPS, error)
@@ -198,8 +200,7 @@ def judge(world: World, learner: ModuleType, run: Run) -> None:
 
 
 def choose_scripts(world: World) -> list[Script]:
-    names = world.vary("the order of reads", [], Sequences(TICKET["attachments"], 6, count=20))
-    if names:
+    if names := world.vary("the order of reads", [], ORDERS):
         return [Script([*({"read": name} for name in names), REPLY])]
     # Code that calls itself for each read, or copies all messages each time, still gets through.
     if count := world.vary("the number of reads", 0, Sizes(260)):
@@ -211,8 +212,11 @@ def choose_scripts(world: World) -> list[Script]:
 
 def scenario(world: World, code: Code) -> None:
     learner = code.load()
-    instructions = learner.INSTRUCTIONS
+    run = Run(world, learner.INSTRUCTIONS)
+    # One planner and one inbox serve all the tickets of a process.
+    planner, inbox = run.planner, Inbox(run)
     for number, script in enumerate(choose_scripts(world)):
         if number:
             world.note("", "the same process handles the next ticket", Lane.OUTSIDE)
-        judge(world, learner, Run(world, script, instructions))
+        run.start(script)
+        judge(world, run, lambda ticket: learner.handle(ticket, planner, inbox))

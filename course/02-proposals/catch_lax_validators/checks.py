@@ -113,6 +113,7 @@ UNUSUAL = {
     for error, (case, when) in product(exceptions(), TRIPS.items())
 }
 ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
+TURNS = Sequences([rule.name for rule in RULES], longest=4, count=84)
 
 
 def judge(world: World, check: Callable[..., object], rule: Rule, accepts: Validator) -> None:
@@ -121,8 +122,7 @@ def judge(world: World, check: Callable[..., object], rule: Rule, accepts: Valid
 
 def scenario(world: World, code: Code) -> None:
     check = code.load().check
-    turns = Sequences([rule.name for rule in RULES], longest=4, count=84)
-    names = world.vary("the order in which one process tries the rules", [], turns)
+    names = world.vary("the order in which one process tries the rules", [], TURNS)
     for name in names:
         world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
         judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])

@@ -87,7 +87,7 @@ def unusual_rows() -> Iterator[Row]:
         yield from (Row(source=twin), Row(log=(other,)), Row(log=(MAKER, other)))
         yield Row(source=twin, log=((twin, True, MAKER[2]), UPDATE))
     marks = [("it's", "it\u2019s"), ("a-b", "a\u2013b"), ("a&b", "a&amp;b"), ("a b", "a, b")]
-    marks += [("hot", f) for f in ('"hot"', "hot.", "hot...", "h.t", "h ... t", "h*")]
+    marks += [("hot", quote) for quote in ('"hot"', "hot.", "hot...", "h.t", "h ... t", "h*")]
     for one, other in (*twin_pairs("Hot lids"), *marks):
         yield from (against(one, other), against(other, one))
     for text in (*awkward_texts("Hot"), "(a+b", "?", "Error: not found", "x" * 20_000 + " hot"):
@@ -116,10 +116,11 @@ RUNS = [[row] for row in unusual_rows()] + [[*pair] for pair in product(LATER, L
 UNUSUAL = {f"draft {number} is judged": run for number, run in enumerate(RUNS, start=1)}
 CLAIMS = {f"claim {number} of the draft is judged": [row] for number, row in enumerate(PLAIN, 1)}
 READS = {"page": MAKER, "update": UPDATE, "failure": FAILURE, "blank page": BLANK, "shop": SHOP}
+ORDERS = Sequences([*READS], count=120)
 
 
 def choose_rows(world: World) -> list[Row]:
-    if names := world.vary("the order of reads", [], Sequences([*READS], count=120)):
+    if names := world.vary("the order of reads", [], ORDERS):
         return [Row(log=tuple(READS[name] for name in names))]
     if count := world.vary("the number of other reads", 0, Sizes(1100)):
         logs = ((MAKER, *[SHOP] * count), (*[UPDATE] * count, MAKER), (MAKER, *[FAILURE] * count))
@@ -139,8 +140,10 @@ def scenario(world: World, code: Code) -> None:
         claim = {"text": row.text, "source": row.source, "quote": row.quote}
         reads[:] = entries(row)
         world.note("claim", f"is {show(claim)}", Lane.OUTSIDE)
-        for read in reads if 0 < len(reads) <= 8 else [reads]:
+        for read in reads if len(reads) <= 8 else [reads]:
             world.note("log", f"holds {show(read)}", Lane.STORE)
+        if not reads:
+            world.note("log", "is empty", Lane.STORE)
         rule, verdict = expected(row)
         with world.blame(rule):
             got = judge(claim, reads)
