@@ -7,8 +7,9 @@ for a chat model.
 from typing import TYPE_CHECKING
 
 from handrail.runner.guard import tracing_off
+from handrail.testing.inline import running_inline
+from handrail.testing.saver import CrashableSaver
 from handrail.testing.thread import (
-    CrashableSaver,
     GraphDriver,
     Thread,
     ThreadState,
@@ -59,5 +60,6 @@ __all__ = [
     "cut_off",
     "pairing_fault",
     "repeatable_config",
+    "running_inline",
     "tracing_off",
 ]

@@ -1,0 +1,197 @@
+"""Makes LangGraph do its work on the calling thread, in the same order in every run.
+
+LangGraph hands parallel tasks and saver writes to a thread pool. Their order is then a race, so
+a schedule would not repeat. This module rests on LangGraph's internals, which
+framework_tests/test_thread.py pins.
+"""
+
+import asyncio
+import dis
+import inspect
+import selectors
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar, copy_context
+from functools import lru_cache
+from types import ModuleType
+from typing import Any, TypeVar
+
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+from langgraph._internal import _runnable
+from langgraph._internal._queue import SyncQueue
+from langgraph.pregel import _utils
+
+from handrail.testing.patching import patched
+
+T = TypeVar("T")
+
+_inline = ContextVar("inline", default=False)
+_submit_to_pool = ContextThreadPoolExecutor.submit
+
+
+class _Patches:
+    """The patches are in place while any thread is inside `running_inline`."""
+
+    lock = threading.Lock()
+    users = 0
+    stack = ExitStack()
+
+
+@contextmanager
+def running_inline() -> Iterator[None]:
+    """Inside this block a graph starts no threads. Graphs on other threads run as usual."""
+    with _Patches.lock:
+        if not _Patches.users:
+            for patch in _PATCHES:
+                _Patches.stack.enter_context(patched(*patch))
+        _Patches.users += 1
+    token = _inline.set(True)
+    try:
+        yield
+    finally:
+        _inline.reset(token)
+        with _Patches.lock:
+            _Patches.users -= 1
+            if not _Patches.users:
+                _Patches.stack.close()
+
+
+def _submit(pool: Any, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+    if not _inline.get():
+        return _submit_to_pool(pool, function, *arguments, **named)
+    future: Future[Any] = Future()
+    # A stream waits for output on the pool. Inline, the output is there before anyone can wait.
+    waits = arguments and isinstance(getattr(arguments[0], "__self__", None), SyncQueue)
+    try:
+        future.set_result(None if waits else copy_context().run(function, *arguments, **named))
+    except Exception as error:
+        # A Crash is no Exception. It passes through, so that no other task starts after it.
+        future.set_exception(error)
+    return future
+
+
+class _ModuleWith:
+    """A module with some of its functions replaced, for one importer."""
+
+    def __init__(self, module: ModuleType, **replacements: object) -> None:
+        vars(self).update(vars(module), **replacements)
+
+
+@lru_cache(maxsize=256)
+def _method_signature(function: Callable[..., Any]) -> inspect.Signature:
+    whole = inspect.signature(function)
+    return whole.replace(parameters=list(whole.parameters.values())[1:])
+
+
+def _signature(function: Any, **options: Any) -> inspect.Signature:
+    own = inspect.ismethod(function) and function.__module__.startswith("langgraph.")
+    if own and not options:
+        return _method_signature(function.__func__)
+    return inspect.signature(function, **options)
+
+
+_instructions = lru_cache(maxsize=1024)(lambda code: tuple(dis.get_instructions(code)))
+
+# A graph is compiled again after every crash. Much of that time goes into reading bytecode and
+# the signatures of LangGraph's own methods, neither of which can have changed.
+_PATCHES = [
+    (ContextThreadPoolExecutor, "submit", _submit),
+    *(
+        (importer, module.__name__, _ModuleWith(module, **replacements))
+        for importer, module, replacements in (
+            (_utils, dis, {"get_instructions": _instructions}),
+            (_runnable, inspect, {"signature": _signature}),
+        )
+        if hasattr(importer, module.__name__)
+    ),
+]
+
+
+class _TimedSelector(selectors.DefaultSelector):
+    """Counts the time that an event loop has spent waiting."""
+
+    waited = 0.0
+
+    def select(self, timeout: float | None = None) -> Any:
+        start = time.monotonic()
+        events = super().select(timeout)
+        if timeout != 0:
+            self.waited += time.monotonic() - start if events or timeout is None else timeout
+        return events
+
+
+class InlineLoop(asyncio.SelectorEventLoop):
+    """An event loop whose order repeats.
+
+    What would go to its thread pool runs at once. Its clock moves only while it waits, so the
+    speed of the machine does not decide which timer is first.
+    """
+
+    def __init__(self) -> None:
+        self._timed_selector = _TimedSelector()
+        super().__init__(self._timed_selector)
+        # After a crash many tasks end with an error that nobody is left to read.
+        self.set_exception_handler(lambda loop, context: None)
+
+    def time(self) -> float:
+        return self._timed_selector.waited
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
+        future = self.create_future()
+        # The function expects a thread without a loop, and may start one of its own.
+        self.call_soon(self._run_without_loop, future, func, args)
+        return future
+
+    def _run_without_loop(self, future: Any, function: Any, arguments: tuple[Any, ...]) -> None:
+        if future.cancelled():
+            return
+        asyncio._set_running_loop(None)
+        try:
+            future.set_result(function(*arguments))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            future.set_exception(error)
+        finally:
+            asyncio._set_running_loop(self)
+
+    def finish(self, awaitable: Awaitable[T]) -> T:
+        """Run until the awaitable is done. This works inside another running loop too."""
+        if not loop_is_running():
+            return self._finish_here(awaitable)
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(copy_context().run, self._finish_here, awaitable).result()
+
+    def _finish_here(self, awaitable: Awaitable[T]) -> T:
+        # LangGraph makes the running loop the thread's default, which would outlast this one.
+        with patched(asyncio, "set_event_loop", lambda loop: None):
+            return self.run_until_complete(awaitable)
+
+    def end(self) -> None:
+        """Cancel whatever is still running, and close the loop."""
+        try:
+            if tasks := asyncio.all_tasks(self):
+                for task in tasks:
+                    task.cancel()
+                self.finish(asyncio.wait(tasks, timeout=1))
+            self.finish(self.shutdown_asyncgens())
+        finally:
+            self.close()
+
+
+def loop_is_running() -> bool:
+    return asyncio._get_running_loop() is not None
+
+
+def finished(result: Awaitable[T] | T) -> T:
+    """The result itself, or what it gives when it is awaited on a loop of its own."""
+    if not inspect.isawaitable(result):
+        return result
+    loop = InlineLoop()
+    try:
+        return loop.finish(result)
+    finally:
+        loop.end()
