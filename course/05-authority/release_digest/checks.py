@@ -1,12 +1,19 @@
-"""Pairs of releases that must share a digest, and pairs that must not."""
+"""Releases that must keep their digest when reordered, and groups in which no two may share one."""
 
-import copy
+import hashlib
+import json
+import os
+import pickle
 import re
-import reprlib
-from string import ascii_letters
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import ModuleType
 from typing import Any
 
-from handrail.explore import Code, Rule, World
+from handrail.explore import Code, Rule, World, show
+
+from .releases import AWKWARD, GROUPS, PLAIN, PLAIN_GROUP, Release
 
 SECTION = "Name the exact thing"
 SHA256 = Rule("sha256", "a digest must be 64 hexadecimal digits", SECTION)
@@ -18,100 +25,99 @@ RULES = (SHA256, SAME, DIFFERENT, READ_ONLY)
 FAULTS = 0
 DEFINES = ("digest",)
 
-# Names under which the run id or the revision might be merged into the plan.
-LIKELY_KEYS = [
-    form.format(name)
-    for name in ("run_id", "run", "id", "revision", "rev")
-    for form in ("{}", "_{}", "__{}__")
-]
-
-Release = tuple[str, int, dict[str, Any]]
-
-
-def release(run_id: str = "r1", revision: int = 1, **plan: object) -> Release:
-    return run_id, revision, {"hosts": ["a"], **plan}
-
-
-def differ(key: str, one: object, other: object) -> tuple[Rule, Release, Release]:
-    return DIFFERENT, ("r1", 1, {"hosts": ["a"], key: one}), ("r1", 1, {"hosts": ["a"], key: other})
-
-
-PAIRS = {
-    "the same release twice": (SAME, release(note="café 東京"), release(note="café 東京")),
-    "keys in another order": (SAME, release(image="x", cpu=2), release(cpu=2, image="x")),
-    "nested keys in another order": (
-        SAME,
-        release(env={"A": 1, "B": {"x": None, "y": 0.5}}),
-        release(env={"B": {"y": 0.5, "x": None}, "A": 1}),
-    ),
-    "keys in another order, inside a list": (
-        SAME,
-        release(steps=[{"do": "copy", "to": "b"}]),
-        release(steps=[{"to": "b", "do": "copy"}]),
-    ),
-    "hosts in another order": (
-        SAME,
-        release(hosts=["b", "a", "A"]),
-        release(hosts=["A", "a", "b"]),
-    ),
-    "many hosts in another order": (
-        SAME,
-        release(hosts=list(ascii_letters)),
-        release(hosts=list(reversed(ascii_letters))),
-    ),
-    "a run id in capitals": (DIFFERENT, release("r1"), release("R1")),
-    "a run id with a space": (DIFFERENT, release("r1"), release("r1 ")),
-    "another run": (DIFFERENT, release("r1"), release("r2")),
-    "another revision": (DIFFERENT, release(revision=1), release(revision=2)),
-    "a digit moves from the run id to the revision": (
-        DIFFERENT,
-        release("r1", 12),
-        release("r11", 2),
-    ),
-    "a value under another key": (DIFFERENT, release(add="x"), release(remove="x")),
-    "a key that is null, and no key": (DIFFERENT, release(limit=None), release()),
-    "another image": differ("image", "shop:1.4", "shop:1.5"),
-    "one more host": differ("hosts", ["a"], ["a", "b"]),
-    "another host": differ("hosts", ["a"], ["A"]),
-    "no host": differ("hosts", [], [""]),
-    "two hosts, and one with both names": differ("hosts", ["a", "b"], ["ab"]),
-    "two hosts, and one with a comma": differ("hosts", ["a", "b"], ["a,b"]),
-    "steps in another order": differ("steps", ["backup", "wipe"], ["wipe", "backup"]),
-    "a step done twice": differ("steps", ["pay"], ["pay", "pay"]),
-    "a nested list in another order": differ("dns", {"hosts": ["a", "b"]}, {"hosts": ["b", "a"]}),
-    "a nested value": differ("env", {"DEBUG": False}, {"DEBUG": True}),
-    "a number and a string": differ("workers", 1, "1"),
-    "a number and a boolean": differ("workers", 1, True),
-    "a dict and a list of pairs": differ("env", {"A": 1}, [["A", 1]]),
-    "letter case": differ("path", "/srv/App", "/srv/app"),
-    "a space": differ("command", "rm -r /srv/old", "rm -r / srv/old"),
-    "an accent": differ("note", "é", "è"),
-    **{f"a plan's own key named {key}": differ(key, 5, 6) for key in LIKELY_KEYS},
-    "another run, where the plan has a run_id too": (
-        DIFFERENT,
-        ("r1", 1, {"hosts": [], "run_id": "x"}),
-        ("r2", 1, {"hosts": [], "run_id": "x"}),
-    ),
-}
-
 
 def scenario(world: World, code: Code) -> None:
-    rule, *releases = world.case("pair", PAIRS)
-    digests = {digest_of(world, code, each, salt) for salt, each in enumerate(releases)}
-    if rule is SAME:
-        world.require(SAME, len(digests) == 1, "the two digests differ")
-    else:
-        world.require(DIFFERENT, len(digests) == 2, "the two digests are equal")
+    checks = {
+        "one release is written in two orders": check_same,
+        "different releases are compared": check_different,
+        "the hash function is watched": check_algorithm,
+    }
+    world.case("check", checks)(world, code)
 
 
-def digest_of(world: World, code: Code, release: Release, salt: int) -> str:
-    run_id, revision, plan = copy.deepcopy(release)
-    world.note("", f"a new process calls digest{release!r}")
-    program = code.load()
-    # Python salts hash() afresh in each real process, so these simulated ones do too.
-    vars(program).setdefault("hash", lambda value: hash((salt, value)))
-    answer = program.digest(run_id, revision, plan)
+def check_same(world: World, code: Code) -> None:
+    release = world.vary("the release", PLAIN, AWKWARD)
+    run_id, revision, plan = release
+    # Parsing also gives equal values that are not the same objects.
+    backwards = json.loads(json.dumps(plan), object_pairs_hook=lambda pairs: dict(pairs[::-1]))
+    rotated = backwards | {"hosts": plan["hosts"][1:] + plan["hosts"][:1]}
+    others = [backwards, backwards | {"hosts": plan["hosts"][::-1]}, rotated, plan]
+    digests = set()
+    for number, plans in enumerate(([plan], others), start=1):
+        world.note("", "a new process starts")
+        with replaced(os, getpid=partial(int, number)):
+            program = code.load()
+            # Python salts hash() afresh in each real process, so these simulated ones do too.
+            vars(program).setdefault("hash", partial(salted_hash, number))
+            for each in plans:
+                world.note("", call_of((run_id, revision, each)))
+                digests.add(digest_of(world, program.digest, (run_id, revision, each), {}))
+                world.require(SAME, len(digests) == 1, "the digests differ")
+
+
+def salted_hash(salt: int, value: object) -> int:
+    return hash((salt, value))
+
+
+def check_different(world: World, code: Code) -> None:
+    digest = code.load().digest
+    seen: dict[str, Release] = {}
+    # One dict, edited between the calls, finds code that remembers a plan by its identity.
+    plan: dict[str, Any] = {}
+    for release in world.vary("the releases", PLAIN_GROUP, GROUPS):
+        first = seen.setdefault(digest_of(world, digest, release, plan), release)
+        if first is not release:
+            world.note("", call_of(first))
+            world.note("", call_of(release))
+        world.require(DIFFERENT, first is release, "the two digests are equal")
+
+
+def check_algorithm(world: World, code: Code) -> None:
+    """Any bytes may be hashed, so this can show only that a digest came from another function."""
+    made = []
+
+    def watch(make: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+        made.append(make(*arguments, **named))
+        return made[-1]
+
+    names = {"new", *hashlib.algorithms_guaranteed} - {"sha256"}
+    watched = {name: partial(watch, getattr(hashlib, name)) for name in names}
+    with replaced(hashlib, **watched):
+        answer = digest_of(world, code.load().digest, PLAIN, {})
+    for each in made:
+        digits = each.hexdigest() if each.digest_size else each.hexdigest(32)
+        right = each.name == "sha256" or digits[:32] not in answer
+        world.require(SHA256, right, f"the digest was made with {each.name}, not with SHA-256")
+
+
+def digest_of(
+    world: World, digest: Callable[..., object], release: Release, plan: dict[str, Any]
+) -> str:
+    """Fill `plan` with a deep copy of the release's own, and take the digest of that."""
+    plan.clear()
+    # Unlike JSON, pickle keeps one object that stands in two places as one.
+    plan.update(pickle.loads(pickle.dumps(release[2])))
+    before = repr(plan)
+    answer = digest(release[0], release[1], plan)
     well_formed = isinstance(answer, str) and re.fullmatch("[0-9a-f]{64}", answer)
-    world.require(SHA256, well_formed, f"it returned {reprlib.repr(answer)}")
-    world.require(READ_ONLY, repr(plan) == repr(release[2]), f"the caller's plan is now {plan!r}")
+    world.require(SHA256, well_formed, f"it returned {show(answer)}")
+    changed = repr(plan) != before
+    if changed:
+        world.note("", f"{call_of(release)} leaves the plan as {show(plan)}")
+    world.require(READ_ONLY, not changed, "the caller's plan has changed")
     return str(answer)
+
+
+def call_of(release: Release) -> str:
+    return f"digest({', '.join(map(show, release))})"
+
+
+@contextmanager
+def replaced(module: ModuleType, **stand_ins: object) -> Iterator[None]:
+    """Like `unittest.mock.patch.multiple`, whose import alone would slow the check by half."""
+    originals = {name: getattr(module, name) for name in stand_ins}
+    vars(module).update(stand_ins)
+    try:
+        yield
+    finally:
+        vars(module).update(originals)
