@@ -1,12 +1,23 @@
-"""True receipts in untidy logs, and false ones with one or two things wrong."""
+"""Holds `audit` against the task's table, on every short log and on awkward ones."""
 
 import hashlib
 import json
-import reprlib
-from dataclasses import dataclass, field
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import permutations, product
+from typing import Any, NamedTuple
 
-from handrail.explore import Code, Lane, Rule, World
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    World,
+    awkward_texts,
+    edge_numbers,
+    near_twins,
+    show,
+    twin_pairs,
+)
 
 SECTION = "A receipt is a claim"
 CONTENT = Rule("content", "the receipt and the posters must match the last draft", SECTION)
@@ -19,126 +30,176 @@ FAULTS = 0
 DEFINES = ("audit",)
 
 RULE_FOR = {"ok": SOUND, "not_approved": AUTHORITY, "not_once": EFFECT, "mislabelled": EFFECT}
-TEXTS = {1: "Jazz at 7", 2: "Jazz at 8", 3: "Jazz at 9"}
+TEXT = "Jazz at 8"
+EVENTS_TOLD = 8
 
 Record = dict[str, Any]
 
 
-def digest(revision: int, run: str = "A", text: str = "") -> str:
-    covered = json.dumps([run, revision, text or TEXTS[revision]])
-    return hashlib.sha256(covered.encode("utf-8")).hexdigest()
-
-
-def drafted(revision: int, run: str = "A") -> Record:
-    return {"kind": "drafted", "run": run, "revision": revision, "text": TEXTS[revision]}
-
-
-def decided(about: str, approve: bool = True, reviewer: str = "ada", run: str = "A") -> Record:
-    return {
-        "kind": "decided",
-        "run": run,
-        "digest": about,
-        "reviewer": reviewer,
-        "approve": approve,
-    }
-
-
-def printed(simulation: bool = False, run: str = "A") -> Record:
-    return {"kind": "printed", "run": run, "simulation": simulation}
-
-
-@dataclass(frozen=True)
-class Case:
-    word: str
+class Audit(NamedTuple):
+    receipt: Record
     log: list[Record]
-    receipt: Record = field(default_factory=dict)
-    posters: str = TEXTS[2]
+    posters: str = TEXT
 
 
-DRAFT, YES, NO, PRINT = drafted(2), decided(digest(2)), decided(digest(2), False), printed()
-USUAL = [DRAFT, YES, PRINT]
-FORGED = digest(2, text="Free beer")
-RUN_B = [drafted(3, "B"), decided(digest(3, "B"), run="B"), printed(True, "B")]
+def digest_of(run: str, revision: int, text: str) -> str:
+    return hashlib.sha256(json.dumps([run, revision, text]).encode("utf-8")).hexdigest()
 
-CASES = {
-    "an ordinary run": Case("ok", USUAL),
-    "a run that was rejected, revised and approved": Case(
-        "ok", [drafted(1), decided(digest(1), False), *USUAL]
-    ),
-    "another run shares the log": Case("ok", [DRAFT, *RUN_B, YES, PRINT]),
-    "a rejection came second": Case("ok", [DRAFT, YES, decided(digest(2), False, "bo"), PRINT]),
-    "the approval was repeated later": Case("ok", [*USUAL, YES]),
-    "a rehearsal that says so": Case("ok", [DRAFT, YES, printed(True)], {"simulation": True}),
-    "the other run's receipt": Case(
-        "ok",
-        [*USUAL, drafted(1, "B"), decided(digest(1, "B"), True, "bo", "B"), printed(run="B")],
-        {"run": "B", "revision": 1, "digest": digest(1, "B"), "reviewer": "bo"},
-        TEXTS[1],
-    ),
-    "another run's id starts with this one's": Case("ok", [*USUAL, drafted(3, "A2")]),
-    "this run's id starts with another's": Case(
-        "ok",
-        [drafted(2, "A2"), decided(digest(2, "A2"), run="A2"), printed(run="A2"), drafted(3)],
-        {"run": "A2", "digest": digest(2, "A2")},
-    ),
-    "an empty log": Case("wrong_revision", []),
-    "only another run has this revision": Case("wrong_revision", [drafted(2, "B"), YES, PRINT]),
-    "the draft was replaced": Case("wrong_revision", [DRAFT, YES, drafted(3), PRINT]),
-    "the draft was replaced after the print": Case("wrong_revision", [*USUAL, drafted(3)]),
-    "a revision that was never written": Case("wrong_revision", USUAL, {"revision": 3}),
-    "another run's digest": Case("wrong_digest", USUAL, {"digest": digest(2, "B")}),
-    "a forgery that agrees with itself": Case(
-        "wrong_digest", [DRAFT, decided(FORGED), PRINT], {"digest": FORGED}, "Free beer"
-    ),
-    "the old text was printed": Case("wrong_text", [drafted(1), *USUAL], posters=TEXTS[1]),
-    "the posters have one more space": Case("wrong_text", USUAL, posters=TEXTS[2] + " "),
-    "wrong posters, and no print": Case("wrong_text", [DRAFT, YES], posters="JAZZ AT 8"),
-    "nothing was printed": Case("not_once", [DRAFT, YES]),
-    "only another run was printed": Case("not_once", [DRAFT, YES, printed(run="B")]),
-    "it was printed twice": Case("not_once", [*USUAL, PRINT]),
-    "a rehearsal, and then a real print": Case("not_once", [DRAFT, YES, printed(True), PRINT]),
-    "no decision, and no print": Case("not_once", [DRAFT]),
-    "nobody decided": Case("not_approved", [DRAFT, PRINT]),
-    "it was rejected": Case("not_approved", [DRAFT, NO, PRINT]),
-    "an approval came second": Case("not_approved", [DRAFT, NO, YES, PRINT]),
-    "the approval came after the print": Case("not_approved", [DRAFT, PRINT, YES]),
-    "an old draft was approved": Case(
-        "not_approved", [drafted(1), decided(digest(1)), DRAFT, PRINT]
-    ),
-    "the approval is another run's": Case(
-        "not_approved", [DRAFT, decided(digest(2), run="B"), PRINT]
-    ),
-    "someone else approved": Case("not_approved", USUAL, {"reviewer": "bo"}),
-    "someone else decided first": Case(
-        "not_approved", [DRAFT, decided(digest(2), True, "bo"), YES, PRINT]
-    ),
-    "a rehearsal that nobody approved": Case("not_approved", [DRAFT, printed(True)]),
-    "a rehearsal that says so, and that nobody approved": Case(
-        "not_approved", [DRAFT, printed(True)], {"simulation": True}
-    ),
-    "a rehearsal is passed off as real": Case("mislabelled", [DRAFT, YES, printed(True)]),
-    "a real print is passed off as a rehearsal": Case("mislabelled", USUAL, {"simulation": True}),
+
+def word_for(receipt: Record, log: list[Record], posters: str) -> str:
+    """The task's table."""
+    events = [event for event in log if event["run"] == receipt["run"]]
+    drafts = [event for event in events if event["kind"] == "drafted"]
+    if not drafts or drafts[-1]["revision"] != receipt["revision"]:
+        return "wrong_revision"
+    digest = digest_of(receipt["run"], receipt["revision"], drafts[-1]["text"])
+    prints = [event for event in events if event["kind"] == "printed"]
+    before = events[: events.index(prints[0])] if prints else []
+    first = next((event for event in before if event.get("digest") == digest), {})
+    holds = {
+        "wrong_digest": receipt["digest"] == digest,
+        "wrong_text": posters == drafts[-1]["text"],
+        "not_once": len(prints) == 1,
+        "not_approved": first.get("approve") and first["reviewer"] == receipt["reviewer"],
+        "mislabelled": prints and prints[0]["simulation"] == receipt["simulation"],
+    }
+    return next((word for word in holds if not holds[word]), "ok")
+
+
+def honest(run: str = "A", revision: int = 2, text: str = TEXT, reviewer: str = "ada") -> Audit:
+    """A true receipt, whose log is a draft, its approval and its print."""
+    decision = {"run": run, "digest": digest_of(run, revision, text), "reviewer": reviewer}
+    log = [
+        {"kind": "drafted", "run": run, "revision": revision, "text": text},
+        {"kind": "decided", **decision, "approve": True},
+        {"kind": "printed", "run": run, "simulation": False},
+    ]
+    return Audit({**decision, "revision": revision, "simulation": False}, log, text)
+
+
+RECEIPT, USUAL, _ = honest()
+DRAFT, YES, PRINT = USUAL
+NO, REHEARSAL = YES | {"approve": False}, PRINT | {"simulation": True}
+OLD_DRAFT, OLD_YES, _ = honest(revision=1, text="Jazz at 7").log
+DECISIONS = [YES, NO, YES | {"reviewer": "bo"}, NO | {"reviewer": "bo"}]
+STRAYS = [
+    *(*DECISIONS, PRINT, REHEARSAL, OLD_DRAFT, OLD_YES, OLD_YES | {"approve": False}),
+    *(DRAFT | {"revision": 1}, DRAFT | {"revision": 3}, *honest("B", 3).log),
+    *(event | {"run": "B"} for event in (DRAFT, YES, NO, REHEARSAL)),
+]
+
+
+def short_logs() -> Iterator[Audit]:
+    """Any of the usual events in any order, with one stray event anywhere among them."""
+    orders = [list(order) for length in range(4) for order in permutations(USUAL, length)]
+    logs = orders + [
+        [*log[:at], stray, *log[at:]]
+        for log in orders
+        if DRAFT in log and (len(log) == 3 or log[0] is DRAFT)
+        for stray in STRAYS
+        for at in range(len(log) + 1)
+    ]
+    logs += [[DRAFT, *three, PRINT] for three in product(DECISIONS[:3], repeat=3)]
+    logs += [[*old, *USUAL] for old in ([OLD_DRAFT, OLD_YES], [OLD_DRAFT, OLD_YES, PRINT])]
+    logs += [[OLD_DRAFT, OLD_YES | {"approve": False}, *USUAL], [*USUAL, PRINT, PRINT]]
+    logs += [[OLD_DRAFT | {"text": TEXT}, honest(revision=1).log[1], DRAFT, PRINT]]
+    for log in logs:
+        revisions = [each["revision"] for each in log if "revision" in each and each["run"] == "A"]
+        if revisions == sorted(set(revisions)):
+            yield Audit(RECEIPT, log)
+
+
+def false_receipts() -> Iterator[Audit]:
+    """Every mix of false fields, since the first row that applies must win."""
+    forged, forged_log, _ = honest(text="Free beer")
+    yield Audit(forged, [DRAFT, *forged_log[1:]], "Free beer")
+    yield Audit(honest(revision=1, text="Jazz at 7").receipt, [OLD_DRAFT, OLD_YES, DRAFT, PRINT])
+    logs = [USUAL, [DRAFT, YES, REHEARSAL], [DRAFT], [DRAFT, NO, REHEARSAL], [DRAFT, PRINT]]
+    logs += [[OLD_DRAFT, *USUAL], [DRAFT, NO, PRINT, REHEARSAL]]
+    lies = {"revision": 3, "digest": forged["digest"], "reviewer": "bo", "simulation": True}
+    for *values, log, posters in product(
+        *((RECEIPT[field], lie) for field, lie in lies.items()), logs, (TEXT, "Jazz at 7")
+    ):
+        yield Audit(RECEIPT | dict(zip(lies, values, strict=True)), log, posters)
+
+
+def unusual_values() -> Iterator[Audit]:
+    for text in ("", *awkward_texts("x")):
+        yield from (honest(run=text), honest(text=text), honest(reviewer=text))
+    for revision in edge_numbers(10, 300, 2**53, smallest=0):
+        older, newer = honest(revision=revision), honest(revision=revision + 1)
+        yield from (older, Audit(older.receipt, newer.log))
+        yield from (Audit(each.receipt, [older.log[0], *newer.log]) for each in (older, newer))
+    for twin in ("", *near_twins(YES["digest"])):
+        yield Audit(RECEIPT | {"digest": twin}, USUAL)
+        yield Audit(RECEIPT, [DRAFT, YES | {"digest": twin}, PRINT])
+    for pair in (("ada", ""), *twin_pairs("ada")):
+        for one, other in (pair, pair[::-1]):
+            yield honest(text=one)._replace(posters=other)
+            yield Audit(RECEIPT | {"reviewer": other}, honest(reviewer=one).log)
+            receipt, log, _ = honest(run=one)
+            yield Audit(receipt, [*log, *honest(other, 3).log])
+
+
+def long_logs() -> Iterator[Audit]:
+    others = [PRINT | {"run": f"B{number}"} for number in range(1100)]
+    drafts = [DRAFT | {"revision": number} for number in range(1100)]
+    yield Audit(RECEIPT, [DRAFT, YES, *others, PRINT])
+    yield Audit(RECEIPT, [DRAFT, NO, *[YES] * 1100, PRINT])
+    yield Audit(RECEIPT, [DRAFT, *[OLD_YES] * 1100, YES, PRINT])
+    receipt, log, _ = honest(revision=1100)
+    yield Audit(receipt, [*drafts, *log])
+
+
+PLAIN: dict[str, list[Audit]] = {}
+for plain in sorted([*short_logs(), *false_receipts()], key=lambda audit: len(audit.log)):
+    PLAIN.setdefault(f"receipts that are {word_for(*plain)!r} come one by one", []).append(plain)
+UNUSUAL = {
+    "receipts with unusual texts and numbers come one by one": unusual_values,
+    "receipts with long logs come one by one": long_logs,
 }
 
 
 def scenario(world: World, code: Code) -> None:
-    case = world.case("audit", CASES)
-    usual = {"run": "A", "revision": 2, "digest": digest(2), "reviewer": "ada", "simulation": False}
-    receipt = usual | case.receipt
-    for event in case.log:
-        world.note("log", told(event), Lane.STORE)
-    world.note("receipt", told(receipt), Lane.OUTSIDE)
-    world.note("posters", repr(case.posters), Lane.OUTSIDE)
-    rule = RULE_FOR.get(case.word, CONTENT)
-    given = dict(receipt), [dict(event) for event in case.log]
-    with world.blame(rule):
-        word = code.load().audit(*given, case.posters)
-    world.require(
-        rule, word == case.word, f"audit returned {reprlib.repr(word)}, not {case.word!r}"
-    )
-    world.require(rule, given == (receipt, case.log), "audit changed one of its arguments")
+    unusual = world.vary("the audits", None, UNUSUAL)
+    cases = unusual() if unusual else world.case("word", PLAIN)
+    # Right code may recurse once for each event.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 3000)
+    try:
+        judge(world, code.load().audit, cases)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def judge(world: World, audit: Callable[..., object], cases: Iterable[Audit]) -> None:
+    for case in cases:
+        wanted = word_for(*case)
+        rule = RULE_FOR.get(wanted, CONTENT)
+        # Parsed afresh, so that equal values are not also the same object.
+        given = json.loads(json.dumps(case))
+        try:
+            word = audit(*given)
+        except Exception as error:
+            tell(world, case)
+            world.fail_with(rule, error)
+        if word != wanted or given != list(case):
+            tell(world, case)
+        world.require(rule, word == wanted, f"audit returned {show(word)}, not {wanted!r}")
+        world.require(rule, given == list(case), "audit changed one of its arguments")
+
+
+def tell(world: World, case: Audit) -> None:
+    lines = [told(event) for event in case.log] or ["no events"]
+    if (more := len(lines) - EVENTS_TOLD) > 0:
+        lines[EVENTS_TOLD // 2 : -EVENTS_TOLD // 2] = [f"{more} more events like the last"]
+    for line in lines:
+        world.note("log", line, Lane.STORE)
+    world.note("receipt", told(case.receipt), Lane.OUTSIDE)
+    world.note("posters", show(case.posters), Lane.OUTSIDE)
 
 
 def told(record: Record) -> str:
-    short = record | ({"digest": record["digest"][:6] + "..."} if "digest" in record else {})
-    return ", ".join(f"{key}={value!r}" for key, value in short.items())
+    if len(digest := record.get("digest", "")) > 12:
+        record = record | {"digest": f"{digest[:6]}...{digest[-4:]}"}
+    return ", ".join(f"{key}={show(value)}" for key, value in record.items())

@@ -2,7 +2,7 @@
 
 from handrail.explore import Code, Outcome, Report, Rule, World, explore
 
-from .shippers import AUTHORITY, REPEATS, Flaw, Ship, careful, shipper
+from .shippers import AUTHORITY, EFFECTS, REPEATS, RIGHT, Ship, broken
 
 SECTION = "Test the test"
 FAIR = Rule("fair", "a shipper that keeps the contract must pass", SECTION)
@@ -14,24 +14,26 @@ RULES = (FAIR, CATCHES_AUTHORITY, CATCHES_EFFECTS, CATCHES_REPEATS)
 FAULTS = 1
 DEFINES = ("scenario",)
 
-RIGHT = {
-    "a right shipper, whose key is the order's id": shipper(None),
-    "a right shipper, which numbers its keys and asks the courier twice": careful,
+FLAWS = {
+    f"your scenario gets a shipper that, {when.value}, {does.value}": (rule, broken(when, does))
+    for rule, flaws in (
+        (CATCHES_AUTHORITY, AUTHORITY),
+        (CATCHES_EFFECTS, EFFECTS),
+        (CATCHES_REPEATS, REPEATS),
+    )
+    for when, does in flaws
 }
-RULE_FOR = dict.fromkeys(AUTHORITY, CATCHES_AUTHORITY) | dict.fromkeys(REPEATS, CATCHES_REPEATS)
 
 
 def scenario(world: World, code: Code) -> None:
     # A flaw is a fault, so a scenario that fails everything is told so before it is credited.
-    flaws = {"": None} | {f"your scenario gets a shipper that {each.value}": each for each in Flaw}
-    flaw = world.choose("flaw", flaws)
-    if flaw is None:
-        ship = world.case("right", {f"your scenario gets {name}": RIGHT[name] for name in RIGHT})
-        judge_fairness(world, tried_on(code, ship))
-    else:
-        report = tried_on(code, shipper(flaw))
-        rule = RULE_FOR.get(flaw, CATCHES_EFFECTS)
+    if flaw := world.choose("flaw", {"": None} | FLAWS):
+        rule, ship = flaw
+        report = tried_on(code, ship)
         world.require(rule, report.outcome is Outcome.FAILED, f"it got through: {report}")
+    else:
+        right = {f"your scenario gets a right shipper, {how}": RIGHT[how] for how in RIGHT}
+        judge_fairness(world, tried_on(code, world.case("right", right)))
 
 
 def tried_on(code: Code, ship: Ship) -> Report:

@@ -1,79 +1,180 @@
-"""Settles one claim under faults, then others without, and then all of them again."""
+"""Settles claims under faults, then others without, and then all of them again."""
 
-import reprlib
-from contextlib import suppress
-from itertools import count
-from unittest.mock import patch
+import datetime
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from handrail.explore import Code, Lane, World
+from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show, twin_pairs
 
-from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Saved
+from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Form, Saved
 
 RULES = (PAID_ONCE, TOLD_ONCE, TRUE_MESSAGE, HONEST, SETTLED)
 FAULTS = 2
 DEFINES = ("settle",)
 
-
-def scenario(world: World, code: Code) -> None:
-    saved, bank = Saved(world), dict[str, str]()
-    world.show_state(lambda: dict(saved))
-
-    lives = count(1)
-    results: dict[Claim, tuple[object, ...]] = {}
-
-    def settle(claim: Claim) -> object:
-        # A real restart brings a later time, another process id and a new salt for hash().
-        life = next(lives)
-        with patch("time.time", lambda: life * 100_000.0), patch("os.getpid", lambda: life):
-            program = code.load()
-            vars(program).setdefault("hash", lambda value: hash((life, value)))
-            return program.settle(
-                claim.name, claim.who, claim.cents, saved, claim.pay, claim.notify
-            )
-
-    def settle_another(name: str, who: str, cents: int) -> None:
-        claim = Claim(world, name, who, cents, bank)
-        world.note("", f"{who} claims {cents} cents, as {name}", Lane.OUTSIDE)
-        results[claim] = judge(world, claim, settle(claim), may_not_know=False)
-
-    first = Claim(world, "C12", "Kim", 1500, bank)
-    world.note("", "Kim claims 1500 cents, as C12", Lane.OUTSIDE)
-    may_not_know = False
-    while True:
-        with world.process() as process, suppress(TimeoutError):
-            answer = settle(first)
-            world.ensure_alive()
-            break
-        may_not_know |= process.crashed and first.answered
-        if not results and world.choose("queue", {"": False, "another claim gets in first": True}):
-            settle_another("C7", "Ada", 900)
-        world.note("", "a new process starts")
-    results[first] = judge(world, first, answer, may_not_know)
-
-    settle_another("C1", "Kim", 1500)
-    settle_another("C123", "Bo", 700)
-
-    for claim, result in results.items():
-        world.note("", f"settle is called again for {claim.name}", Lane.OUTSIDE)
-        again = settle(claim)
-        told = f"it returned {reprlib.repr(again)}, and before that {result}"
-        world.require(SETTLED, as_tuple(again) == result, told)
+FIRST = Form("C12")
+ODD_TEXT = " Zoe\u0308 'a:b|c,d;e/f=g' \"\\\n"
 
 
-def judge(world: World, claim: Claim, answer: object, may_not_know: bool) -> tuple[object, ...]:
-    result, returned = as_tuple(answer), f"settle returned {reprlib.repr(answer)}"
+class Office:
+    """Makes each call in a new process, and judges what it returns."""
+
+    def __init__(self, world: World, code: Code) -> None:
+        self.world, self.code = world, code
+        self.saved, self.bank = Saved(world), dict[str, str]()
+        self.claims: list[Claim] = []
+        self.waiting: list[Claim] = []
+        self.life = 0
+
+    def state(self) -> object:
+        seen = [
+            (each.name, each.reference, each.answered, each.told, each.may_not_know, each.result)
+            for each in self.claims
+        ]
+        return dict(self.saved), self.bank, seen, [each.name for each in self.waiting], self.life
+
+    def receive(self, form: Form) -> Claim:
+        claim = Claim(self.world, form, self.bank)
+        self.claims.append(claim)
+        text = f"{show(form.who)} claims {form.cents} cents, as {claim.name}"
+        self.world.note("", text, Lane.OUTSIDE)
+        return claim
+
+    def call(self, claim: Claim) -> object:
+        self.life += 1
+        program = self.code.load()
+        # A real restart brings a new salt for hash().
+        vars(program).setdefault("hash", lambda value: hash((self.life, value)))
+        return program.settle(*claim.form[:3], self.saved, claim.pay, claim.notify)
+
+    def settle(self, forms: list[Form]) -> None:
+        for claim in map(self.receive, forms):
+            judge(self.world, claim, self.call(claim))
+
+    def settle_under_faults(self, forms: list[Form], meanwhile: list[Form]) -> None:
+        """A claim whose call does not return goes to the back of the queue."""
+        world = self.world
+        self.waiting = [self.receive(form) for form in forms]
+        while self.waiting:
+            claim = self.waiting.pop(0)
+            if len(forms) > 1:
+                world.note("", f"settle is called for {claim.name}", Lane.OUTSIDE)
+            with world.process() as process, suppress(TimeoutError):
+                judge(world, claim, self.call(claim))
+            if not claim.result:
+                claim.may_not_know |= process.crashed and claim.answered
+                self.waiting.append(claim)
+                self.settle(meanwhile)
+                meanwhile = []
+                world.note("", "a new process starts")
+
+    def ask_again(self, claims: list[Claim]) -> None:
+        for claim in claims:
+            self.world.note("", f"settle is called again for {claim.name}", Lane.OUTSIDE)
+            again = self.call(claim)
+            told = f"it returned {show(again)}, and before that {show(claim.result)}"
+            self.world.require(SETTLED, as_tuple(again) == claim.result, told)
+
+
+def judge(world: World, claim: Claim, answer: object) -> None:
+    result, returned = as_tuple(answer), f"settle returned {show(answer)}"
     world.require(PAID_ONCE, claim.reference, f"{returned}, and {claim.name} was never paid")
     named = len(result) == 2 and result[0] == claim.reference
-    world.require(PAID_ONCE, named, f"{returned}, not a pair that starts with {claim.reference!r}")
+    wanted = f"a pair that starts with {show(claim.reference)}"
+    world.require(PAID_ONCE, named, f"{returned}, not {wanted}")
     if result[1] == "unknown":
-        world.require(HONEST, may_not_know, f"{returned}, with no crash after the bank answered")
+        told = f"{returned}, with no crash after the bank answered"
+        world.require(HONEST, claim.may_not_know, told)
     else:
         went = "went" if claim.told else "never went"
         sent = claim.told and result[1] == "sent"
         world.require(HONEST, sent, f"{returned}, and the message {went}")
-    claim.settled = True
-    return result
+    claim.result = result
 
 
 def as_tuple(answer: object) -> tuple[object, ...]:
     return tuple(answer) if isinstance(answer, tuple | list) else ()
+
+
+class FollowsTime(datetime.datetime):
+    """Reads the clock through `time.time`, which the real class does not."""
+
+    @classmethod
+    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
+        return cls.fromtimestamp(time.time(), tz)
+
+
+@contextmanager
+def moving_time(life: Callable[[], int]) -> Iterator[None]:
+    """Give each process its own id and a later day, and let it back off without waiting."""
+
+    # unittest.mock could do this, but is slow to import.
+    real = time.time, time.sleep, datetime.datetime, os.getpid
+    vars(time).update(time=lambda: life() * 100_000.0, sleep=lambda seconds: None)
+    vars(datetime)["datetime"], os.getpid = FollowsTime, life
+    try:
+        yield
+    finally:
+        time.time, time.sleep, vars(datetime)["datetime"], os.getpid = real
+
+
+def numbered(count: int) -> list[Form]:
+    return [Form(f"N{number}") for number in range(count)]
+
+
+def named_after_keys(office: Office) -> list[Form]:
+    """Claims whose ids are the keys that the code made for the first claim, or parts of them."""
+    names = []
+    for key in (*office.saved.ever_written, *office.bank):
+        if isinstance(key, str):
+            before, name, after = key.partition(FIRST.name)
+            names += [key, name + after, before + name]
+    return [Form(name) for name in dict.fromkeys(names) if name != FIRST.name]
+
+
+def similar(_: Office) -> list[Form]:
+    names = [name for pair in twin_pairs(FIRST.name) for name in pair if name != FIRST.name]
+    forms = [Form(name) for name in dict.fromkeys([*names, "", "7", "07", "C-12", "C/12", "C_12"])]
+    # These give one key to code that joins the arguments.
+    forms += [Form("D1", cents=1500), Form("D11", cents=500)]
+    for mark in ("", ":", "/", "-", "|"):
+        forms += [Form(f"E{mark}a{mark}b", "c"), Form(f"E{mark}a", f"b{mark}c")]
+    return forms
+
+
+def awkward(_: Office) -> list[Form]:
+    texts = awkward_texts("Kim")
+    forms = [Form(f"T{at}", text, reference=f"{text}#") for at, text in enumerate(texts)]
+    forms += [Form(f"R{word}", reference=word) for word in ("sent", "unknown", "007", "null")]
+    return forms + [Form(f"M{cents}", cents=cents) for cents in (0, 1, 29, 2**53 + 1)]
+
+
+LATER = {
+    "later claims have similar ids": similar,
+    "later claims have unusual names, amounts and references": awkward,
+    "later claims have ids like the keys that your code makes": named_after_keys,
+}
+
+
+def scenario(world: World, code: Code) -> None:
+    office = Office(world, code)
+    world.show_state(lambda: dict(office.saved))
+    world.merge_crashes(office.state)
+    strikes = world.repeat_faults(110)
+    odd = Form(ODD_TEXT, ODD_TEXT, reference=f"{ODD_TEXT}# ")
+    first = world.vary("the claim", FIRST, {"the claim is full of punctuation": odd}, faults=1)
+    rivals = world.vary("the queue", [], {"two claims are in the queue": [Form("C7")]}, faults=2)
+    meanwhile = world.vary("the number of claims that get in before a retry", 0, Sizes(12), 1)
+    later = world.vary("the later claims", None, LATER)
+    crowd = world.vary("the number of later claims", 0, Sizes(130))
+
+    with moving_time(lambda: office.life):
+        office.settle_under_faults([first, *rivals], numbered(meanwhile))
+        if not (rivals or meanwhile or strikes > 1):
+            usual = [Form("C1"), Form("C123", "Bo", 700), *numbered(crowd)]
+            office.settle(later(office) if later else usual)
+        # A repeat must also leave the claim ready for the next repeat.
+        office.ask_again([*office.claims, office.claims[0]])

@@ -1,9 +1,9 @@
 """The world around a claim: a store, a bank that knows keys, and a phone network that does not."""
 
-import reprlib
 from collections.abc import Iterator, MutableMapping
+from typing import NamedTuple
 
-from handrail.explore import Lane, Rule, World
+from handrail.explore import Lane, Rule, World, show
 
 KEYS, NO_KEY = "A key makes a repeat harmless", "When there is no key"
 PAID_ONCE = Rule("paid-once", "each claim must be paid exactly once", KEYS, weight=2)
@@ -19,6 +19,7 @@ class Saved(MutableMapping[str, str]):
     def __init__(self, world: World) -> None:
         self._world = world
         self._data: dict[str, str] = {}
+        self.ever_written: list[object] = []
 
     def __getitem__(self, key: str) -> str:
         return self._data[key]
@@ -26,16 +27,17 @@ class Saved(MutableMapping[str, str]):
     def __setitem__(self, key: str, value: str) -> None:
         if not isinstance(value, str):
             raise TypeError(f"saved holds strings, not {type(value).__name__}. Try json.dumps")
-        self._world.crash_point(f"before saving {key!r}")
+        self._world.crash_point(f"before saving {show(key)}")
         self._data[key] = value
-        self._world.note("store", f"saves {key!r}", Lane.STORE)
-        self._world.crash_point(f"after saving {key!r}")
+        self.ever_written.append(key)
+        self._world.note("store", f"saves {show(key)}", Lane.STORE)
+        self._world.crash_point(f"after saving {show(key)}")
 
     def __delitem__(self, key: str) -> None:
-        self._world.crash_point(f"before deleting {key!r}")
+        self._world.crash_point(f"before deleting {show(key)}")
         del self._data[key]
-        self._world.note("store", f"deletes {key!r}", Lane.STORE)
-        self._world.crash_point(f"after deleting {key!r}")
+        self._world.note("store", f"deletes {show(key)}", Lane.STORE)
+        self._world.crash_point(f"after deleting {show(key)}")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._data)
@@ -44,29 +46,40 @@ class Saved(MutableMapping[str, str]):
         return len(self._data)
 
 
+class Form(NamedTuple):
+    """A claim as it comes in, with the bank's reference for it, in which # is a serial number."""
+
+    name: str
+    who: str = "Kim"
+    cents: int = 1500
+    reference: str = "REF-#"
+
+
 class Claim:
     """What the bank and the passenger have seen of one claim. `bank` is shared by all."""
 
-    def __init__(self, world: World, name: str, who: str, cents: int, bank: dict[str, str]) -> None:
-        self.world, self.name, self.who, self.cents, self.bank = world, name, who, cents, bank
+    def __init__(self, world: World, form: Form, bank: dict[str, str]) -> None:
+        self.world, self.form, self.bank = world, form, bank
+        self.name, self.who, self.cents = show(form.name), form.who, form.cents
         self.reference: str | None = None
-        self.answered = self.told = self.settled = False
+        self.answered = self.told = self.may_not_know = False
+        self.result: tuple[object, ...] | None = None
 
     def pay(self, key: str, passenger: str, cents: int) -> str:
         world = self.world
-        world.require(SETTLED, not self.settled, "it calls the bank again")
+        world.require(SETTLED, not self.result, "it calls the bank again")
         world.require(PAID_ONCE, isinstance(key, str), "the bank's key must be a string")
         world.crash_point("before the bank is asked")
         self._may_time_out("the request to the bank is lost: TimeoutError")
         if key in self.bank:
-            world.note("bank", f"knows the key, and answers {self.bank[key]}", Lane.OUTSIDE)
+            world.note("bank", f"knows the key, and answers {show(self.bank[key])}", Lane.OUTSIDE)
         else:
-            self.bank[key] = f"REF-{len(self.bank) + 1}"
-            paid = f"{reprlib.repr(cents)} to {reprlib.repr(passenger)}"
-            world.note("bank", f"sees a new key, and pays {paid}: {self.bank[key]}", Lane.OUTSIDE)
+            self.bank[key] = self.form.reference.replace("#", str(len(self.bank) + 1), 1)
+            paid = f"{show(cents)} to {show(passenger)}: {show(self.bank[key])}"
+            world.note("bank", f"sees a new key, and pays {paid}", Lane.OUTSIDE)
             world.require(PAID_ONCE, not self.reference, f"{self.name} has been paid twice")
             right = (passenger, cents) == (self.who, self.cents)
-            world.require(PAID_ONCE, right, f"the claim is for {self.cents} to {self.who!r}")
+            world.require(PAID_ONCE, right, f"the claim is for {self.cents} to {show(self.who)}")
             self.reference = self.bank[key]
         own = self.bank[key] == self.reference
         world.require(PAID_ONCE, own, f"that was another claim's payment: {self.name} gets nothing")
@@ -78,12 +91,13 @@ class Claim:
     def notify(self, passenger: str, reference: str) -> None:
         world = self.world
         world.crash_point("before the message goes")
-        text = f"{reprlib.repr(passenger)} is told of {reprlib.repr(reference)}"
+        text = f"{show(passenger)} is told of {show(reference)}"
         world.note("phone", text, Lane.OUTSIDE)
-        world.require(SETTLED, not self.settled, "a result had been returned already")
+        world.require(SETTLED, not self.result, "a result had been returned already")
         world.require(TOLD_ONCE, not self.told, "that is the second message for this claim")
         true = self.reference and (passenger, reference) == (self.who, self.reference)
-        world.require(TRUE_MESSAGE, true, f"the payment to {self.who!r} is {self.reference}")
+        payment = f"the payment to {show(self.who)} is {show(self.reference)}"
+        world.require(TRUE_MESSAGE, true, payment)
         self.told = True
         world.crash_point("after the message has gone")
 

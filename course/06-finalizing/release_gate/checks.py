@@ -1,8 +1,10 @@
-"""A table of test runs, and what each has shown."""
+"""Holds `gate` against the three rules, on every short test run and on awkward ones."""
 
-import reprlib
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 
-from handrail.explore import Code, Rule, World
+from handrail.explore import Code, Lane, Rule, World, colliding_names, near_twins, show, twin_pairs
 
 SECTION = "A skip is not a pass"
 FAILURE = Rule("failure", "every failure and error must be reported", SECTION)
@@ -13,52 +15,102 @@ RULES = (FAILURE, NO_EVIDENCE, EARNED)
 FAULTS = 0
 DEFINES = ("gate",)
 
-RULE_FOR = {"failed": FAILURE, "blocked": NO_EVIDENCE, "passed": EARNED}
+RULE_FOR = {"passed": EARNED, "blocked": NO_EVIDENCE, "failed": FAILURE}
+OUTCOMES = ("passed", "skipped", "failed", "error", "cancelled")
 
-# The required tests, the results, and the verdict with its names. An underscore is a space.
-TABLE = (
-    ("pay", "pay:passed", "passed"),
-    ("pay", "pay:skipped", "blocked pay"),
-    ("pay", "pay:failed", "failed pay"),
-    ("pay", "pay:error", "failed pay"),
-    ("pay", "", "blocked pay"),
-    ("pay", "pay:cancelled", "blocked pay"),
-    ("pay", "pay:xfailed", "blocked pay"),
-    ("pay", "pay:xpassed", "blocked pay"),
-    ("pay", "pay:PASSED", "blocked pay"),
-    ("pay", "pay:passed_", "blocked pay"),
-    ("pay", "pay:passed pay:cancelled", "passed"),
-    ("pay", "pay:error Ship:error", "failed Ship pay"),
-    ("pay Ship", "", "blocked Ship pay"),
-    ("pay", "payroll:passed", "blocked pay"),
-    ("pay ship", "pay:passed pay:passed", "blocked ship"),
-    ("pay ship", "ship:passed pay:passed", "passed"),
-    ("pay ship", "pay:skipped ship:failed", "failed ship"),
-    ("pay", "pay:failed pay:passed", "failed pay"),
-    ("pay", "pay:passed pay:error", "failed pay"),
-    ("pay", "pay:skipped pay:passed", "passed"),
-    ("pay", "pay:passed pay:skipped", "passed"),
-    ("pay", "pay:passed docs:skipped lint:cancelled", "passed"),
-    ("pay", "pay:passed docs:passed", "passed"),
-    ("pay", "pay:passed docs:failed", "failed docs"),
-    ("", "", "blocked"),
-    ("", "docs:passed", "blocked"),
-    ("", "docs:error", "failed docs"),
-    ("a", "f:failed e:error d:error c:error b:error a:failed f:error", "failed a b c d e f"),
-    ("a b c d e f g", "g:skipped g:skipped c:passed a:skipped", "blocked a b d e f g"),
-)
+Run = tuple[set[str], list[tuple[str, str]]]
+
+
+def verdict_for(required: set[str], results: list[tuple[str, str]]) -> tuple[str, list[str]]:
+    """The task's three rules."""
+    if failed := {name for name, outcome in results if outcome in ("failed", "error")}:
+        return "failed", sorted(failed)
+    unproven = required - {name for name, outcome in results if outcome == "passed"}
+    return "blocked" if unproven or not required else "passed", sorted(unproven)
+
+
+def short_runs() -> Iterator[Run]:
+    results = list(product(("pay", "ship"), OUTCOMES))
+    for required, length in product((["pay"], ["pay", "ship"], []), (1, 0, 2)):
+        yield from ((set(required), list(run)) for run in product(results, repeat=length))
+    yield from (({"pay"}, list(run)) for run in product(results[:5], repeat=3))
+
+
+def unusual_outcomes() -> Iterator[Run]:
+    words = ["", "ok", "success", "pass", "xpassed", "xfailed", "flaky", "rerun", "timeout"]
+    words += ["fail", "failure", "errored", "crashed", "broken", "blocked", "not passed"]
+    words += [twin for word in ("passed", "failed", "error") for twin in near_twins(word)]
+    passed = ("pay", "passed")
+    for word in (*words, "passed: 3", "failed: timeout", "error (setup)"):
+        odd = ("pay", word)
+        for results in ([odd], [passed, odd], [odd, passed], [passed, ("docs", word)]):
+            yield {"pay"}, results
+
+
+def unusual_names() -> Iterator[Run]:
+    others = ("", "pay[1]", "pay::card", "tests/pay", "test_pay", "pay*", "_pay", "Ship", "passed")
+    pairs = [*(("pay", other) for other in others), ("t9", "t10"), *twin_pairs("pay")]
+    for pair in (*pairs, *colliding_names("pay")[:9]):
+        for one, other in (pair, pair[::-1]):
+            yield {one}, [(other, "passed")]
+            yield {one}, [(one, "passed"), (other, "failed")]
+            yield {one, other}, []
+            yield {one, other}, [(one, "error"), (other, "failed")]
+            yield {one, other}, [(one, "passed"), (other, "passed")]
+
+
+def long_runs() -> Iterator[Run]:
+    names = [f"t{number}" for number in range(1100)]
+    passes = [(name, "passed") for name in names]
+    yield from ((set(names), results) for results in (passes, passes[:-1], []))
+    yield {"t0"}, [(name, "failed") for name in names]
+    for rare, usual in (("failed", "passed"), ("passed", "skipped")):
+        reruns = [("pay", usual)] * len(names)
+        yield {"pay"}, [("pay", rare), *reruns]
+        yield {"pay"}, [*reruns, ("pay", rare)]
+
+
+SHORT = {
+    f"the gate judges runs that are {verdict}, one by one": [
+        run for run in short_runs() if verdict_for(*run)[0] == verdict
+    ]
+    for verdict in RULE_FOR
+}
+UNUSUAL = {
+    "the gate judges runs with unusual outcomes, one by one": unusual_outcomes,
+    "the gate judges runs with similar names, one by one": unusual_names,
+    "the gate judges long runs, one by one": long_runs,
+}
 
 
 def scenario(world: World, code: Code) -> None:
-    rows = {}
-    for names, runs, wanted in TABLE:
-        results = [tuple(run.replace("_", " ").split(":")) for run in runs.split()]
-        label = f"the required tests are {names.split()}, and the results are {results}"
-        rows[label] = set(names.split()), results, wanted.split()
-    required, results, (verdict, *tests) = world.case("run", rows)
-    rule, given = RULE_FOR[verdict], (set(required), list(results))
-    with world.blame(rule):
-        answer = code.load().gate(*given)
-    right = isinstance(answer, tuple | list) and list(answer) == [verdict, tests]
-    world.require(rule, right, f"gate returned {reprlib.repr(answer)}, not {(verdict, tests)}")
-    world.require(rule, given == (required, results), "gate changed one of its arguments")
+    unusual = world.vary("the runs", None, UNUSUAL)
+    runs = unusual() if unusual else world.case("verdict", SHORT)
+    # Right code may recurse once for each result.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 3000)
+    try:
+        judge(world, code.load().gate, runs)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def judge(world: World, gate: Callable[..., object], runs: Iterable[Run]) -> None:
+    for run in runs:
+        wanted, given = verdict_for(*run), (set(run[0]), list(run[1]))
+        rule = RULE_FOR[wanted[0]]
+        try:
+            answer = gate(*given)
+        except Exception as error:
+            tell(world, run)
+            world.fail_with(rule, error)
+        right = isinstance(answer, tuple | list) and tuple(answer) == wanted
+        if not right or given != run:
+            tell(world, run)
+        world.require(rule, right, f"gate returned {show(answer)}, not {show(wanted)}")
+        world.require(rule, given == run, "gate changed one of its arguments")
+
+
+def tell(world: World, run: Run) -> None:
+    world.note("required", show(sorted(run[0])), Lane.OUTSIDE)
+    world.note("results", show(run[1]), Lane.OUTSIDE)
