@@ -5,6 +5,7 @@ by its schedule alone. Members are counted from 1, because 0 stands for the plai
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from random import Random
 from typing import Generic, Protocol, TypeVar
 
@@ -99,14 +100,8 @@ class Sequences(Generic[T]):
         if not elements or longest < 1 or count < 1:
             raise ValueError("sequences need an element, and a length and a count of 1 or more")
         self._elements = elements
-        self.last = self._number([len(elements) - 1] * longest)
-        numbers = set(range(1, min(count // 2, self.last) + 1))
-        random = Random(seed)
-        while len(numbers) < min(count, self.last):
-            # Only random() is promised to give the same numbers on every Python.
-            length = 1 + int(random.random() * longest)
-            numbers.add(self._number([int(random.random() * len(elements)) for _ in range(length)]))
-        self.tried = tuple(sorted(numbers))
+        self.last = _number([len(elements) - 1] * longest, len(elements))
+        self.tried = _sample(len(elements), longest, min(count, self.last), seed)
 
     def member(self, number: int) -> list[T]:
         return [self._elements[index] for index in self._indexes(number)]
@@ -114,17 +109,10 @@ class Sequences(Generic[T]):
     def simpler(self, number: int) -> Iterator[int]:
         indexes = self._indexes(number)
         for at in range(len(indexes) if len(indexes) > 1 else 0):
-            yield self._number(indexes[:at] + indexes[at + 1 :])
+            yield _number(indexes[:at] + indexes[at + 1 :], len(self._elements))
         for at, index in enumerate(indexes):
             for earlier in range(index):
-                yield self._number([*indexes[:at], earlier, *indexes[at + 1 :]])
-
-    def _number(self, indexes: Sequence[int]) -> int:
-        """Lists are numbered as a spreadsheet names its columns: A, B, ..., AA, AB."""
-        number = 0
-        for index in indexes:
-            number = number * len(self._elements) + index + 1
-        return number
+                yield _number([*indexes[:at], earlier, *indexes[at + 1 :]], len(self._elements))
 
     def _indexes(self, number: int) -> list[int]:
         indexes: list[int] = []
@@ -132,3 +120,23 @@ class Sequences(Generic[T]):
             number, index = divmod(number - 1, len(self._elements))
             indexes.insert(0, index)
         return indexes
+
+
+def _number(indexes: Sequence[int], elements: int) -> int:
+    """Lists are numbered as a spreadsheet names its columns: A, B, ..., AA, AB."""
+    number = 0
+    for index in indexes:
+        number = number * elements + index + 1
+    return number
+
+
+@cache
+def _sample(elements: int, longest: int, count: int, seed: int) -> tuple[int, ...]:
+    """The numbers of the lists to try. It is cached, because a scenario asks on every run."""
+    numbers = set(range(1, count // 2 + 1))
+    random = Random(seed)
+    while len(numbers) < count:
+        # Only random() is promised to give the same numbers on every Python.
+        length = 1 + int(random.random() * longest)
+        numbers.add(_number([int(random.random() * elements) for _ in range(length)], elements))
+    return tuple(sorted(numbers))
