@@ -13,22 +13,31 @@ import sqlite3
 import tempfile
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from handrail.explore.sqlite_connection import WatchedConnection
 from handrail.explore.story import Lane
 from handrail.explore.world import World
 
+T = TypeVar("T")
 Writer = Callable[[sqlite3.Connection], object]
 
 
 class Database:
-    """One database file for one run of a scenario. `setup` is SQL that runs first, unseen."""
+    """One database file for one run of a scenario.
 
-    def __init__(self, world: World, setup: str = "") -> None:
+    `setup` is SQL that runs first, unseen. `rows` then fills tables, given by their names.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        setup: str = "",
+        rows: Mapping[str, Iterable[Sequence[object]]] | None = None,
+    ) -> None:
         self._world = world
         self._folder = tempfile.TemporaryDirectory(prefix="handrail-")
         self._path = Path(self._folder.name, "simulated.db")
@@ -37,6 +46,7 @@ class Database:
         self._own: sqlite3.Connection = self._open(isolation_level=None)
         try:
             self._own.executescript(setup)
+            self._fill(rows or {})
         except sqlite3.Error:
             self.close()
             raise
@@ -45,18 +55,31 @@ class Database:
         """A connection that lasts as long as its process. The options are sqlite3.connect's."""
         self._world.ensure_alive()
         self._release_the_dead()
-        connection: WatchedConnection = self._open(**options, factory=WatchedConnection)
+        # Without a cache every statement is prepared, which is when the authorizer is asked.
+        options |= {"factory": WatchedConnection, "cached_statements": 0}
+        connection: WatchedConnection = self._open(**options)
         connection.watch(self._world, self._before_statement)
         self._connections.append(connection)
         return connection
 
+    def connection(self) -> sqlite3.Connection:
+        """The latest connection that is still open, or else a new one.
+
+        A program that keeps its connection meets what its earlier calls left on it.
+        """
+        usable = self._usable_connections()
+        return usable[-1] if usable else self.connect()
+
     def rows(self, query: str, *values: object) -> list[Any]:
         """Read what is committed. This is no step of the story, and waits for no lock."""
-        self._release_the_dead()
-        with _unless_locked():
-            return self._own.execute(query, values).fetchall()
-        with closing(sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True)) as unlocked:
-            return unlocked.execute(query, values).fetchall()
+        return self._read(lambda db: db.execute(query, values).fetchall())
+
+    def snapshot(self) -> object:
+        """All that is committed: `user_version`, the schema and every row, in a form to compare.
+
+        It is this database's share of the state that `world.merge_crashes` asks for.
+        """
+        return self._read(_everything)
 
     def second_writer(self, label: str, write: Writer, *, certain: bool = False) -> None:
         """Offer a fault: `write` commits once, before any statement that finds the file unlocked.
@@ -78,6 +101,10 @@ class Database:
             return False
         return True
 
+    def in_transaction(self) -> bool:
+        """Whether a living process holds a lock, or has begun a transaction that took none yet."""
+        return any(each.in_transaction for each in self._usable_connections()) or self.is_locked()
+
     def close(self) -> None:
         """Delete the file. `rows` goes on working, since a story's last step may come later."""
         for connection in self._connections:
@@ -96,15 +123,33 @@ class Database:
         self.close()
 
     def _open(self, **options: Any) -> Any:
-        # Nobody else runs while a connection waits, so waiting could not help. And without a
-        # cache every statement is prepared, which is when the authorizer is asked.
-        options |= {"timeout": 0, "check_same_thread": False, "cached_statements": 0}
+        # Nobody else runs while a connection waits, so waiting could not help.
+        options |= {"timeout": 0, "check_same_thread": False}
         connection = sqlite3.connect(self._path, **options)
         # The machine itself never crashes here, and without spilling the file holds only commits.
         for setting in ("synchronous = OFF", "cache_spill = OFF", "journal_mode = MEMORY"):
             with suppress(sqlite3.OperationalError):
                 sqlite3.Cursor(connection).execute(f"PRAGMA {setting}").close()
         return connection
+
+    def _fill(self, tables: Mapping[str, Iterable[Sequence[object]]]) -> None:
+        with self._own:
+            self._own.execute("BEGIN")
+            for table, rows in tables.items():
+                for row in rows:
+                    marks = ", ".join("?" * len(row))
+                    self._own.execute(f"INSERT INTO {_quoted(table)} VALUES ({marks})", row)
+
+    def _read(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        self._release_the_dead()
+        with _unless_locked():
+            return read(self._own)
+        with closing(sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True)) as unlocked:
+            return read(unlocked)
+
+    def _usable_connections(self) -> list[WatchedConnection]:
+        self._release_the_dead()
+        return [each for each in self._connections if not each.closed]
 
     def _release_the_dead(self) -> None:
         for connection in [each for each in self._connections if each.is_dead()]:
@@ -125,6 +170,17 @@ class Database:
                 write(self._own)
             if certain:
                 return
+
+
+def _everything(db: sqlite3.Connection) -> object:
+    schema = db.execute("SELECT type, name, sql FROM sqlite_master ORDER BY name").fetchall()
+    tables = [name for kind, name, _ in schema if kind == "table"]
+    rows = [db.execute(f"SELECT * FROM {_quoted(table)}").fetchall() for table in tables]
+    return db.execute("PRAGMA user_version").fetchall(), schema, rows
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 @contextmanager

@@ -6,7 +6,8 @@ import textwrap
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Literal, Self
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Self
 
 from handrail.explore.story import Lane
 from handrail.explore.world import World
@@ -19,11 +20,34 @@ _WRITE = re.compile(
 _DETAILS = re.compile(r" ?[(=]| (SET|WHERE|VALUES|SELECT|AS|ADD|RENAME)\b", re.IGNORECASE)
 
 
+class _Statement(NamedTuple):
+    """What a story needs to know of a statement. `name` is for its crash points."""
+
+    name: str
+    shown: str
+    writes: bool
+    commits: bool
+
+
+# A search meets the same few statements thousands of times.
+@lru_cache(maxsize=256)
+def _parse(sql: str) -> _Statement:
+    text = " ".join(_COMMENT.sub(" ", sql).split()).rstrip("; ")
+    return _Statement(
+        name=_DETAILS.split(text)[0][:40],
+        shown=textwrap.shorten(text, 80, placeholder=" ..."),
+        writes=bool(_WRITE.match(text)),
+        commits=bool(_COMMIT.match(text)),
+    )
+
+
 class WatchedConnection(sqlite3.Connection):
     """A connection that puts each statement in the story, between crash points.
 
     sqlite3's shortcuts and `with` call C directly, so each is overridden to use a watched cursor.
     """
+
+    closed = False
 
     def watch(self, world: World, before_statement: Callable[[], None]) -> None:
         self._world = world
@@ -44,28 +68,30 @@ class WatchedConnection(sqlite3.Connection):
             for cursor in list(self._cursors):
                 cursor.close()
             super().rollback()
+        self.close()
+
+    def close(self) -> None:
         super().close()
+        self.closed = True
 
     @contextmanager
     def step(self, sql: str) -> Iterator[None]:
         """Put one statement in the story, between its crash points."""
         self._ensure_alive()
-        text = " ".join(_COMMENT.sub(" ", sql).split()).rstrip("; ")
-        name, shown = _DETAILS.split(text)[0][:40], textwrap.shorten(text, 80, placeholder=" ...")
-        saves = _WRITE.match(text) or _COMMIT.match(text)
+        name, shown, writes, commits = _parse(sql)
         self._before_statement()
-        if saves:
+        if writes or commits:
             self._world.crash_point(f"before {name}")
         try:
             yield
         except sqlite3.Error as error:
             self._world.note("sqlite", f"{shown}: fails ({error})", Lane.STORE)
             raise
-        committed = saves and (not self.in_transaction or _COMMIT.match(text))
-        if committed and not _COMMIT.match(text):
+        commits_by_itself = writes and not self.in_transaction
+        if commits_by_itself:
             shown += " (commits by itself)"
         self._world.note("sqlite", shown, Lane.STORE)
-        if committed:
+        if commits or commits_by_itself:
             self._world.crash_point(f"after {name}")
 
     def cursor(self, factory: Any = sqlite3.Cursor) -> Any:

@@ -196,6 +196,77 @@ def test_rows_sees_only_what_is_committed_whatever_the_lock(begin):
         assert saved(database) == HALF
 
 
+@pytest.mark.parametrize("begin", ["BEGIN", "BEGIN EXCLUSIVE"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        TWO,
+        "UPDATE t SET n = '1'",
+        "PRAGMA user_version = 2",
+        "CREATE INDEX i ON t (n)",
+        """INSERT INTO "a ""b" VALUES (1)""",
+    ],
+)
+def test_a_snapshot_changes_with_any_commit_and_not_before(begin, change):
+    with Database(World(), f'{TABLE} CREATE TABLE "a ""b" (n); {ONE}') as database:
+        before, db = database.snapshot(), database.connect()
+        db.execute(begin)
+        db.execute(change)
+        assert database.snapshot() == before
+        db.commit()
+        assert database.snapshot() != before
+
+
+@pytest.mark.parametrize("style", ["with", "autocommit"])
+def test_merging_by_snapshot_finds_the_same_endings_in_fewer_schedules(style):
+    program, _ = STYLES[style]
+
+    def search(merge):
+        endings = set()
+
+        def scenario(world):
+            with Database(world, "CREATE TABLE t (n)") as database:
+                world.merge_crashes(database.snapshot)
+                world.until_done(lambda: program(database.connect()))
+                endings.add(saved(database))
+
+        return explore(scenario, faults=2, merge=merge).schedules, endings
+
+    (merged, endings), (unmerged, all_endings) = search(True), search(False)
+    assert endings == all_endings
+    assert merged < unmerged
+
+
+def test_tables_are_filled_with_values_that_need_no_quoting():
+    rows = [("it's",), (None,), (7,)]
+    with Database(World(), TABLE, {"t": rows}) as database:
+        assert database.rows("SELECT n FROM t ORDER BY rowid") == rows
+        assert not database.is_locked()
+
+
+def test_a_connection_is_kept_until_it_is_closed_or_its_process_ends():
+    world = World()
+    with Database(world, TABLE) as database:
+        with world.process():
+            first = database.connection()
+            assert database.connection() is first
+            first.close()
+            second = database.connection()
+            assert second is not first
+        with world.process():
+            assert database.connection() is not second
+
+
+def test_a_transaction_is_open_before_it_takes_a_lock():
+    with Database(World(), TABLE) as database:
+        db = database.connect()
+        assert not database.in_transaction()
+        db.execute("BEGIN")
+        assert (database.in_transaction(), database.is_locked()) == (True, False)
+        db.close()
+        assert not database.in_transaction()
+
+
 def counting(program):
     def scenario(world):
         added = [1]
