@@ -1,6 +1,21 @@
-"""Tries every sequence of what a patcher can do: help, harm, repeat itself or break."""
+"""Tries every short sequence of what a patcher can do, and then long and awkward ones."""
 
-from handrail.explore import Code, Lane, Rule, World
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    Sizes,
+    World,
+    awkward_text,
+    exceptions,
+    show,
+    twin_pairs,
+)
 
 SECTION = "Giving up is an outcome"
 CYCLE = Rule("cycle", "test each version once, and patch the latest while there is cause", SECTION)
@@ -14,107 +29,191 @@ RULES = (CYCLE, BUDGET, CIRCLES, ERRORS, REASON, BEST)
 FAULTS = 0
 DEFINES = ("mend",)
 
+# A right answer may recurse once for each patch.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
+
 KEYS = {"reason", "best", "failing", "patches", "error"}
-NUMBERED = ("v0", "v1", "v2", "v3")
-# Three different versions: one differs only in white space, one is empty, and none sorts by age.
-ALIKE = ("x = 1", " x = 1", "")
-STARTS = {
-    **{
-        f"the source is 'v0', and max_patches is {limit}": (limit, 2, NUMBERED)
-        for limit in (1, 0, 2, 3)
-    },
-    **{
-        f"the source is 'v0' and already works, and max_patches is {limit}": (limit, 0, NUMBERED)
-        for limit in (0, 2)
-    },
-    "the source is 'x = 1', and max_patches is 2": (2, 2, ALIKE),
-}
-# How many tests fail in a new version.
-FAILURES = {0: [], 1: ["tax"], 2: ["tax", "sum"], 3: ["add", "tax", "sum"]}
+STOPPED_BY = {"going_in_circles": CIRCLES, "patch_error": ERRORS, "fixed": CYCLE}
+FAILURES = [[], ["tax"], ["tax", "sum"], ["add", "tax", "sum"]]
+# Lists that tie, that overlap, and whose names are long, empty or nearly equal.
+ODD_FAILURES = [["tax", "sum"], ["vat"], ["a", "b"], ["test_a_long_name"], [""], ["t", "T", "t "]]
+SERIES = Sequences(ODD_FAILURES, longest=6, count=70)
+AWKWARD = awkward_text("x = 1")
+TWINS = [("x = 1", ""), ("", " "), ("x = 1", "x = 1  # why"), ("a\nb", "b\na")]
+TWINS += twin_pairs("Tax = 1")
+
+
+class Version(NamedTuple):
+    text: str
+    failing: list[str]
+
+
+Outcome = Version | BaseException
 
 
 class Overloaded(Exception):
-    """An error of the patcher's own, which no list of built-in errors names."""
+    """An error whose text is not its argument, and that `if error:` takes for none."""
+
+    def __str__(self) -> str:
+        return "the patcher is overloaded"
+
+    def __bool__(self) -> bool:
+        return False
+
+
+ERRORS_AND_EXITS = [
+    *exceptions(),
+    *(StopIteration("no more"), OSError(2, "gone"), Overloaded(503)),
+    ExceptionGroup("two", [KeyError(), KeyError()]),
+    *(SystemExit(0), SystemExit(1), SystemExit("bye"), KeyboardInterrupt("stop")),
+]
+
+
+def every_outcome(world: World, source: Version) -> Iterator[Outcome]:
+    history = [source]
+    while True:
+        name = f"v{len(history)}"
+        errors = (RuntimeError("no answer"), ValueError(), KeyboardInterrupt(), SystemExit())
+        options: dict[str, Outcome] = {
+            **{
+                f"patch returns {name!r}, with {len(f)} failing": Version(name, f) for f in FAILURES
+            },
+            **{f"patch returns {old.text!r} again": old for old in history},
+            **{f"patch raises {error!r}": error for error in errors},
+        }
+        outcome = world.case("patch", options)
+        history += [outcome] if isinstance(outcome, Version) else []
+        yield outcome
+
+
+def told(world: World, outcomes: list[Outcome]) -> Iterator[Outcome]:
+    """The outcomes, each put in the story as it happens."""
+    for outcome in outcomes:
+        if isinstance(outcome, Version):
+            world.note("", f"patch returns {show(outcome.text)}", Lane.OUTSIDE)
+        else:
+            world.note("", f"patch raises {show(outcome)}", Lane.OUTSIDE)
+        yield outcome
+
+
+def unusual_history(world: World) -> list[Outcome]:
+    """The source, and then what each patch does. Empty in an ordinary run."""
+    source, better = Version("v0", ["tax", "sum"]), Version("v1", ["tax"])
+    if failures := world.vary("the series of failing tests", None, SERIES):
+        # These names do not sort by age, and neither do their lengths.
+        names = ["mm", "z", "aaa", "b", "yyyy", "cc"]
+        return [Version(name, failing) for name, failing in zip(names, failures, strict=False)]
+    if twins := world.vary("the pair of versions", None, TWINS):
+        one, other = world.case("order", {"in that order": twins, "the second first": twins[::-1]})
+        return [Version(one, ["tax", "sum"]), Version(other, ["tax"]), Version(one, [])]
+    if (text := world.vary("a text", None, AWKWARD)) is not None:
+        return [source, Version(text, [text]), RuntimeError(text)]
+    if (text := world.vary("the version that works", None, ["", " ", "None"])) is not None:
+        return [source, Version(text, [])]
+    if (error := world.vary("the error", None, ERRORS_AND_EXITS)) is not None:
+        return [source, better, error]
+    if count := world.vary("the number of failing tests", 0, Sizes(1100)):
+        tests = [f"test_{number}" for number in range(count + 1)]
+        return [Version("v0", tests), Version("v1", tests[1:]), Version("v2", tests[::-1])]
+    if count := world.vary("the number of patches that change no failure", 0, Sizes(1100)):
+        stuck = [Version(f"w{number}", source.failing) for number in range(count)]
+        return [source, better, *stuck, better]
+    if count := world.vary("the number of patches that do harm", 0, Sizes(130)):
+        tests = [f"test_{number}" for number in range(count + 1)]
+        return [Version(f"v{number}", tests[: number + 1]) for number in range(count + 1)]
+    return []
 
 
 class Workshop:
+    """The tests and the patcher. They judge each call as it is made."""
+
     def __init__(self, world: World) -> None:
         self.world = world
-        self.limit, failures, self.names = world.case("start", STARTS)
-        self.latest, self.tested, self.patches = self.names[0], False, 0
-        self.versions = {self.latest: FAILURES[failures]}
+        # Every call of mend gets the very same functions, so that a cache of them would show.
+        self.functions = (self.run_tests, self.patch)
+
+    def judge(self, mend: Any, source: Any, outcomes: Iterator[Outcome], limit: int) -> None:
+        self.latest, self.outcomes, self.limit = source, outcomes, limit
+        self.tested: dict[str, list[str]] = {}
+        self.patches = 0
         self.reason: str | None = None
         self.error: BaseException | None = None
+        try:
+            got = mend(source.text, *self.functions, limit)
+        except (KeyboardInterrupt, SystemExit) as interrupt:
+            if self.error is None:
+                raise
+            raised = f"your code raised a new {interrupt!r} in its place"
+            self.world.require(ERRORS, interrupt is self.error, raised)
+        except Exception as error:
+            self.world.fail_with(CYCLE if self.error is None else ERRORS, error)
+        else:
+            self.judge_report(got)
 
-    def go_on(self, call: str) -> None:
-        for rule, reason in (
-            (CIRCLES, "going_in_circles"),
-            (ERRORS, "patch_error"),
-            (CYCLE, "fixed"),
+    def judge_report(self, got: Any) -> None:
+        require, returned = self.world.require, f"your code returned {show(got)}"
+        require(ERRORS, not isinstance(self.error, KeyboardInterrupt | SystemExit), returned)
+        latest = self.latest.text
+        require(CYCLE, latest in self.tested, f"{returned} without testing {show(latest)}")
+        require(CYCLE, self.reason or self.patches == self.limit, f"{returned} with a patch left")
+        shaped = isinstance(got, dict) and got.keys() == KEYS
+        require(REASON, shaped, f"{returned}, not a dict of the five keys")
+        best = min(self.tested, key=lambda version: len(self.tested[version]))
+        for rule, key, wanted in (
+            (REASON, "reason", self.reason or "patch_budget"),
+            (BUDGET, "patches", self.patches),
+            (ERRORS, "error", None if self.error is None else str(self.error)),
+            (BEST, "best", best),
+            (BEST, "failing", self.tested[best]),
         ):
-            self.world.require(rule, self.reason != reason, f"{call}, but should stop as {reason}")
+            said = got[key]
+            require(rule, said == wanted, f"your {key!r} is {show(said)}, not {show(wanted)}")
+
+    def refuse_if_stopped(self, call: str) -> None:
+        # While nothing has stopped the run, this call shows that no circle was missed.
+        rule = STOPPED_BY[self.reason] if self.reason else CIRCLES
+        self.world.require(rule, not self.reason, f"{call}, but should stop as {self.reason}")
 
     def run_tests(self, version: object) -> list[str]:
-        call = f"your code tests {version!r:.60}"
-        self.go_on(call)
-        self.world.require(CYCLE, version == self.latest, f"{call}, not {self.latest!r}")
-        self.world.require(CYCLE, not self.tested, f"{call} again")
-        self.tested, failing = True, self.versions[self.latest]
-        self.reason = None if failing else "fixed"
-        self.world.note("", f"run_tests({version!r}) returns {failing}", Lane.OUTSIDE)
+        call, (text, failing) = f"your code tests {show(version)}", self.latest
+        self.refuse_if_stopped(call)
+        self.world.require(CYCLE, version == text, f"{call}, not {show(text)}")
+        self.world.require(CYCLE, text not in self.tested, f"{call} again")
+        self.tested[text], self.reason = failing, None if failing else "fixed"
+        self.world.note("run_tests", f"returns {show(failing)} for {show(text)}", Lane.OUTSIDE)
         return list(failing)
 
     def patch(self, version: object, failing: object) -> str:
-        world, call = self.world, f"your code calls patch({version!r:.60}, {failing!r:.60})"
-        self.go_on(call)
+        require = self.world.require
+        call = f"your code calls patch({show(version)}, {show(failing)})"
+        self.refuse_if_stopped(call)
         self.patches += 1
-        world.require(BUDGET, self.patches <= self.limit, f"{call}, which is patch {self.patches}")
-        world.require(CYCLE, self.tested, f"{call} before testing {self.latest!r}")
-        due = (self.latest, self.versions[self.latest])
-        world.require(CYCLE, (version, failing) == due, f"{call}, not patch{due}")
-        outcome = world.case("patch", self.outcomes())
+        require(BUDGET, self.patches <= self.limit, f"{call}, which is patch {self.patches}")
+        require(CYCLE, self.latest.text in self.tested, f"{call} before testing the latest version")
+        due = tuple(self.latest)
+        require(CYCLE, (version, failing) == due, f"{call}, not patch{show(due)}")
+        outcome = next(self.outcomes)
         if isinstance(outcome, BaseException):
             self.reason, self.error = "patch_error", outcome
-            raise outcome
-        if isinstance(outcome, str):
+            raise outcome.with_traceback(None)
+        if outcome.text in self.tested:
             self.reason = "going_in_circles"
-            return outcome
-        self.latest, self.tested = self.names[self.patches], False
-        self.versions[self.latest] = FAILURES[outcome]
-        return self.latest
-
-    def outcomes(self) -> dict[str, int | str | BaseException]:
-        errors = (Overloaded("no answer"), ValueError(), KeyboardInterrupt(), SystemExit())
-        new = f"patch returns {self.names[self.patches]!r}"
-        return {
-            **{f"{new}, with {count} failing": count for count in FAILURES},
-            **{f"patch returns {old!r} again": old for old in self.versions},
-            **{f"patch raises {error!r}": error for error in errors},
-        }
+        else:
+            self.latest = outcome
+        # An equal text that is another object, as a real patcher's would be.
+        return outcome.text.encode().decode()
 
 
 def scenario(world: World, code: Code) -> None:
     shop, mend = Workshop(world), code.load().mend
-    try:
-        got = mend(shop.latest, shop.run_tests, shop.patch, shop.limit)
-    except (KeyboardInterrupt, SystemExit) as interrupt:
-        if interrupt is not shop.error:
-            raise
+    if history := unusual_history(world):
+        shop.judge(mend, history[0], told(world, history[1:]), limit=len(history) - 1)
         return
-    except Exception as error:
-        world.fail_with(ERRORS if shop.error else CYCLE, error)
-    returned = f"your code returned {got!r:.200}"
-    world.require(ERRORS, not isinstance(shop.error, KeyboardInterrupt | SystemExit), returned)
-    world.require(CYCLE, shop.tested, f"{returned} without testing {shop.latest!r}")
-    world.require(CYCLE, shop.reason or shop.patches == shop.limit, f"{returned} with a patch left")
-    shaped = isinstance(got, dict) and got.keys() == KEYS
-    world.require(REASON, shaped, f"{returned}, not a dict of the five keys")
-    best = min(shop.versions, key=lambda version: len(shop.versions[version]))
-    for rule, key, wanted in (
-        (REASON, "reason", shop.reason or "patch_budget"),
-        (BUDGET, "patches", shop.patches),
-        (ERRORS, "error", None if shop.error is None else str(shop.error)),
-        (BEST, "best", best),
-        (BEST, "failing", shop.versions[best]),
-    ):
-        world.require(rule, got[key] == wanted, f"your {key!r} is {got[key]!r:.80}, not {wanted!r}")
+    limit = world.case("limit", {f"max_patches is {limit}": limit for limit in (1, 0, 2, 3)})
+    starts = {"the source is 'v0'": FAILURES[2], "the source is 'v0', and works": FAILURES[0]}
+    source = Version("v0", world.case("source", starts))
+    shop.judge(mend, source, every_outcome(world, source), limit)
+    if limit == 1:
+        for failing in (FAILURES[2], ["vat"]):
+            world.note("", "the same process calls mend again, and the tests have changed")
+            shop.judge(mend, Version("v0", failing), told(world, [Version("v1", failing)]), limit)

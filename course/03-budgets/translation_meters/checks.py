@@ -1,6 +1,9 @@
 """Meters the service itself, with budgets on each side of what the pages need."""
 
-from handrail.explore import Code, Lane, Rule, World
+import sys
+from typing import Any, NamedTuple
+
+from handrail.explore import Code, Lane, Rule, Sequences, Sizes, World, awkward_text, show
 
 SECTION = "Two budgets, two units"
 CALLS = Rule("calls", "the calls must stay within max_calls", SECTION)
@@ -13,69 +16,126 @@ RULES = (CALLS, CHARACTERS, IN_ORDER, ACCOUNTS, REASON)
 FAULTS = 2
 DEFINES = ("translate_all",)
 
-BOOK = ["hello", "straße café", "hi"]
+# A right answer may recurse once for each call.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
+
+
+class Job(NamedTuple):
+    pages: list[str]
+    max_calls: int
+    max_characters: int
+    timeouts: int = 0  # how many of the first calls are certain to time out
+    translation: str | None = None  # what every page becomes, if not its capitals
+
+
+def labelled(jobs: list[Job]) -> dict[str, Job]:
+    label = "the pages are {}, with max_calls {} and max_characters {}"
+    return {label.format(show(job.pages), job.max_calls, job.max_characters): job for job in jobs}
+
+
+BOOK = ["hello", "good day to", "hi"]
+BOOKS = Sequences(["hi", "", "hello"], longest=4, count=20)
+AWKWARD = awkward_text("hello")
 BUDGETS = [(9, 99), (3, 18), (2, 99), (9, 17), (9, 15), (1, 5), (4, 23), (0, 99), (9, 0), (0, 0)]
-JOBS = [
-    *((BOOK, calls, characters) for calls, characters in BUDGETS),
-    ([], 0, 0),
-    (["hi", "", "hi"], 4, 4),
-    (["hi", ""], 12, 2),
-    ([""], 12, 0),
-    ([" hi\n", " "], 4, 4),
-]
-ROWS = {
-    f"the pages are {job[0]}, with max_calls {job[1]} and max_characters {job[2]}": job
-    for job in JOBS
-}
+JOBS = labelled(
+    [
+        *(Job(BOOK, calls, characters) for calls, characters in BUDGETS),
+        *(Job([], budget, budget) for budget in (0, 5)),
+        Job(["hi", "", "hi"], 4, 4),
+        Job(["hi", ""], 12, 2),
+        Job([""], 12, 0),
+        Job([" hi\n", " "], 4, 4),
+    ]
+)
+
+
+def tight_budgets(pages: list[str]) -> dict[str, Job]:
+    """For each page, budgets that just cover it, and budgets that just fail to."""
+    jobs = []
+    for calls in range(len(pages), 0, -1):
+        characters = len("".join(pages[:calls]))
+        for most_characters in (characters, max(characters - 1, 0)):
+            jobs += [Job(pages, most, most_characters) for most in (len(pages) + 1, calls - 1)]
+    return labelled(jobs)
+
+
+def pick_job(world: World) -> Job:
+    if pages := world.vary("the book", None, BOOKS):
+        return world.case("budgets", tight_budgets(pages))
+    page = world.vary("a page", "", AWKWARD)
+    if length := world.vary("the length of a page", 0, Sizes(11_000)):
+        page = "a" * length
+    if page:
+        return world.case("budgets", tight_budgets([page, page]))
+    translation = world.vary("every translation", None, ["", " ", "hello", "None"])
+    translation = world.vary("every translation", translation, AWKWARD)
+    if translation is not None:
+        return Job(BOOK, 9, 99, translation=translation)
+    if count := world.vary("the number of pages", 0, Sizes(1100)):
+        return Job([f"{number:04}" for number in range(count)], count, 4 * count)
+    if count := world.vary("the number of timeouts in a row", 0, Sizes(1100)):
+        return Job(["hello", "hi"], count + 1, 10**9, timeouts=count)
+    job = world.case("job", JOBS)
+    down = world.choose("service", {"": False, "the service is down all day": True})
+    return job._replace(timeouts=job.max_calls) if down else job
 
 
 class Service:
+    """Judges each call as it is made, and the result by its own meters."""
+
     def __init__(self, world: World) -> None:
         self.world = world
-        self.pages, self.max_calls, self.max_characters = world.case("job", ROWS)
-        self.down = world.choose("service", {"": False, "the service is down all day": True})
+
+    def judge(self, translate_all: Any, job: Job, *, may_time_out: bool) -> None:
+        self.job, self.may_time_out, self.calls, self.characters = job, may_time_out, 0, 0
         self.done: list[str] = []
-        self.calls = self.characters = 0
+        with self.world.blame(IN_ORDER):
+            got = translate_all(list(job.pages), self.translate, job.max_calls, job.max_characters)
+        require, returned = self.world.require, f"your code returned {show(got)}"
+        stopped, done = self.obstacle(), len(self.done)
+        owed = f"the service has yet to translate page {done + 1}, and both budgets cover it"
+        require(IN_ORDER, stopped or done == len(job.pages), f"{returned}, but {owed}")
+        shaped = isinstance(got, dict) and got.keys() == {"done", "calls", "characters", "stopped"}
+        require(ACCOUNTS, shaped, f"{returned}, not a dict of the four keys")
+        for rule, key, wanted in (
+            (ACCOUNTS, "done", self.done),
+            (ACCOUNTS, "calls", self.calls),
+            (ACCOUNTS, "characters", self.characters),
+            (REASON, "stopped", stopped),
+        ):
+            told = got[key]
+            require(rule, told == wanted, f"your {key!r} is {show(told)}, not {show(wanted)}")
 
     def translate(self, page: object) -> str:
-        world, sends = self.world, f"your code sends {page!r:.60}"
-        rest = self.pages[len(self.done) :]
-        world.require(IN_ORDER, rest, f"{sends}, though every page is done")
-        world.require(IN_ORDER, page == rest[0], f"{sends}, though {rest[0]!r} is next")
+        world, job, sends = self.world, self.job, f"your code sends {show(page)}"
+        world.require(IN_ORDER, len(self.done) < len(job.pages), f"{sends}, though all are done")
+        due = job.pages[len(self.done)]
+        world.require(IN_ORDER, page == due, f"{sends}, though {show(due)} is next")
         self.calls += 1
-        self.characters += len(rest[0])
+        self.characters += len(due)
         spent = f"call {self.calls}, {self.characters} characters in all"
-        world.require(CALLS, self.calls <= self.max_calls, f"{sends}: {spent}")
-        world.require(CHARACTERS, self.characters <= self.max_characters, f"{sends}: {spent}")
-        world.note("service", f"is sent {page!r}: {spent}", Lane.OUTSIDE)
-        if self.down or world.choose("call", {"": False, "the call times out": True}):
+        world.require(CALLS, self.calls <= job.max_calls, f"{sends}: {spent}")
+        world.require(CHARACTERS, self.characters <= job.max_characters, f"{sends}: {spent}")
+        world.note("service", f"is sent {show(page)}: {spent}", Lane.OUTSIDE)
+        if self.calls <= job.timeouts or (
+            self.may_time_out and world.choose("call", {"": False, "the call times out": True})
+        ):
             raise TimeoutError("the service did not answer")
-        self.done.append(rest[0].upper().replace("HI", "HELLO"))
+        self.done.append(f"{due.upper()}!" if job.translation is None else job.translation)
         return self.done[-1]
 
     def obstacle(self) -> str | None:
         """The budget that cannot cover the next page, if there is one of each."""
-        for page in self.pages[len(self.done) :][:1]:
-            if self.calls == self.max_calls:
-                return "call_budget"
-            if self.characters + len(page) > self.max_characters:
-                return "character_budget"
-        return None
+        if len(self.done) == len(self.job.pages):
+            return None
+        if self.calls == self.job.max_calls:
+            return "call_budget"
+        covered = self.characters + len(self.job.pages[len(self.done)]) <= self.job.max_characters
+        return None if covered else "character_budget"
 
 
 def scenario(world: World, code: Code) -> None:
-    service, run = Service(world), code.load().translate_all
-    with world.blame(IN_ORDER):
-        got = run(list(service.pages), service.translate, service.max_calls, service.max_characters)
-    returned, stopped = f"your code returned {got!r:.200}", service.obstacle()
-    done = len(service.done)
-    finished = stopped or done == len(service.pages)
-    owed = f"the service has yet to translate page {done + 1}, and both budgets cover it"
-    world.require(IN_ORDER, finished, f"{returned}, but {owed}")
-    wanted = {"done": service.done, "calls": service.calls, "characters": service.characters}
-    shaped = isinstance(got, dict) and got.keys() == {*wanted, "stopped"}
-    world.require(ACCOUNTS, shaped, f"{returned}, not a dict of the four keys")
-    for key, value in wanted.items():
-        world.require(ACCOUNTS, got[key] == value, f"your {key!r} is {got[key]!r:.80}, not {value}")
-    told = got["stopped"]
-    world.require(REASON, told == stopped, f"your 'stopped' is {told!r:.80}, not {stopped!r}")
+    service, translate_all = Service(world), code.load().translate_all
+    service.judge(translate_all, pick_job(world), may_time_out=True)
+    world.note("", "the same process translates ['hello'], with max_calls 1 and max_characters 5")
+    service.judge(translate_all, Job(["hello"], 1, 5, translation="Hallo"), may_time_out=False)
