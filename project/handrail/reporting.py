@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from handrail.course.catalogue import Exercise
+from handrail.course.catalogue import Exercise, Module
 from handrail.course.practice import Kind, Practice, QuestionResult, SheetResult
 from handrail.explore import Lane, Step
 from handrail.explore.report import counted
@@ -48,8 +48,15 @@ def explain(exercise: Exercise, verdict: Verdict) -> str:
     notes = [f"Shortest of {counted(verdict.schedules, 'schedule')} tried."]
     notes.append(f"Rule `{story.rule.name}`.")
     if story.rule.see:
-        notes.append(f'Lesson {exercise.module.number}, "{story.rule.see}".')
+        notes.append(where_to_read(exercise.module, story.rule.see))
     return f"{verdict.message}\n\n{format_steps(story.steps)}\n\n{' '.join(notes)}"
+
+
+def where_to_read(module: Module, heading: str) -> str:
+    """A sentence that names a lesson's heading, and how to reach it if the lesson has parts."""
+    part = module.part_for(heading)
+    command = "" if part.is_whole_lesson else f" (handrail read {part.name})"
+    return f'{part.label}, "{heading}"{command}.'
 
 
 def next_steps(exercise: Exercise, verdict: Verdict) -> str:

@@ -22,7 +22,7 @@ FIRST_OWN_NUMBER = 20
 
 def new_module(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Return a module's files. Raises UsageError if `folder` has no free number and topic."""
-    taken = {module.number: module.folder for module in _course(folder.parent).modules}
+    taken = {module.number: module.folder for module in course_with(folder.parent).modules}
     free = max(FIRST_OWN_NUMBER - 1, *taken) + 1
     found = re.fullmatch(r"([0-9]{1,4})-([a-z0-9-]+)", folder.name)
     if found is None:
@@ -44,7 +44,7 @@ def new_exercise(folder: Path) -> Iterator[tuple[str, bytes]]:
         )
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise UsageError(f"{name!r} cannot name a file. Use small letters, digits and underscores.")
-    course = _course(home.parent)
+    course = course_with(home.parent)
     used = {work.name for work in course.work} | sys.stdlib_module_names
     if name in used or re.fullmatch("practice_[0-9]+", name):
         raise UsageError(f"the course or Python already has a {name}. Choose another name.")
@@ -65,7 +65,7 @@ def new_agent() -> Iterator[tuple[str, bytes]]:
         yield ".gitignore" if path.name == "gitignore" else path.name, path.read_bytes()
 
 
-def _course(root: Path) -> Course:
+def course_with(root: Path) -> Course:
     """Load the built-in course, with the author's own modules in `root` if it has any yet."""
     own = any(root.glob("*/module.toml")) and root.resolve() != COURSE
     return load_course([root] if own else [])

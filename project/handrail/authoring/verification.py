@@ -16,9 +16,11 @@ from pathlib import Path
 
 from handrail.authoring.mistakes import read_mistakes
 from handrail.authoring.normal_form import normal_form
+from handrail.authoring.scaffold import course_with
 from handrail.course import markdown
-from handrail.course.catalogue import HINTS, Exercise, Module, Needs
+from handrail.course.catalogue import HINTS, Course, Exercise, Module, Needs, Reference, load_course
 from handrail.course.errors import CourseError
+from handrail.course.pages import Links, Page, file_of
 from handrail.course.practice import Kind, Practice, Question, grade, render_sheet, set_answers
 from handrail.course.practice.answers import as_text, chosen, same_value
 from handrail.explore import Rule
@@ -56,9 +58,12 @@ class Finding:
 
 
 def verify(
-    modules: Sequence[Module], exercises: Sequence[Exercise], redraw: bool = False
+    modules: Sequence[Module],
+    exercises: Sequence[Exercise],
+    redraw: bool = False,
+    references: Sequence[Reference] = (),
 ) -> Iterator[Finding]:
-    """Yield a Finding for each module's lesson and practice sheet, and then for each exercise.
+    """Yield a Finding for each lesson, practice sheet, exercise and reference page.
 
     The work runs on all cores. With `redraw`, the lessons' diagrams are written afresh first.
     """
@@ -68,6 +73,8 @@ def verify(
         inspections[f"practice sheet {module.number}"] = partial(sheet_problems, module)
     for exercise in exercises:
         inspections[exercise.name] = partial(exercise_problems, exercise)
+    for reference in references:
+        inspections[reference.file.name] = partial(reference_problems, reference)
     runners = [Runner() for _ in range(os.cpu_count() or 1)]
     idle: queue.SimpleQueue[Runner] = queue.SimpleQueue()
     for runner in runners:
@@ -103,7 +110,7 @@ def _inspect(idle: queue.SimpleQueue[Runner], subject: str, inspection: Inspecti
 def exercise_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     """Check that an exercise is complete, passes its right answers and catches its mistakes."""
     yield from _missing_parts(exercise)
-    yield from _link_problems(exercise.task, exercise.module)
+    yield from _link_problems(exercise)
     starter = _run(runner, exercise.check(exercise.starter.read_bytes()))
     if starter.story is None:
         yield f"starter.py must load and fail with a story. It gave: {_describe(exercise, starter)}"
@@ -123,12 +130,15 @@ def _missing_parts(exercise: Exercise) -> Iterator[str]:
 
 def _unstated_rules(exercise: Exercise, rules: tuple[Rule, ...]) -> Iterator[str]:
     task = read_text(exercise.task)
-    sections = markdown.headings(read_text(exercise.module.lesson))
     for rule in rules:
         if f"`{rule.name}`" not in task:
             yield f"README.md does not state the rule `{rule.name}`. Add it, in backticks."
-        if rule.see not in sections:
+        parts = exercise.module.parts_with(rule.see)
+        if not parts:
             yield f"the rule `{rule.name}` points to {rule.see!r}. Name a heading of the lesson."
+        elif len(parts) > 1:
+            files = " and ".join(part.file.name for part in parts)
+            yield f"the rule `{rule.name}` points to {rule.see!r}, in {files}. Rename one."
 
 
 def _right_answer_problems(
@@ -186,12 +196,24 @@ def lesson_problems(module: Module, runner: Runner, redraw: bool = False) -> Ite
     if not module.title or not module.summary:
         yield "module.toml needs a title and a summary"
     yield from _diagram_problems(module, runner, redraw)
-    yield from _link_problems(module.lesson, module)
-    yield from _code_problems(module, runner)
+    files = [part.file for part in module.parts]
+    for stray in sorted(set(module.folder.glob("lesson_[0-9]*.md")) - set(files)):
+        yield f"{stray.name} is not in the lesson. Number its parts from lesson_2.md, with no gap."
+    for part in module.parts:
+        if not part.is_whole_lesson and not markdown.title(read_text(part.file)):
+            yield f"{part.file.name} has no title. Begin it with a line such as: # The title"
+        yield from _link_problems(part)
+        yield from _code_problems(part.file, module.needs, runner)
 
 
-def _code_problems(module: Module, runner: Runner) -> Iterator[str]:
-    fences = markdown.fences(read_text(module.lesson))
+def reference_problems(reference: Reference, runner: Runner) -> Iterator[str]:
+    """Check a reference page's links, and that its code prints what the page shows."""
+    yield from _link_problems(reference)
+    yield from _code_problems(reference.file, Needs.CORE, runner)
+
+
+def _code_problems(page: Path, needs: Needs, runner: Runner) -> Iterator[str]:
+    fences = markdown.fences(read_text(page))
     examples = []
     for before, fence in pairwise([None, *fences]):
         assert fence is not None
@@ -201,17 +223,17 @@ def _code_problems(module: Module, runner: Runner) -> Iterator[str]:
             examples[-1] = (before, fence.body)
         elif fence.info not in ("text", "console", "toml", "json"):
             yield (
-                f"lesson.md:{fence.line}: mark this block python (it will be run), output (after "
+                f"{page.name}:{fence.line}: mark this block python (it will be run), output (after "
                 "a python block), text, console, toml or json"
             )
     # Blank lines in front make an error's line number the lesson's own.
     blocks = tuple("\n" * (code.line - 1) + code.body for code, _ in examples)
-    verdict = _run(runner, _script(module, blocks, "lesson.md"))
+    verdict = _run(runner, Script(blocks, page.name, needs_graph=needs is Needs.GRAPH))
     for (code, shown), printed in zip(examples, verdict.output, strict=False):
         if _trimmed(shown) != _trimmed(printed):
-            yield f"lesson.md:{code.line}: the output block after this code must be:\n{printed}"
+            yield f"{page.name}:{code.line}: the output block after this code must be:\n{printed}"
     if not verdict.passed:
-        yield f"the lesson's code does not run: {verdict.message}"
+        yield f"the code of {page.name} does not run: {verdict.message}"
 
 
 def _diagram_problems(module: Module, runner: Runner, redraw: bool) -> Iterator[str]:
@@ -236,15 +258,19 @@ def _diagram_problems(module: Module, runner: Runner, redraw: bool) -> Iterator[
 
 
 def _text_version_problems(module: Module, picture: str, text: str, redraw: bool) -> Iterator[str]:
-    page = read_text(module.lesson)
-    shown_at = page.find(f"]({picture})")
-    fence = next((fence for fence in markdown.fences(page) if fence.start > shown_at), None)
-    if shown_at < 0 or fence is None or fence.info != "text":
-        yield f"lesson.md must show {picture}, with a text block after it for its text version"
-    elif redraw:
-        write_atomically(module.lesson, (page[: fence.start] + text + page[fence.end :]).encode())
-    elif fence.body != text:
-        yield f"lesson.md:{fence.line}: the text version of {picture} is out of date. {_REDRAW}"
+    link = f"]({picture})"
+    files = [part.file for part in module.parts if link in read_text(part.file)]
+    for file in files or [module.lesson]:
+        page = read_text(file)
+        shown_at = page.find(link)
+        fence = next((fence for fence in markdown.fences(page) if fence.start > shown_at), None)
+        if shown_at < 0 or fence is None or fence.info != "text":
+            yield f"{file.name} must show {picture}, followed by a text block for its text version"
+        elif redraw:
+            write_atomically(file, (page[: fence.start] + text + page[fence.end :]).encode())
+        elif fence.body != text:
+            where = f"{file.name}:{fence.line}"
+            yield f"{where}: the text version of {picture} is out of date. {_REDRAW}"
 
 
 def _trimmed(text: str) -> list[str]:
@@ -304,16 +330,28 @@ def _wrong_key(module: Module, question: Question, runner: Runner) -> Iterator[s
 # Shared by the three
 
 
-def _link_problems(page: Path, module: Module) -> Iterator[str]:
-    text = read_text(page)
-    targets = {f"#{markdown.anchor(heading)}" for heading in markdown.headings(text)}
-    targets |= {picture.name for picture in module.folder.glob("*.svg")}
-    for link in markdown.links(text):
-        if link not in targets and not link.startswith("https://"):
+def _link_problems(page: Page) -> Iterator[str]:
+    file, links = file_of(page), Links(_course_of(page))
+    pictures = [] if isinstance(page, Reference) else page.module.folder.glob("*.svg")
+    picture_names = {picture.name for picture in pictures}
+    for link in markdown.links(read_text(file)):
+        if link in picture_names or link.startswith("https://"):
+            continue
+        target, anchor = links.follow(page, link)
+        if target is None:
             yield (
-                f"{page.name} links to {link}, which a workspace does not have. "
-                "Link to a heading of this page or a picture of this module."
+                f"{file.name} links to {link}, which a workspace does not have. Link to a lesson, "
+                "a task, a reference page or a picture of this module."
             )
+        elif anchor and markdown.section(read_text(file_of(target)), anchor) is None:
+            yield f"{file.name} links to {link}, but that page has no such heading. Mend the link."
+
+
+def _course_of(page: Page) -> Course:
+    """What a page may link to: the built-in course, and the modules that are beside its own."""
+    if isinstance(page, Reference):
+        return load_course()
+    return course_with(page.module.folder.parent)
 
 
 def _script(module: Module, blocks: tuple[str, ...], filename: str) -> Script:

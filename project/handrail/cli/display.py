@@ -1,22 +1,22 @@
 """How tasks, results, hints and progress look in the terminal, for the learner's commands."""
 
 from handrail.cli.terminal import from_here, inert, paint, print_markdown
-from handrail.course.catalogue import Exercise, Work
+from handrail.course.catalogue import Exercise, Module, Work
+from handrail.course.pages import Links
 from handrail.course.practice import Practice
 from handrail.course.status import FINISHED, Statuses
-from handrail.course.workspace import Workspace
+from handrail.course.workspace import Progress, Workspace
 from handrail.explore.report import counted
-from handrail.files import read_text
 from handrail.runner.verdict import Status
 
 # The statuses that a learner fixes by editing their code.
 MENDABLE = (Status.FAILED, Status.ERROR, Status.TIMEOUT)
 
 
-def task_page(work: Work) -> str:
+def task_page(workspace: Workspace, work: Work) -> str:
     """What the learner is asked to do, as Markdown."""
     if isinstance(work, Exercise):
-        return read_text(work.task)
+        return Links(workspace.course).for_terminal(work)
     return (
         f"# {work.name}: {work.module.title}\n\n"
         f"Open `{work.path}`. It asks {counted(len(work.questions), 'question')}, each in a "
@@ -28,7 +28,7 @@ def task_page(work: Work) -> str:
 
 def show_task(workspace: Workspace, work: Work) -> None:
     """Print the task, and the commands that the learner needs for it."""
-    print_markdown(task_page(work))
+    print_markdown(task_page(workspace, work))
     print(f"\nRead first: handrail read {work.module.number}")
     print(f"Then edit:  {from_here(workspace.root / work.path)}")
     print(f"And check:  handrail check {work.name}")
@@ -58,7 +58,7 @@ def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None,
     width = max((len(work.name) for work in statuses), default=0)
     rows: list[tuple[Work | None, str]] = []
     for module in dict.fromkeys(work.module for work in statuses):
-        read = "  (lesson read)" if progress.lesson_done(module.number) else ""
+        read = _how_much_is_read(progress, module)
         rows.append((None, paint(f"{module.number}  {module.title}", "heading") + read))
         for work in module.work:
             word = statuses[work] or "edited"
@@ -66,6 +66,13 @@ def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None,
                 (work, f"   {paint(f'{word:<9}', word)}  {work.name:<{width}}  {work.title}")
             )
     return rows
+
+
+def _how_much_is_read(progress: Progress, module: Module) -> str:
+    read = sum(map(progress.part_done, module.parts))
+    if read == len(module.parts):
+        return "  (lesson read)"
+    return f"  ({read} of the lesson's {len(module.parts)} parts read)" if read else ""
 
 
 def tally(statuses: Statuses) -> str:

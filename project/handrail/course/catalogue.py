@@ -1,4 +1,4 @@
-"""The modules and exercises that the course's folders hold.
+"""The modules, lessons, exercises and reference pages that the course's folders hold.
 
 Names come from the folders alone. A TOML file is read when something in it is first wanted,
 so a command about one exercise does not pay for sixty.
@@ -12,9 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from handrail.course import markdown
 from handrail.course.errors import CourseError, UsageError, did_you_mean
 from handrail.course.questions import Question, read_questions
-from handrail.files import read_toml
+from handrail.files import read_text, read_toml
 from handrail.runner.interpreter import PACKAGE
 from handrail.runner.tasks import CORE_LIMITS, GRAPH_LIMITS, Check
 
@@ -156,6 +157,71 @@ class Practice:
 
 
 @dataclass(frozen=True)
+class LessonPart:
+    """One file of a module's lesson. Part 1 is lesson.md, part 2 is lesson_2.md, and so on."""
+
+    module: "Module"
+    number: int
+
+    @property
+    def file(self) -> Path:
+        return self.module.folder / f"lesson{self._suffix}.md"
+
+    @property
+    def path(self) -> str:
+        """Where its copy is, from the top of a workspace."""
+        return f"{self.module.folder.name}/lesson_{self.module.number:02}{self._suffix}.md"
+
+    @property
+    def is_whole_lesson(self) -> bool:
+        return len(self.module.parts) == 1
+
+    @property
+    def name(self) -> str:
+        """What a learner types for it: "12.2", or "5" for a lesson in one part."""
+        return str(self.module.number) + ("" if self.is_whole_lesson else f".{self.number}")
+
+    @property
+    def label(self) -> str:
+        """What a sentence calls it: "Lesson 12, part 2", or "Lesson 5"."""
+        part = "" if self.is_whole_lesson else f", part {self.number}"
+        return f"Lesson {self.module.number}{part}"
+
+    @cached_property
+    def title(self) -> str:
+        own = "" if self.is_whole_lesson else markdown.title(read_text(self.file))
+        return own or self.module.title
+
+    @property
+    def following(self) -> "LessonPart | None":
+        return next(iter(self.module.parts[self.number :]), None)
+
+    @property
+    def _suffix(self) -> str:
+        return "" if self.number == 1 else f"_{self.number}"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A page for look-up that belongs to no module, such as the glossary."""
+
+    file: Path
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+    @property
+    def path(self) -> str:
+        """Where its copy is, from the top of a workspace."""
+        return f"reference/{self.file.name}"
+
+    @cached_property
+    def title(self) -> str:
+        return markdown.title(read_text(self.file))
+
+
+@dataclass(frozen=True)
 class Module:
     """One module's folder: a lesson, its exercises and a practice sheet."""
 
@@ -164,7 +230,25 @@ class Module:
 
     @property
     def lesson(self) -> Path:
-        return self.folder / "lesson.md"
+        """The file of the lesson's first part."""
+        return self.parts[0].file
+
+    @cached_property
+    def parts(self) -> tuple[LessonPart, ...]:
+        """The lesson's parts in order, as far as their numbers run without a gap."""
+        parts = [LessonPart(self, 1)]
+        while (part := LessonPart(self, len(parts) + 1)).file.is_file():
+            parts.append(part)
+        return tuple(parts)
+
+    def parts_with(self, heading: str) -> list[LessonPart]:
+        """The parts of the lesson that have this heading."""
+        written = (part for part in self.parts if part.file.is_file())
+        return [part for part in written if heading in markdown.headings(read_text(part.file))]
+
+    def part_for(self, heading: str) -> LessonPart:
+        """The part to read for a heading. The first, if the lesson no longer has that heading."""
+        return next(iter(self.parts_with(heading)), self.parts[0])
 
     @cached_property
     def settings(self) -> Settings:
@@ -208,7 +292,7 @@ Work = Exercise | Practice
 
 @dataclass(frozen=True)
 class Course:
-    """All the modules in order, and the way from a typed name to one of their parts."""
+    """All the modules in order, and the way from a typed name to what it means."""
 
     modules: tuple[Module, ...]
 
@@ -224,6 +308,10 @@ class Course:
     def work(self) -> list[Work]:
         return [work for module in self.modules for work in module.work]
 
+    @cached_property
+    def references(self) -> dict[str, Reference]:
+        return {file.stem: Reference(file) for file in sorted(COURSE.glob("*.md"))}
+
     def module(self, number: int) -> Module:
         for module in self.modules:
             if module.number == number:
@@ -235,6 +323,18 @@ class Course:
         """The module meant by 7, 07-langgraph or lesson_07.md. None if that is no such name."""
         found = re.fullmatch(r"(?:lesson_?)?([0-9]{1,6})(?:_.*)?", plain_name(typed))
         return self.module(int(found[1])) if found else None
+
+    def part_named(self, typed: str) -> LessonPart | None:
+        """The part meant by 12.2 or lesson_12_2.md. None if that is no such name."""
+        pattern = r"(?:lesson_?)?([0-9]{1,6})[._]([0-9]{1,6})(?:\.md)?"
+        found = re.fullmatch(pattern, Path(typed.strip()).name.lower())
+        if found is None:
+            return None
+        module = self.module(int(found[1]))
+        if not 1 <= int(found[2]) <= len(module.parts):
+            names = ", ".join(part.name for part in module.parts)
+            raise UsageError(f"lesson {module.number} has no part {found[2]}. Choose from: {names}")
+        return module.parts[int(found[2]) - 1]
 
     def exercise(self, typed: str) -> Exercise:
         work = self.find(typed)

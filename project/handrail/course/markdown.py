@@ -1,9 +1,15 @@
 """The little that the course needs to know about a page: its fences, headings and links."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"^```(?P<info>[^\n`]*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
+# Code is matched too, so that what only looks like a link inside it is passed over.
+_LINK_OR_CODE = re.compile(
+    rf"{_FENCE.pattern}|\[(?P<text>(?:`[^`]*`|[^\[\]`])*)\]\((?P<target>[^)\s]+)\)|`[^`]*`",
+    _FENCE.flags,
+)
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,33 @@ def headings(page: str) -> list[str]:
     return re.findall(r"^#+ +(.+?) *$", _FENCE.sub("", page), re.MULTILINE)
 
 
+def section(page: str, wanted: str) -> str | None:
+    """The heading with this anchor and all that is under it. None if there is no such heading."""
+    prose = _FENCE.sub(lambda found: " " * len(found[0]), page)
+    for found in re.finditer(r"^(#+) +(.+?) *$", prose, re.MULTILINE):
+        if anchor(found[2]) == wanted:
+            end = re.compile(rf"^#{{1,{len(found[1])}}} ", re.MULTILINE).search(prose, found.end())
+            return page[found.start() : end.start() if end else None]
+    return None
+
+
+def title(page: str) -> str:
+    """The text of the `# heading` that opens a page. Empty if it opens with anything else."""
+    found = re.match(r"\s*# +(.+)", page)
+    return found[1].strip() if found else ""
+
+
 def links(page: str) -> list[str]:
-    prose = re.sub(r"`[^`]*`", "", _FENCE.sub("", page))
-    return re.findall(r"\]\(([^)\s]+)\)", prose)
+    return [found["target"] for found in _LINK_OR_CODE.finditer(page) if found["target"]]
+
+
+def replace_links(page: str, replace: Callable[[str, str], str | None]) -> str:
+    """Put `replace(text, target)` in the place of each link. None leaves a link as it is."""
+
+    def replacement(found: re.Match[str]) -> str:
+        return (found["target"] and replace(found["text"], found["target"])) or found[0]
+
+    return _LINK_OR_CODE.sub(replacement, page)
 
 
 def anchor(heading: str) -> str:

@@ -4,15 +4,16 @@ import hashlib
 import itertools
 import json
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from handrail import __version__
-from handrail.course.catalogue import Course, Module, Work, load_course
+from handrail.course.catalogue import Course, LessonPart, Module, Work, load_course
 from handrail.course.errors import UsageError
+from handrail.course.pages import Links, all_pages, workspace_path
 from handrail.course.practice import Practice, render_sheet
 from handrail.files import read_text, read_toml, toml_value, write_atomically
 from handrail.formats import refuse_newer_format
@@ -39,6 +40,7 @@ class Progress:
     """A workspace's progress.json: the last results, the hints shown and the lessons read.
 
     A result is kept with the fingerprint of the file that earned it, so an edit takes it away.
+    Under "lessons", the key "12" stands for the whole lesson and "12.2" for one part of it.
     A grader trusts none of this.
     """
 
@@ -52,25 +54,39 @@ class Progress:
         return Status(result["status"]) if result and result["of"] == fingerprint(source) else None
 
     def record(self, name: str, source: bytes, status: Status) -> None:
-        self._set("results", name, {"status": status.value, "of": fingerprint(source)})
+        self._set("results", {name: {"status": status.value, "of": fingerprint(source)}})
 
     def hints_shown(self, name: str) -> int:
         return int(self._data["hints"].get(name, 0))
 
     def show_hints(self, name: str, count: int) -> None:
-        self._set("hints", name, count)
+        self._set("hints", {name: count})
 
     def lesson_done(self, module: int) -> bool:
         return bool(self._data["lessons"].get(str(module)))
 
     def mark_lesson(self, module: int, done: bool = True) -> None:
-        self._set("lessons", str(module), done)
+        """Mark every part of a lesson."""
+        parts = [key for key in self._read()["lessons"] if key.startswith(f"{module}.")]
+        self._set("lessons", dict.fromkeys([str(module), *parts], done))
 
-    def _set(self, section: str, key: str, value: object) -> None:
+    def part_done(self, part: LessonPart) -> bool:
+        return self.lesson_done(part.module.number) or bool(self._data["lessons"].get(part.name))
+
+    def mark_part(self, part: LessonPart, done: bool = True) -> None:
+        """Mark one part of a lesson. The lesson is read once all its parts are."""
+        self._data = self._read()
+        marks = {each.name: self.part_done(each) for each in part.module.parts} | {part.name: done}
+        self._set("lessons", marks | {str(part.module.number): all(marks.values())})
+
+    def first_unread(self, module: Module) -> LessonPart | None:
+        return next((part for part in module.parts if not self.part_done(part)), None)
+
+    def _set(self, section: str, entries: Mapping[str, object]) -> None:
         # Read again: another command may have written since this one began.
         self._data = self._read()
-        if self._data[section].get(key) != value:
-            self._data[section][key] = value
+        if any(self._data[section].get(key) != value for key, value in entries.items()):
+            self._data[section].update(entries)
             write_atomically(self._path, json.dumps(self._data, indent=1).encode())
 
     def _read(self) -> dict[str, Any]:
@@ -133,9 +149,12 @@ class Workspace:
     def refresh(self) -> list[Path]:
         """Bring the reading up to date, and add what is missing. Returns the new files to edit."""
         added = []
+        links = Links(self.course)
+        for page in all_pages(self.course):
+            self._update(self.root / workspace_path(page), links.for_workspace(page).encode())
         for module in self.course.modules:
-            for name, original in reading_files(module).items():
-                self._update(self.root / module.folder.name / name, original.read_bytes())
+            for picture in module.folder.glob("*.svg"):
+                self._update(self.root / module.folder.name / picture.name, picture.read_bytes())
             for work in module.work:
                 if not (path := self.root / work.path).exists():
                     write_atomically(path, blank(work))
@@ -160,13 +179,10 @@ class Workspace:
         return "".join(f"{key} = {toml_value(value)}\n" for key, value in fields.items()).encode()
 
 
-def reading_files(module: Module) -> dict[str, Path]:
-    """A module's lesson, pictures and tasks, by the names that they have in a workspace."""
-    return {
-        f"lesson_{module.number:02}.md": module.lesson,
-        **{picture.name: picture for picture in module.folder.glob("*.svg")},
-        **{f"{exercise.name}.md": exercise.task for exercise in module.exercises},
-    }
+def reading_names(course: Course) -> set[str]:
+    """The names that the course's pages and pictures have in a workspace."""
+    pictures = {each.name for module in course.modules for each in module.folder.glob("*.svg")}
+    return pictures | {Path(workspace_path(page)).name for page in all_pages(course)}
 
 
 def blank(work: Work) -> bytes:

@@ -1,10 +1,11 @@
-"""Mark a lesson as read."""
+"""Mark a lesson (7), or one part of a lesson (12.2), as read."""
 
 from argparse import ArgumentParser, Namespace
 
+from handrail.course.catalogue import Module
 from handrail.course.errors import UsageError
 from handrail.course.status import FINISHED, all_statuses, named_or_current
-from handrail.course.workspace import find_workspace
+from handrail.course.workspace import Workspace, find_workspace
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -14,18 +15,29 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     workspace = find_workspace()
-    if options.module is None:
-        module = named_or_current(workspace, None).module
-    elif named := workspace.course.module_named(options.module):
-        module = named
+    progress, done = workspace.progress, not options.undo
+    if part := workspace.course.part_named(options.module or ""):
+        module, name = part.module, f"{part.label}, {part.title}"
+        progress.mark_part(part, done)
     else:
-        work = workspace.course.find(options.module)
-        raise UsageError(
-            f"`done` is for lessons, as in: handrail done {work.module.number}. "
-            f"To finish {work.name}, run: handrail check {work.name}"
-        )
-    workspace.progress.mark_lesson(module.number, done=not options.undo)
-    print(f"Lesson {module.number}, {module.title}: marked as {'not ' * options.undo}read.")
+        module = _module_named(workspace, options.module)
+        name = f"Lesson {module.number}, {module.title}"
+        progress.mark_lesson(module.number, done)
+    print(f"{name}: marked as {'not ' * options.undo}read.")
     statuses = all_statuses(workspace)
-    if to_do := [work for work in module.work if statuses[work] not in FINISHED]:
+    if done and (unread := progress.first_unread(module)):
+        print(f"Next: handrail read {unread.name}")
+    elif to_do := [work for work in module.work if statuses[work] not in FINISHED]:
         print(f"Next: handrail watch {to_do[0].name}")
+
+
+def _module_named(workspace: Workspace, typed: str | None) -> Module:
+    if typed is None:
+        return named_or_current(workspace, None).module
+    if module := workspace.course.module_named(typed):
+        return module
+    work = workspace.course.find(typed)
+    raise UsageError(
+        f"`done` is for lessons, as in: handrail done {work.module.number}. "
+        f"To finish {work.name}, run: handrail check {work.name}"
+    )

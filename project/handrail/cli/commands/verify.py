@@ -30,12 +30,14 @@ def run(options: Namespace) -> Exit:
 
     course = load_course(options.course)
     modules = [course.module(number) for number in options.module]
+    references = []
     if not modules and not options.names:
-        modules = list(course.modules)
+        modules, references = list(course.modules), list(course.references.values())
     exercises = [course.exercise(name) for name in options.names]
     if not options.lessons:
         exercises += [exercise for module in modules for exercise in module.exercises]
-    statuses = [_show(finding) for finding in verify(modules, exercises, options.redraw)]
+    findings = verify(modules, exercises, options.redraw, references)
+    statuses = [_show(finding) for finding in findings]
     print(f"\n{statuses.count(Status.PASSED)} of {len(statuses)} verified.")
     return exit_for(statuses)
 

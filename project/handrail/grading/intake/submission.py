@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 from handrail.course.catalogue import Course, Work
 from handrail.course.errors import UsageError
 from handrail.course.status import status_without_running
-from handrail.course.workspace import FORMAT, MARKER, Workspace, fingerprint, reading_files
+from handrail.course.workspace import FORMAT, MARKER, Workspace, fingerprint, reading_names
 from handrail.formats import refuse_newer_format
 from handrail.grading.intake.archives import (
     SUBMISSION_LIMITS,
@@ -53,7 +53,7 @@ class FileMatcher:
         self._work = {PurePosixPath(work.path).name: work for work in course.work}
         self._folders = {module.folder.name for module in course.modules}
         # The files that `handrail start` puts beside the work.
-        self.material = {name for module in course.modules for name in reading_files(module)}
+        self.material = reading_names(course)
 
     def work(self, node: FileNode) -> Work | None:
         if node.kind is NodeKind.FOLDER:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from handrail.authoring.scaffold import TEMPLATES
-from handrail.course.catalogue import ROOT, Module
+from handrail.course.catalogue import COURSE, ROOT, Module
 from handrail.course.errors import UsageError
 from handrail.course.practice import without_keys
 from handrail.course.practice.contract_tests import FRAMEWORK_TESTS, PATTERN
@@ -28,7 +28,7 @@ _PROJECT_FILES = (
 def module_files(modules: Iterable[Module], keys: bool = False) -> NamedFiles:
     """The modules' files for learners. Only known parts are copied, never an author's notes."""
     for module in modules:
-        paths = [module.lesson, module.folder / "module.toml"]
+        paths = [*(part.file for part in module.parts), module.folder / "module.toml"]
         paths += [*module.folder.glob("*.svg"), *module.folder.glob("*.py")]
         for exercise in module.exercises:
             paths += without_answers(exercise)
@@ -52,6 +52,7 @@ def whole_copy(modules: Iterable[Module]) -> NamedFiles:
         )
     yield "README.md", (Path(__file__).parent / "templates/student_readme.md").read_bytes()
     yield from _read(ROOT, [*(ROOT / name for name in _PROJECT_FILES), *files_in(ROOT / "docs")])
+    yield from _read(ROOT, [*COURSE.glob("*.md"), *COURSE.glob("*.toml")])
     yield from in_folder("course", module_files(modules))
     yield from program_files()
     yield f"project/{REFERENCE.name}", REFERENCE.read_bytes()

@@ -10,14 +10,14 @@ from pathlib import PurePath
 from flask import Blueprint, Flask, abort, redirect, render_template, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
-from handrail.course.catalogue import Exercise, Module
+from handrail.course.catalogue import Exercise, LessonPart, Module
 from handrail.course.status import verdict_without_running
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.verdict import Status, Verdict
 from handrail.web.learner import practice_pages, replay_pages
-from handrail.web.learner.navigation import PICTURES, Outline, address, render_file, search
+from handrail.web.learner.navigation import PICTURES, Outline, address, render, search
 from handrail.web.server import Access, base_app
 
 # Any other verdict may be the machine's fault and not the file's, so the check is run again.
@@ -38,7 +38,7 @@ def learner_app(workspace: Workspace, access: Access) -> Iterator[Flask]:
 
 
 def _course_pages(workspace: Workspace) -> Blueprint:
-    """The course map, the lessons and search."""
+    """The course map, the lessons, the reference pages and search."""
     blueprint = Blueprint("course", __name__)
     course = workspace.course
 
@@ -49,17 +49,34 @@ def _course_pages(workspace: Workspace) -> Blueprint:
     def course_map() -> str:
         return render_template("map.html", outline=Outline(workspace), learner=workspace.learner)
 
+    def part_of(number: int, part: int) -> LessonPart:
+        return next(
+            (each for each in numbered(number).parts if each.number == part), None
+        ) or abort(404)
+
     @blueprint.get("/lesson/<int:number>")
-    def lesson(number: int) -> str:
-        module = numbered(number)
-        page = render_file(course, module.lesson)
-        return render_template("lesson.html", outline=Outline(workspace), part=module, page=page)
+    @blueprint.get("/lesson/<int:number>/<int:part>")
+    def lesson(number: int, part: int = 1) -> str:
+        stop = part_of(number, part)
+        page = render(course, stop)
+        return render_template("lesson.html", outline=Outline(workspace), part=stop, page=page)
 
     @blueprint.post("/lesson/<int:number>")
     def mark(number: int) -> ResponseReturnValue:
         module = numbered(number)
         workspace.progress.mark_lesson(module.number, done=request.form["done"] == "yes")
-        return redirect(f"{address(module)}#finish", 303)
+        return redirect(f"{address(module.parts[0])}#finish", 303)
+
+    @blueprint.post("/lesson/<int:number>/<int:part>")
+    def mark_part(number: int, part: int) -> ResponseReturnValue:
+        stop = part_of(number, part)
+        workspace.progress.mark_part(stop, done=request.form["done"] == "yes")
+        return redirect(f"{address(stop)}#finish", 303)
+
+    @blueprint.get("/reference/<name>")
+    def reference(name: str) -> str:
+        found = course.references.get(name) or abort(404)
+        return render_template("reference.html", reference=found, page=render(course, found))
 
     @blueprint.get("/picture/<int:number>/<path:name>")
     def picture(number: int, name: str) -> ResponseReturnValue:
@@ -117,7 +134,7 @@ def _exercise_pages(workspace: Workspace, runner: BackgroundRunner) -> Blueprint
             "exercise.html",
             outline=Outline(workspace),
             part=exercise,
-            page=render_file(workspace.course, exercise.task),
+            page=render(workspace.course, exercise),
             hints=exercise.hints[: workspace.progress.hints_shown(name)],
         )
 

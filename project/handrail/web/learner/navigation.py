@@ -8,13 +8,15 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from handrail.course.catalogue import Course, Exercise, Module, Work
+from handrail.course.catalogue import Course, Exercise, LessonPart, Module, Reference, Work
+from handrail.course.pages import Links, Page, all_pages, file_of
 from handrail.course.status import FINISHED, NOT_BEGUN, Statuses, current_work, known_status
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
 from handrail.web import markup
 
-Part = Module | Work
+# One stop on the way through the course.
+Stop = LessonPart | Work
 
 # Solutions and keys lie in the same folders, so nothing but pictures is served from them.
 PICTURES = {
@@ -31,19 +33,30 @@ _BEFORE, _AFTER = 80, 160
 _sections = lru_cache(maxsize=512)(markup.sections)
 
 
-def address(part: Part) -> str:
-    """The path of the page for a lesson, an exercise or a sheet."""
-    if isinstance(part, Module):
-        return f"/lesson/{part.number}"
-    return f"/{'exercise' if isinstance(part, Exercise) else 'practice'}/{quote(part.name)}"
+def address(page: Stop | Reference) -> str:
+    """The path of the page for a part of a lesson, an exercise, a sheet or a reference page."""
+    if isinstance(page, LessonPart):
+        return f"/lesson/{page.module.number}" + (f"/{page.number}" if page.number > 1 else "")
+    if isinstance(page, Reference):
+        return f"/reference/{quote(page.name)}"
+    return f"/{'exercise' if isinstance(page, Exercise) else 'practice'}/{quote(page.name)}"
 
 
-def render_file(course: Course, file: Path) -> markup.Page:
-    """Render a lesson or a task, with its links to course files turned into page addresses."""
-    return markup.render_page(read_text(file), lambda link: _relinked(course, file.parent, link))
+def render(course: Course, page: Page) -> markup.Page:
+    """Render a page, with its links to course files turned into addresses."""
+    links, file = Links(course), file_of(page)
+
+    def relink(link: str) -> str:
+        target, anchor = links.follow(page, link)
+        if target is None or link.startswith("#"):
+            return _address_of_file(course, file.parent, link)
+        return address(target) + (f"#{anchor}" if anchor else "")
+
+    return markup.render_page(read_text(file), relink)
 
 
-def _relinked(course: Course, folder: Path, link: str) -> str:
+def _address_of_file(course: Course, folder: Path, link: str) -> str:
+    """Where a link to a file that is no page leads: a picture, or the page nearest to the file."""
     parts = urlsplit(link)
     if parts.scheme or parts.netloc or not parts.path:
         return link
@@ -56,12 +69,12 @@ def _relinked(course: Course, folder: Path, link: str) -> str:
         if target.suffix.lower() in PICTURES:
             return f"/picture/{module.number}/{quote(inside.as_posix())}"
         exercise = module.by_name.get(inside.parts[0]) if inside.parts else None
-        return address(exercise or module) + fragment
+        return address(exercise or module.parts[0]) + fragment
     return link
 
 
 class Outline:
-    """The course in order, with the status of each part.
+    """The course in order, with the status of each stop.
 
     It caches the statuses that it reads, so make a new one for each request.
     """
@@ -71,45 +84,45 @@ class Outline:
         self._progress = workspace.progress
         self._statuses: Statuses = {}
 
-    def status(self, part: Part) -> str:
+    def status(self, stop: Stop) -> str:
         """The status that `handrail list` shows, or for a lesson "read" or "unread"."""
-        if isinstance(part, Module):
-            return "read" if self._progress.lesson_done(part.number) else "unread"
-        if part not in self._statuses:
-            self._statuses[part] = known_status(self._workspace, self._progress, part)
-        return self._statuses[part] or "edited"
+        if isinstance(stop, LessonPart):
+            return "read" if self._progress.part_done(stop) else "unread"
+        if stop not in self._statuses:
+            self._statuses[stop] = known_status(self._workspace, self._progress, stop)
+        return self._statuses[stop] or "edited"
 
-    def parts(self, module: Module) -> list[Part]:
-        return [module, *module.work]
+    def stops(self, module: Module) -> list[Stop]:
+        return [*module.parts, *module.work]
 
-    def finished(self, parts: list[Part]) -> int:
-        """How many of these parts are finished."""
-        return sum(self.status(part) in ("read", *FINISHED) for part in parts)
+    def finished(self, stops: list[Stop]) -> int:
+        """How many of these stops are finished."""
+        return sum(self.status(stop) in ("read", *FINISHED) for stop in stops)
 
     @cached_property
-    def path(self) -> list[Part]:
-        """Every part of the course, in order."""
-        return [part for module in self._workspace.course.modules for part in self.parts(module)]
+    def path(self) -> list[Stop]:
+        """Every stop of the course, in order."""
+        return [stop for module in self._workspace.course.modules for stop in self.stops(module)]
 
-    def neighbours(self, part: Part) -> tuple[Part | None, Part | None]:
-        padded, at = [None, *self.path, None], self.path.index(part)
+    def neighbours(self, stop: Stop) -> tuple[Stop | None, Stop | None]:
+        padded, at = [None, *self.path, None], self.path.index(stop)
         return padded[at], padded[at + 2]
 
     @cached_property
-    def next_step(self) -> Part | None:
+    def next_step(self) -> Stop | None:
         """What `handrail watch` would open, or its lesson if the module is not yet begun."""
         work = current_work(self._workspace)
         if work is None:
-            return next((part for part in self.path if self.status(part) == "unread"), None)
+            return next((stop for stop in self.path if self.status(stop) == "unread"), None)
         begun = any(self.status(each) not in NOT_BEGUN for each in work.module.work)
-        return work if begun or self.status(work.module) == "read" else work.module
+        return work if begun else self._progress.first_unread(work.module) or work
 
 
 @dataclass(frozen=True)
 class SearchHit:
     """A section that matches. `excerpt` alternates between plain text and a matched word."""
 
-    part: Module | Exercise
+    page: Page
     section: markup.Section
     excerpt: Sequence[str]
     weight: int
@@ -123,17 +136,15 @@ def search(course: Course, query: str) -> list[SearchHit]:
 
 def _hits(course: Course, words: Sequence[str]) -> Iterator[SearchHit]:
     any_word = re.compile(f"({'|'.join(words)})", re.IGNORECASE)
-    for module in course.modules:
-        parts: list[Module | Exercise] = [module, *module.exercises]
-        for part in parts:
-            file, name = (part.lesson, "") if isinstance(part, Module) else (part.task, part.name)
-            for section in _sections(read_text(file)):
-                heading = section.heading or f"{part.title} {name}"
-                if all(re.search(w, f"{heading} {section.text}", re.IGNORECASE) for w in words):
-                    weight = 10 * len(any_word.findall(heading))
-                    weight += min(len(any_word.findall(section.text)), 9)
-                    weight += 10 * bool(re.search(" ".join(words), section.text, re.IGNORECASE))
-                    yield SearchHit(part, section, _excerpt(section.text, any_word), weight)
+    for page in all_pages(course):
+        name = page.name if isinstance(page, Exercise) else ""
+        for section in _sections(read_text(file_of(page))):
+            heading = section.heading or f"{page.title} {name}"
+            if all(re.search(w, f"{heading} {section.text}", re.IGNORECASE) for w in words):
+                weight = 10 * len(any_word.findall(heading))
+                weight += min(len(any_word.findall(section.text)), 9)
+                weight += 10 * bool(re.search(" ".join(words), section.text, re.IGNORECASE))
+                yield SearchHit(page, section, _excerpt(section.text, any_word), weight)
 
 
 def _excerpt(text: str, any_word: re.Pattern[str]) -> list[str]:

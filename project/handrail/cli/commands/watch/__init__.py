@@ -22,7 +22,8 @@ from handrail.cli.display import (
 )
 from handrail.cli.terminal import Exit as Exit
 from handrail.cli.terminal import from_here, inert, paint, render_markdown
-from handrail.course.catalogue import Exercise, Needs, Work
+from handrail.course.catalogue import Exercise, LessonPart, Needs, Work
+from handrail.course.pages import Links
 from handrail.course.practice import Practice, SheetResult, grade
 from handrail.course.status import (
     FINISHED,
@@ -34,7 +35,6 @@ from handrail.course.status import (
     unfinished_after,
 )
 from handrail.course.workspace import Workspace, find_workspace
-from handrail.files import read_text
 from handrail.reporting import explain, explain_sheet
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
@@ -99,6 +99,9 @@ class WatchSession:
         self._running: tuple[Exercise, bytes, Future[Verdict]] | None = None
         self._view = View.TASK
         self._result = self._note = ""
+        # The part of the lesson that is on show, and the one that the last story pointed to.
+        self._part = work.module.parts[0]
+        self._part_for_story: LessonPart | None = None
 
     def open(self, work: Work) -> None:
         """Switch to `work`. Show its task if it is untouched, and otherwise check it."""
@@ -138,6 +141,8 @@ class WatchSession:
             return False
         self._running, verdict = None, future.result()
         self._result = _verdict_page(exercise, verdict)
+        if verdict.story and verdict.story.rule.see:
+            self._part_for_story = exercise.module.part_for(verdict.story.rule.see)
         self._workspace.progress.record(exercise.name, source, verdict.status)
         self._refresh(exercise)
         return True
@@ -147,7 +152,7 @@ class WatchSession:
             case "h":
                 self._hint()
             case "r":
-                self._show(View.LESSON)
+                self._read()
             case "t":
                 self._show(View.TASK)
             case "c":
@@ -158,8 +163,7 @@ class WatchSession:
             case "n":
                 self._next()
             case "d" if self._view is View.LESSON:
-                self._workspace.progress.mark_lesson(self.work.module.number)
-                self._show(View.TASK)
+                self._finish_part()
             case "enter" if self._view is View.LIST:
                 self.open(self._selected)
             case "escape":
@@ -189,16 +193,18 @@ class WatchSession:
     def _body(self) -> str:
         width = self._screen.size[0]
         if self._view is View.TASK:
-            return _rendered(task_page(self.work), width)
+            return _rendered(task_page(self._workspace, self.work), width)
         if self._view is View.LESSON:
-            return _rendered(read_text(self.work.module.lesson), width)
+            return _rendered(Links(self._workspace.course).for_terminal(self._part), width)
         return self._note if self._view is View.NOTE else self._result or "Checking..."
 
     def _advice(self) -> str:
         if self._view is View.LIST:
             return "Up, Down and Enter choose."
-        if self._view is View.LESSON:
+        if self._view is View.LESSON and self._part.is_whole_lesson:
             return "Press d when you have read it."
+        if self._view is View.LESSON:
+            return f"Part {self._part.number}/{len(self._part.module.parts)}: d done, r next part."
         lesson = self.work.module.number
         if self._view is View.TASK and not self._workspace.progress.lesson_done(lesson):
             return f"Read lesson {lesson} first: press r."
@@ -214,7 +220,7 @@ class WatchSession:
 
     def _discard_result(self) -> None:
         self._runner.cancel()
-        self._running, self._result = None, ""
+        self._running, self._result, self._part_for_story = None, "", None
 
     def _check(self) -> None:
         work, source = self.work, self._workspace.source(self.work)
@@ -228,6 +234,22 @@ class WatchSession:
             future = self._runner.start(work.check(source), first_look=work.needs is Needs.GRAPH)
             self._running = (work, source, future)
         self._show(View.RESULT)
+
+    def _read(self) -> None:
+        """Show the part of the lesson that is most needed or, if one is on show, the next."""
+        module = self.work.module
+        if self._view is View.LESSON:
+            part = self._part.following
+        else:
+            part = self._part_for_story or self._workspace.progress.first_unread(module)
+        self._part = part or module.parts[0]
+        self._show(View.LESSON)
+
+    def _finish_part(self) -> None:
+        self._workspace.progress.mark_part(self._part)
+        unread = self._workspace.progress.first_unread(self._part.module)
+        self._part = unread or self._part
+        self._show(View.LESSON if unread else View.TASK)
 
     def _hint(self) -> None:
         hints, more = one_more_hint(self._workspace, self.work)
