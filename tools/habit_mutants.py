@@ -269,6 +269,8 @@ def _other_exceptions(caught: ast.expr) -> Iterator[ast.expr]:
 
 def _is_fixed(iterable: ast.expr) -> bool:
     """Whether a loop runs over a literal, a constant or a record's fields, which stay few."""
+    if isinstance(iterable, ast.Subscript):
+        return _is_fixed(iterable.value)
     names = [node.id for node in ast.walk(iterable) if isinstance(node, ast.Name)]
     is_record = ast.unparse(iterable).endswith(".items()")
     is_constant = all(name.isupper() or name == "range" for name in names)

@@ -1,8 +1,6 @@
 """Drives a deployment through failed steps, rebuilds, an absent operator, a rival and crashes."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from handrail.engine import Reason, Refused
 from handrail.explore import NO_ERROR, Code, Lane, Rule, Sizes, World, near_twins, show
@@ -147,17 +145,6 @@ def drive_once(world: World, drive: Callable[..., object], pipeline: Pipeline) -
     return rule
 
 
-@contextmanager
-def deeper_stack(frames: int) -> Iterator[None]:
-    """Lets a driver that calls itself for each step get through a long run of rebuilds."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + frames)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
 def scenario(world: World, code: Code) -> None:
     world.repeat_faults()
     phase = world.vary("the phase at the start", "QUEUED", NEWER)
@@ -175,5 +162,4 @@ def scenario(world: World, code: Code) -> None:
             while drive_once(world, drive, pipeline) is WAITS:
                 world.note("", "later, drive is called again", Lane.OUTSIDE)
 
-    with deeper_stack(8 * rebuilds):
-        world.until_done(process)
+    world.until_done(process)

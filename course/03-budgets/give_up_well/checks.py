@@ -1,6 +1,5 @@
 """Tries every short sequence of what a patcher can do, and then long and awkward ones."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -29,8 +28,6 @@ RULES = (CYCLE, BUDGET, CIRCLES, ERRORS, REASON, BEST)
 FAULTS = 0
 DEFINES = ("mend",)
 
-# A right answer may recurse once for each patch.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 KEYS = {"reason", "best", "failing", "patches", "error"}
 STOPPED_BY = {"going_in_circles": CIRCLES, "patch_error": ERRORS, "fixed": CYCLE}

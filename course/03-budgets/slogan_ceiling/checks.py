@@ -1,6 +1,5 @@
 """Plays the writer and the editor, who is pleased early, just in time, too late, or never."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,8 +15,6 @@ RULES = (CEILING, CYCLE, FEEDBACK, OUTCOME)
 FAULTS = 0
 DEFINES = ("polish",)
 
-# A right answer may recurse once for each attempt.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 CEILINGS = {f"the ceiling is {ceiling}": ceiling for ceiling in (3, 1, 2, 0, 12)}
 EDITORS = {f"the editor will accept draft {number}": number for number in (1, 2, 3, 4, 12)}

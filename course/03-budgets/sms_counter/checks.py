@@ -1,7 +1,6 @@
 """Crashes around every save and during every try, and counts the tries at the gateway."""
 
 import json
-import sys
 from collections.abc import Container
 from dataclasses import dataclass
 from itertools import chain
@@ -30,8 +29,6 @@ RULES = (LIMIT, NO_WASTE, TRUTHFUL, SETTLED)
 FAULTS = 2
 DEFINES = ("deliver",)
 
-# A right answer may recurse once for each try.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 CASES = {
     "the limit is 2, and no try will get through": (2, ()),

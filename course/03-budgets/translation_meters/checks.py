@@ -1,6 +1,5 @@
 """Meters the service itself, with budgets on each side of what the pages need."""
 
-import sys
 from typing import Any, NamedTuple
 
 from handrail.explore import Code, Lane, Rule, Sequences, Sizes, World, awkward_text, show
@@ -15,9 +14,6 @@ REASON = Rule("reason", "the result must name the budget that stopped the run", 
 RULES = (CALLS, CHARACTERS, IN_ORDER, ACCOUNTS, REASON)
 FAULTS = 2
 DEFINES = ("translate_all",)
-
-# A right answer may recurse once for each call.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 
 class Job(NamedTuple):

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from handrail.explore import Code, Database, Lane, Rule, Sizes, Table, World, near_twins, show
+from handrail.explore import (
+    Code,
+    Database,
+    Lane,
+    Rule,
+    Sizes,
+    World,
+    each_or_all,
+    near_twins,
+    show,
+)
 
 NOTHING_LOST = Rule("nothing-lost", "a sold seat must stay sold", see="Two writers", weight=2)
 ONE_SEAT = Rule("one-seat", "a customer must keep the one seat that they have", see="One commit")
@@ -59,15 +69,10 @@ RUSH_ENDINGS = {
 }
 
 
-def one_or_all(texts: list[str]) -> Table[list[str]]:
-    """One run has all the texts, and a failure shrinks to one of them."""
-    return Table([*([text] for text in texts), texts], combined=True)
-
-
-NAMES = one_or_all(
+NAMES = each_or_all(
     [*near_twins("Kim"), "", "null", "None", "0", "K%", "O'Neil", 'Lil "Kim', '"K", \\', "a" * 300]
 )
-SHOWS = one_or_all([*near_twins("gala"), "", "ga%", "gal_", "New Year's"])
+SHOWS = each_or_all([*near_twins("gala"), "", "ga%", "gal_", "New Year's"])
 
 
 def pick_job(world: World) -> Job:

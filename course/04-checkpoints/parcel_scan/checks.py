@@ -11,9 +11,9 @@ from handrail.explore import (
     Rule,
     Sequences,
     Sizes,
-    Table,
     World,
     awkward_text,
+    each_or_all,
     near_twins,
     show,
 )
@@ -81,12 +81,7 @@ ODD_STATUSES = ["returned", *near_twins("van"), ""]
 AWKWARD = awkward_text("held")
 
 
-def one_or_all(texts: list[str]) -> Table[list[str]]:
-    """One run has all the texts, and a failure shrinks to one of them."""
-    return Table([*([text] for text in texts), texts], combined=True)
-
-
-IDS, STATUSES = one_or_all(ODD_IDS), one_or_all(ODD_STATUSES)
+IDS, STATUSES = each_or_all(ODD_IDS), each_or_all(ODD_STATUSES)
 
 
 def pick_job(world: World) -> Job:

@@ -1,7 +1,6 @@
 """Keeps the service's own bill, and compares it with the account at every call."""
 
 import sqlite3
-import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,9 +11,9 @@ from handrail.explore import (
     Lane,
     Rule,
     Sizes,
-    Table,
     World,
     awkward_text,
+    each_or_all,
     near_twins,
     show,
 )
@@ -31,8 +30,6 @@ RULES = (PAY_FIRST, NO_OVERDRAFT, NO_WASTE, KEEP_TRYING, KEPT, UNLOCKED)
 FAULTS = 2
 DEFINES = ("translate",)
 
-# A right answer may recurse once for each timeout or lost race.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 SETUP = """
 CREATE TABLE account (credits INTEGER NOT NULL);
@@ -78,7 +75,7 @@ EDGE_JOBS = {
 ODD_TEXTS = ["", " ", "Hello", "None", "NULL", "007", "TimeoutError"]
 AWKWARD = awkward_text("Hello")
 ODD_IDS = [*near_twins("home"), "", "ho%", "hom_", "what's new", "7", "07"]
-IDS = Table([*([each] for each in ODD_IDS), ODD_IDS], combined=True)
+IDS = each_or_all(ODD_IDS)
 
 
 def pick_job(world: World) -> Job:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import permutations, product
 from typing import Any, NamedTuple
@@ -163,13 +162,7 @@ UNUSUAL = {
 def scenario(world: World, code: Code) -> None:
     unusual = world.vary("the audits", None, UNUSUAL)
     cases = unusual() if unusual else world.case("word", PLAIN)
-    # Right code may recurse once for each event.
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + 3000)
-    try:
-        judge(world, code.load().audit, cases)
-    finally:
-        sys.setrecursionlimit(limit)
+    judge(world, code.load().audit, cases)
 
 
 def judge(world: World, audit: Callable[..., object], cases: Iterable[Audit]) -> None:

@@ -1,6 +1,5 @@
 """Holds `gate` against the three rules, on every short test run and on awkward ones."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
@@ -86,13 +85,7 @@ UNUSUAL = {
 def scenario(world: World, code: Code) -> None:
     unusual = world.vary("the runs", None, UNUSUAL)
     runs = unusual() if unusual else world.case("verdict", SHORT)
-    # Right code may recurse once for each result.
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + 3000)
-    try:
-        judge(world, code.load().gate, runs)
-    finally:
-        sys.setrecursionlimit(limit)
+    judge(world, code.load().gate, runs)
 
 
 def judge(world: World, gate: Callable[..., object], runs: Iterable[Run]) -> None:

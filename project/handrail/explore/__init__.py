@@ -14,7 +14,7 @@ explore(scenario, faults=2).assert_passed()
 """
 
 from handrail.explore.code import Code
-from handrail.explore.families import Family, Sequences, Sizes, Table, show
+from handrail.explore.families import Family, Sequences, Sizes, Table, each_or_all, show
 from handrail.explore.inputs import (
     altered_records,
     awkward_text,
@@ -62,6 +62,7 @@ __all__ = [
     "awkward_text",
     "awkward_texts",
     "colliding_names",
+    "each_or_all",
     "edge_numbers",
     "empty_values",
     "exceptions",

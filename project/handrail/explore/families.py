@@ -63,6 +63,12 @@ class Table(Generic[T]):
         return range(1, number) if self._combined and number == self.last else ()
 
 
+def each_or_all(members: Iterable[T]) -> Table[list[T]]:
+    """Lists: one run gets all the members, and a failure is shrunk to a single one of them."""
+    everything = list(members)
+    return Table([*([member] for member in everything), everything], combined=True)
+
+
 class Sizes:
     """Whole numbers from `smallest` to `largest`, for finding a hidden cap in one run.
 

@@ -7,7 +7,7 @@ from handrail.cli.terminal import Exit, confirm, inert, paint
 from handrail.course.catalogue import Exercise
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question, QuestionResult, grade
-from handrail.course.practice.grades import as_text
+from handrail.course.practice.answers import as_text
 from handrail.course.status import known_status, named_or_current
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.files import read_text

@@ -19,6 +19,7 @@ from handrail.runner.verdict import Status, Verdict
 if sys.platform != "win32":
     import resource
 
+RECURSION_LIMIT = 10_000
 LARGEST_FILE = 256 << 20
 HEADROOM = 128 << 20
 SECONDS_BETWEEN_LOOKS = 0.004
@@ -46,6 +47,8 @@ class Confinement:
     def begin(self) -> None:
         tracing_off()
         block_sockets()
+        # Checks try sizes past 1,000, and right code may recurse once for each item.
+        sys.setrecursionlimit(RECURSION_LIMIT)
         # Compiled files must not appear in the course's folders.
         sys.dont_write_bytecode = True
         vars(builtins).update(exit=sys.exit, quit=sys.exit)

@@ -24,7 +24,7 @@ from handrail.course.practice import (
     parse_sheet,
     set_answers,
 )
-from handrail.course.practice.grades import as_text, chosen
+from handrail.course.practice.answers import as_text, chosen
 from handrail.course.workspace import Workspace, blank
 from handrail.files import write_atomically
 from handrail.web.learner.navigation import Outline, address
