@@ -68,6 +68,11 @@ class Replies(unittest.TestCase):
                 self.assertRaises(TimeoutError, call, model)
                 self.assertRaisesRegex(ScriptEnded, "request 7", call, model)
 
+    def test_a_reply_given_empty_metadata_gets_no_finish_reason(self):
+        model = ScriptedModel(script=[AIMessage("Hi.", response_metadata={}), AIMessage("Hi.")])
+        self.assertEqual(model.invoke("hi").response_metadata, {})
+        self.assertEqual(model.invoke("hi").response_metadata, {"finish_reason": "stop"})
+
     def test_a_stalled_reply_streams_its_text_first(self):
         chunks = ScriptedModel(script=[Stalls("We open")]).stream("hi")
         self.assertEqual([next(chunks).content, next(chunks).content], ["We", " open"])

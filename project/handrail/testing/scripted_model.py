@@ -101,6 +101,7 @@ class ScriptedModel(BaseChatModel):
 
     Like a hosted model, it raises BadRequest for a conversation that has a `pairing_fault`.
     A list may be shared by models: each keeps its own place, which is the length of `requests`.
+    A reply gets a `finish_reason`, unless it was given metadata of its own, even an empty dict.
     `on_request` sees each request first, even one that is then refused.
     """
 
@@ -163,8 +164,11 @@ class ScriptedModel(BaseChatModel):
         message.invalid_tool_calls = [call.copy() for call in message.invalid_tool_calls]
         for position, call in enumerate(_calls_of(message), start=1):
             call["id"] = call["id"] or f"call_{len(self.requests)}_{position}"
-        finish = "tool_calls" if _calls_of(message) else "stop"
-        message.response_metadata = dict(message.response_metadata) or {"finish_reason": finish}
+        if message.response_metadata or "response_metadata" in message.model_fields_set:
+            message.response_metadata = dict(message.response_metadata)
+        else:
+            finish = "tool_calls" if _calls_of(message) else "stop"
+            message.response_metadata = {"finish_reason": finish}
         return message
 
     def _from_script(self, messages: list[BaseMessage]) -> Reply:
