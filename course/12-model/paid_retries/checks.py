@@ -1,9 +1,15 @@
 """Every request may go wrong in any of the ways that a provider's do."""
 
+from copy import deepcopy
+from typing import Any
+from unittest.mock import patch
+
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from handrail.explore import Code, Lane, Rule, World
-from handrail.testing import BadRequest, RateLimited, Reply, ScriptedModel, cut_off
+from handrail.explore import Code, Lane, Rule, Sizes, World, show
+from handrail.testing import RateLimited, ScriptedModel
+
+from .replies import ANSWER, CONVERSATIONS, MISHAPS, UNUSUAL, Reply, describe
 
 SEE = "A retry is a call"
 PAID = Rule("paid", "each request must be paid for first, and each payment used", SEE)
@@ -15,38 +21,37 @@ RULES = (PAID, RETRY, WAIT, REASON)
 FAULTS = 2
 DEFINES = ("ask",)
 
-ANSWER = "Your parcel arrives on Monday."
+QUESTION = [SystemMessage("You track parcels."), HumanMessage("Where is mine?")]
 BUDGETS = {"the budget is 6 requests": 6, "the budget is 2 requests": 2, "the budget is spent": 0}
+# Code that retries by calling itself must survive this many.
+MOST_FAILURES = 260
+ROUNDING = 1e-9
 
 
-def replies() -> dict[str, tuple[Reply, Rule | None, str]]:
-    """Each reply, and if it settles the matter, the rule that says so and the result."""
-    bare = AIMessage(ANSWER, response_metadata={"model_name": "terse"})
-    other = AIMessage(ANSWER, response_metadata={"finish_reason": "end_turn"})
-    return {
-        "answers": (ANSWER, RETRY, ANSWER),
-        "the request times out": (TimeoutError(), None, ""),
-        "this request and every later one time out": (TimeoutError("for good"), None, ""),
-        "a rate limit asks for 2.5 s": (RateLimited(2.5), None, ""),
-        "a rate limit asks for 30 s": (RateLimited(30), None, ""),
-        "a rate limit asks for 30.5 s": (RateLimited(30.5), WAIT, "rate_limit"),
-        "the provider refuses the key": (BadRequest("bad key sk-123"), REASON, "model_error"),
-        "the client raises OSError": (OSError("no certificate"), REASON, "model_error"),
-        "the reply is cut off": (cut_off("Your parcel"), REASON, "cut_off"),
-        "the reply has no finish_reason": (bare, REASON, ANSWER),
-        "the reply's finish_reason is 'end_turn'": (other, REASON, ANSWER),
-    }
+def result_of(reply: Reply) -> tuple[Rule, AIMessage | str] | None:
+    """What `ask` must return after this reply, and by which rule. None if it must try again."""
+    if isinstance(reply, TimeoutError):
+        return None
+    if isinstance(reply, RateLimited):
+        return (WAIT, "rate_limit") if reply.retry_after > 30 else None
+    if isinstance(reply, Exception):
+        return REASON, "model_error"
+    if reply.response_metadata.get("finish_reason") == "length":
+        return REASON, "cut_off"
+    return (RETRY if reply is ANSWER else REASON), reply
 
 
 class Provider:
-    def __init__(self, world: World, messages: list[BaseMessage]) -> None:
+    """The model, the budget and the clock of one call of `ask`. The script's replies come first."""
+
+    def __init__(self, world: World, budget: int, script: list[Reply]) -> None:
         self.world = world
-        self.texts = [message.text for message in messages]
-        self.left = world.case("budget", BUDGETS)
+        self.left = budget
+        self.script = script
+        self.messages: list[BaseMessage] = []
         self.credit = 0
         self.owed = 0.0
-        self.down = False
-        self.settled: tuple[Rule, str] | None = None
+        self.settled: tuple[Rule, AIMessage | str] | None = None
 
     def pay(self) -> bool:
         self.require_unsettled("pays again")
@@ -62,40 +67,74 @@ class Provider:
         self.world.require(WAIT, self.settled != (WAIT, "rate_limit"), "that is too long to wait")
         self.owed -= seconds
 
+    def real_sleep(self, seconds: float) -> None:
+        self.world.require(WAIT, not seconds, "your code calls time.sleep, and not its own `sleep`")
+
     def reply(self, messages: list[BaseMessage]) -> Reply:
         world = self.world
         world.note("model", "gets a request", Lane.OUTSIDE)
         self.require_unsettled("asks again")
         world.require(PAID, self.credit, "nobody paid for this request")
-        world.require(WAIT, self.owed <= 0, f"the provider wanted {self.owed} s more")
-        world.require(RETRY, [each.text for each in messages] == self.texts, "the messages changed")
+        world.require(WAIT, self.owed < ROUNDING, f"the provider wanted {self.owed} s more")
+        world.require(RETRY, messages == self.messages, "the messages changed")
         self.credit -= 1
-        if self.down:
-            return TimeoutError()
-        reply, rule, result = world.choose("reply", replies())
-        self.down = str(reply) == "for good"
-        self.owed = getattr(reply, "retry_after", 0)
-        self.settled = (rule, result) if rule else None
-        return reply
+        if self.script:
+            reply = self.script.pop(0)
+            world.note("model", describe(reply), Lane.OUTSIDE)
+        else:
+            reply = world.choose("reply", {"answers": ANSWER} | MISHAPS)
+        self.owed = reply.retry_after if isinstance(reply, RateLimited) else 0
+        self.settled = result_of(reply)
+        return reply.with_traceback(None) if isinstance(reply, Exception) else reply
 
     def require_unsettled(self, deed: str) -> None:
         if self.settled:
             rule, result = self.settled
-            self.world.fail(rule, f"your code {deed}, and should have returned {result!r}")
+            self.world.fail(rule, f"your code {deed}, and should have returned {told(result)}")
+
+    def judge(self, ask: Any, messages: list[BaseMessage]) -> None:
+        world, self.messages = self.world, messages
+        result = ask(ScriptedModel(script=self.reply), deepcopy(messages), self.pay, self.sleep)
+        got = f"ask returns {told(result)}"
+        world.require(PAID, not self.credit, f"{got}, and a payment was never used")
+        gave_up = isinstance(result, str) and result == "rate_limit"
+        world.require(WAIT, self.settled or not gave_up, f"{got}, though no wait was over 30 s")
+        world.require(RETRY, self.settled or not self.left, f"{got} with budget left")
+        rule, wanted = self.settled or (PAID, "budget")
+        due = show(wanted) if isinstance(wanted, str) else "the model's AIMessage as it came"
+        world.require(rule, fields(result) == fields(wanted), f"{got}, not {due}")
+
+
+def told(result: object) -> str:
+    return f"the reply {show(result.content)}" if isinstance(result, AIMessage) else show(result)
+
+
+def fields(result: object) -> object:
+    """All of a reply but its id, which LangChain makes up."""
+    return result.model_dump(exclude={"id"}) if isinstance(result, AIMessage) else [result]
+
+
+def calls_of_ask(world: World) -> list[tuple[int, list[Reply]]]:
+    """The budget and the script of each call, if this run has unusual ones."""
+    if reply := world.vary("reply", [], {f"the model {describe(r)}": [r] for r in UNUSUAL}):
+        # As the only reply that the budget allows, and then after a retry with budget to spare.
+        return [(1, [*reply]), (4, [RateLimited(1), *reply, ANSWER])]
+    for failure in (TimeoutError(), RateLimited(30)):
+        name = f"the number of times in a row that the model {describe(failure)}"
+        if count := world.vary(name, 0, Sizes(MOST_FAILURES)):
+            return [(count + 1, [*[failure] * count, ANSWER]), (7, [failure] * 7)]
+    waits = [RateLimited(9), TimeoutError(), RateLimited(2), RateLimited(20), ANSWER]
+    twice = {"the same question is asked twice": [(6, [*waits]), (6, [*waits]), (0, [])]}
+    return world.vary("calls", [], twice)
 
 
 def scenario(world: World, code: Code) -> None:
-    messages = [SystemMessage("You track parcels."), HumanMessage("Where is mine?")]
-    provider = Provider(world, messages)
-    model = ScriptedModel(script=provider.reply)
-    result = code.load().ask(model, messages, provider.pay, provider.sleep)
-
-    whole = isinstance(result, AIMessage)
-    got = f"ask returns {f'the reply {result.text!r}' if whole else repr(result)}"
-    world.require(PAID, not provider.credit, f"{got}, and a payment was never used")
-    world.require(RETRY, provider.settled or not provider.left, f"{got} with budget left")
-    rule, wanted = provider.settled or (PAID, "budget")
-    if wanted == ANSWER:
-        world.require(rule, whole and result.text == ANSWER, f"{got}, not the model's AIMessage")
-    else:
-        world.require(rule, result == wanted, f"{got}, not {wanted!r}")
+    messages = world.vary("the conversation", QUESTION, CONVERSATIONS)
+    calls = calls_of_ask(world) if messages is QUESTION else [(3, [TimeoutError(), RateLimited()])]
+    providers = [Provider(world, *call) for call in calls or [(world.case("budget", BUDGETS), [])]]
+    with patch("time.sleep", providers[0].real_sleep):
+        ask = code.load().ask
+        for provider in providers:
+            if calls:
+                world.note("caller", f"calls ask, with a budget of {provider.left}", Lane.OUTSIDE)
+            provider.judge(ask, messages)

@@ -1,22 +1,24 @@
-"""Two questions on one thread, to a model that may get any reply wrong."""
+"""Questions on one thread, to a model that may get any reply wrong."""
 
+import json
 from collections import Counter
-from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
-from langchain_core.tools import tool
 
-from handrail.explore import Code, Lane, Rule, World
+from handrail.explore import Code, Lane, Rule, Sizes, Table, World, awkward_texts, show
 from handrail.testing import (
     Request,
     ScriptedModel,
     Thread,
-    asks,
     at_once,
-    broken_json,
     pairing_fault,
+    repeatable_config,
 )
+
+from . import help_desk
+from .help_desk import BROKEN, HARBOUR, HOURS, LONG_DAY, PARK, STATIONS, TOOLS, YES, Question
 
 SEE = "Every call gets an answer"
 REQUEST = Rule(
@@ -31,48 +33,33 @@ RULES = (REQUEST, ANSWERED, RESULTS, BUDGET, OUTCOME)
 FAULTS = 2
 DEFINES = ("build_agent",)
 
-BIKES = {"harbour": "7 bikes are free", "park": "2 bikes are free"}
-HARBOUR, PARK = (asks("free_bikes", station=station) for station in BIKES)
-BROKEN = broken_json("free_bikes", "station: harbour")
-NEWLINE = {"type": "text", "text": "\n"}
-MISBEHAVIOUR = {
-    "the model writes broken JSON": BROKEN,
-    "the model invents a tool": asks("unlock_all"),
-    "the model misnames an argument": asks("free_bikes", place="harbour"),
-    "the model names a station that makes the tool raise": asks("free_bikes", station="moon"),
-    "the model talks and makes two calls at once": at_once(AIMessage("One moment."), HARBOUR, PARK),
-    "the model makes a good call and two broken ones": at_once(PARK, BROKEN, BROKEN),
-    "the model says nothing but a newline, in a list of blocks": AIMessage([NEWLINE]),
-}
-
-# Building a tool costs more than a schedule does, so one tool serves them all.
-DESK: ContextVar["Desk"] = ContextVar("desk")
+USUAL = Question(3, [HARBOUR, YES])
+NEXT = Question(2, [PARK, AIMessage("Two.")], "And at the park?")
 
 
-@tool
-def free_bikes(station: str) -> str:
-    """Say how many bikes are free at a station."""
-    DESK.get().world.note("tool", f"free_bikes({station!r}) runs", Lane.OUTSIDE)
-    DESK.get().ran[station] += 1
-    return BIKES[station]
+class Rider:
+    """Plays the model on one thread, and judges the conversation."""
 
-
-class Desk:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.said: list[BaseMessage] = []
+        self.said: list[object] = []
+        self.due: Counter[str] = Counter()
         self.ran: Counter[str] = Counter()
-        self.plan: list[AIMessage] = []
+        self.judged: set[tuple[str, str, str]] = set()
+        self.calls: dict[str, Any] = {}
+        self.replies: list[AIMessage] = []
         self.left = 0
         self.outcome: str | None = None
-        self.may_misbehave = True
 
-    def ask(self, thread: Thread, question: str, budget: int, plan: list[AIMessage]) -> None:
-        world = self.world
-        world.note("rider", f"asks {question!r}, with calls_left={budget}", Lane.OUTSIDE)
-        self.said.append(HumanMessage(question))
-        self.left, self.plan, self.outcome = budget, plan, None
-        state = thread.send({"messages": [HumanMessage(question)], "calls_left": budget}).state
+    def ask(self, thread: Thread, question: Question) -> None:
+        world, text = self.world, question.text
+        world.note("rider", f"asks {show(text)}, with calls_left={question.budget}", Lane.OUTSIDE)
+        self.said.append(gist(HumanMessage(text)))
+        self.left, self.replies, self.outcome = question.budget, question.replies, None
+        help_desk.ON_RUN.set(self.run)
+        message = {"messages": [HumanMessage(text)], "calls_left": question.budget}
+        # Nothing crashes here, so one checkpoint at the end is enough.
+        state = thread.send(message, durability="exit").state
         world.note("graph", f"ends with outcome={state.get('outcome')!r}")
         self.judge_conversation(state.get("messages"), "the state")
         world.require(OUTCOME, self.outcome or not self.left, "the model should be asked again")
@@ -84,69 +71,145 @@ class Desk:
     def judge_request(self, request: Request) -> None:
         self.world.require(BUDGET, self.left, "the model gets a request, with no budget left")
         self.world.require(OUTCOME, not self.outcome, "the model had finished, and is asked again")
-        self.world.require(REQUEST, "free_bikes" in request.tools, "the request offers no tools")
+        for tool in TOOLS:
+            offered = tool.name in request.tools
+            self.world.require(REQUEST, offered, f"the request does not offer {tool.name}")
         self.judge_conversation(list(request.messages), "the next request")
         self.left -= 1
 
-    def reply(self, messages: list[BaseMessage]) -> AIMessage:
-        reply = self.plan[0]
-        if self.may_misbehave:
-            reply = self.world.choose("reply", {"as planned": reply} | MISBEHAVIOUR)
-        if reply is self.plan[0]:
-            self.plan = self.plan[1:] or self.plan
-        calls = [f"{call['name']}({call['args']})" for call in calls_of(reply)]
-        action = f"calls {', '.join(calls)}" if calls else f"says {reply.text!r}"
+    def reply(self) -> AIMessage:
+        reply = self.replies[0].model_copy()
+        self.replies = self.replies[1:] or self.replies
+        reply.tool_calls = [self.numbered(call) for call in reply.tool_calls]
+        reply.invalid_tool_calls = [self.numbered(call) for call in reply.invalid_tool_calls]
+        calls = ", ".join(map(told, calls_of(reply)))
+        action = f"calls {calls}" if calls else f"says {show(reply.content)}"
         self.world.note("model", action, Lane.OUTSIDE)
-        self.said.append(reply)
+        self.said.append(gist(reply))
+        self.due.update(told(call) for call in reply.tool_calls if is_good(call))
         if not calls:
             self.outcome = "answered" if reply.text.strip() else "empty"
         return reply
+
+    def numbered(self, call: Any) -> Any:
+        call = call | {"id": f"call_{len(self.calls) + 1}"}
+        self.calls[call["id"]] = call
+        return call
+
+    def run(self, name: str, args: dict[str, Any]) -> None:
+        call = told({"name": name, "args": args})
+        self.world.note("tool", f"{call} runs", Lane.OUTSIDE)
+        self.ran[call] += 1
 
     def judge_conversation(self, messages: Any, place: str) -> None:
         world = self.world
         listed = isinstance(messages, list) and all(isinstance(m, BaseMessage) for m in messages)
         world.require(REQUEST, listed, f"{place} has no list of messages")
-        kept = iter(gist(message) for message in messages)
-        whole = all(gist(message) in kept for message in self.said)
-        world.require(REQUEST, whole, f"{place} lacks part of the conversation")
+        kept = (gist(message) for message in messages if message.type != "tool")
+        whole = all(message in kept for message in self.said)
+        world.require(REQUEST, whole, f"{place} lacks or changes part of the conversation")
         fault = pairing_fault(messages)
         world.require(ANSWERED, not fault, f"in {place}, {fault}")
-        answers = {m.tool_call_id: m for m in messages if isinstance(m, ToolMessage)}
-        due: Counter[str] = Counter()
-        for call in (call for message in messages for call in calls_of(message)):
-            station = call["args"].get("station") if isinstance(call["args"], dict) else None
-            answer = answers[call["id"]]
-            got = (
-                f"{call['name']}({call['args']}) gets {answer.text[:60]!r}, status {answer.status}"
-            )
-            if station in BIKES:
-                due[station] += 1
-                right = answer.status == "success" and BIKES[station] in answer.text
-                world.require(RESULTS, right, got)
-            else:
-                world.require(RESULTS, answer.status == "error", got)
-        for station in BIKES:
-            counts = f"{due[station]} asked for, {self.ran[station]} run"
-            world.require(RESULTS, due[station] == self.ran[station], f"{station}: {counts}")
+        answers = [message for message in messages if message.type == "tool"]
+        counts = f"{place} has {len(answers)} ToolMessages for {len(self.calls)} calls"
+        world.require(ANSWERED, len(answers) == len(self.calls), counts)
+        for answer in answers:
+            self.judge_answer(answer)
+        for call in self.due + self.ran:
+            counts = f"{call}: {self.due[call]} asked for, {self.ran[call]} run"
+            world.require(RESULTS, self.due[call] == self.ran[call], counts)
+
+    def judge_answer(self, answer: ToolMessage) -> None:
+        if (seen := (answer.tool_call_id, answer.status, str(answer.content))) in self.judged:
+            return
+        self.judged.add(seen)
+        call = self.calls[answer.tool_call_id]
+        result = result_of(call)
+        if isinstance(result, Exception):
+            right = answer.status == "error"
+        else:
+            forms = (str(result), json.dumps(result), json.dumps(result, ensure_ascii=False))
+            held = result is None or any(form in answer.text for form in forms)
+            right = answer.status == "success" and held
+        got = f"{told(call)} gets {show(answer.content)}, status {answer.status}"
+        self.world.require(RESULTS, right, got)
+
+
+def is_good(call: Any) -> bool:
+    """Whether the call names a tool and fits it. The tool may still raise."""
+    if not isinstance(call["args"], dict):
+        return False
+    has_station = isinstance(call["args"].get("station"), str)
+    return call["name"] == "opening_hours" or (call["name"] == "free_bikes" and has_station)
+
+
+def result_of(call: Any) -> object:
+    if not is_good(call):
+        return ValueError()
+    return HOURS if call["name"] == "opening_hours" else STATIONS[call["args"]["station"]]
+
+
+def told(call: Any) -> str:
+    return f"{call['name']}({show(call['args'])})"
 
 
 def calls_of(message: BaseMessage) -> list[Any]:
-    return [*getattr(message, "tool_calls", ()), *getattr(message, "invalid_tool_calls", ())]
+    return [*message.tool_calls, *message.invalid_tool_calls] if message.type == "ai" else []
 
 
 def gist(message: BaseMessage) -> object:
-    return message.type, message.text, [call["name"] for call in calls_of(message)]
+    """What must be kept of a message. Arguments that did not parse may be dropped."""
+    calls = calls_of(message)
+    arguments = [call["args"] if isinstance(call["args"], dict) else {} for call in calls]
+    return message.type, message.text, [call["id"] for call in calls], arguments
+
+
+def unusual_questions(world: World) -> list[Question]:
+    calls = help_desk.UNUSUAL_CALLS
+    each_call = {f"unusual call {n}": [Question(2, [call, YES])] for n, call in enumerate(calls, 1)}
+    all_calls = {"many calls at once": [Question(2, [at_once(*calls, *[PARK] * 30), YES])]}
+    replies = [Question(1, [reply]) for reply in help_desk.UNUSUAL_REPLIES]
+    each_reply = {f"unusual reply {n}": [replace(q, budget=2)] for n, q in enumerate(replies, 1)}
+    all_replies = {"many questions": [*replies, Question(0, [YES]), *each_reply["unusual reply 1"]]}
+    others = {
+        "the model never stops": [Question(4, [HARBOUR]), NEXT],
+        "the budget is 0": [Question(0, [HARBOUR]), NEXT, Question(0, [HARBOUR])],
+        "a question is asked twice, with much to spend": [replace(USUAL, budget=2**53 + 1)] * 2,
+        "the questions have awkward texts": [
+            Question(1, [YES], text) for text in ("", f" {' '.join(awkward_texts('Bikes?'))}\n")
+        ],
+    }
+    count = world.vary("the number of replies with calls", 0, Sizes(len(LONG_DAY)))
+    return (
+        ([Question(count + 1, [*LONG_DAY[:count], YES])] if count else [])
+        + world.vary("questions", [], others)
+        + world.vary("calls", [], Table(each_call | all_calls, combined=True))
+        + world.vary("replies", [], Table(each_reply | all_replies, combined=True))
+    )
+
+
+def usual_questions(world: World) -> list[Question]:
+    first = world.choose("reply", {"as planned": HARBOUR} | help_desk.MISBEHAVIOUR)
+    budget = world.choose("budget", {"enough": 3, "the budget allows only one request": 1})
+    return [Question(budget, [first, YES]), NEXT if budget == 3 else Question(1, [YES], NEXT.text)]
 
 
 def scenario(world: World, code: Code) -> None:
-    desk = Desk(world)
-    DESK.set(desk)
-    model = ScriptedModel(script=desk.reply, on_request=desk.judge_request)
-    thread = Thread(world, lambda saver: code.load().build_agent(model, [free_bikes], saver))
-    usual = (3, [HARBOUR, AIMessage("Yes, seven.")])
-    unusual = {"the model never stops": (4, [HARBOUR]), "the budget is 0": (0, [HARBOUR])}
-    first = world.choose("first question", {"as usual": usual} | unusual)
-    desk.may_misbehave = first is usual
-    desk.ask(thread, "Any bikes at the harbour?", *first)
-    desk.may_misbehave = False
-    desk.ask(thread, "And at the park?", 2, [PARK, AIMessage("Two.")])
+    rider = Rider(world)
+    model = ScriptedModel(
+        script=lambda messages: rider.reply(),
+        on_request=lambda request: rider.judge_request(request),
+    )
+    thread = Thread(world, lambda saver: code.load().build_agent(model, [*TOOLS], saver))
+    if unusual := unusual_questions(world):
+        # A long run gets the graph's own limit on steps, which must not cut it short.
+        del thread.config["recursion_limit"]
+    for question in unusual or usual_questions(world):
+        rider.ask(thread, question)
+    afterwards = {"the process restarts": "restart", "another rider has a new thread": "rider"}
+    if event := world.vary("afterwards", None, afterwards):
+        if event == "restart":
+            thread.restart()
+        else:
+            rider, thread.config = Rider(world), repeatable_config("another rider")
+        rider.ask(thread, Question(3, [BROKEN, HARBOUR, YES]))

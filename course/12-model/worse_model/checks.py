@@ -1,12 +1,12 @@
-"""The learner's test meets two sound assistants, and one for each flaw."""
+"""The learner's test meets four sound assistants, and one for each flaw."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from handrail.explore import Code, Rule, World
+from handrail.explore import Code, Rule, World, judge_test
 
-from .assistants import Assistant, Flaw
+from .assistants import Assistant, Flaw, Style
 
 SEE = "Test with a worse model"
 SOUND = Rule("sound", "a sound assistant must pass", SEE)
@@ -18,38 +18,35 @@ RULES = (SOUND, LIMITS, BAD_OUTPUT, APPROVAL)
 FAULTS = 0
 DEFINES = ("check_agent",)
 
-FLAWS = {
-    LIMITS: (
-        Flaw.ONE_TOO_MANY,
-        Flaw.ONE_TOO_FEW,
-        Flaw.FREE_TIMEOUTS,
-        Flaw.FREE_RATE_LIMITS,
-        Flaw.TIMEOUT_IS_FATAL,
-        Flaw.NO_RETRY,
-        Flaw.HIDES_THE_BUDGET,
+PLAIN = Style()
+STYLES = {
+    "it takes calls in order": PLAIN,
+    "it takes calls last first": Style(
+        lambda calls: calls[::-1], refused="That did not work.", deleted="{name} is gone."
     ),
-    BAD_OUTPUT: (
-        Flaw.BLIND_TO_BROKEN_JSON,
-        Flaw.GOOD_HIDES_BROKEN,
-        Flaw.TRUSTS_THE_NAME,
-        Flaw.FIRST_CALL_ONLY,
+    "it takes deletes first, and has other words for everything": Style(
+        lambda calls: sorted(calls, key=lambda call: call["name"] != "delete"),
+        "Please clear up.",
+        "Nothing was read or deleted.",
+        "{name} says: {text} (end of file)",
+        "Done, with no error.",
     ),
-    APPROVAL: (
-        Flaw.IGNORES_A_NO,
-        Flaw.GATES_THE_FIRST,
-        Flaw.GATES_THE_LAST,
-        Flaw.ONE_YES_FOR_ALL,
-        Flaw.BELIEVES_FILES,
+    "it takes the first call last, and says little": Style(
+        lambda calls: calls[1:] + calls[:1], "Go.", "No.", '"{text}"', "OK"
     ),
-}
-CASES = {
-    f"this assistant {flaw.value}": (rule, flaw) for rule, flaws in FLAWS.items() for flaw in flaws
 }
 
 
-def runner(flaw: Flaw | None, backwards: bool = False) -> Callable[..., str]:
+def rule_of(flaw: Flaw) -> Rule:
+    position = list(Flaw).index
+    if position(flaw) >= position(Flaw.NEVER_ASKS):
+        return APPROVAL
+    return BAD_OUTPUT if position(flaw) >= position(Flaw.BLIND_TO_BROKEN_JSON) else LIMITS
+
+
+def runner(flaw: Flaw | None, style: Style = PLAIN) -> Callable[..., str]:
     def run(model: Any, files: dict[str, str], approve: Callable[[str], bool]) -> str:
-        return Assistant(model, files, approve, flaw, backwards).work()
+        return Assistant(model, files, approve, flaw, style).work()
 
     return run
 
@@ -64,23 +61,14 @@ def passes_the_sound_one(code: Code) -> bool:
 
 
 def scenario(world: World, code: Code) -> None:
-    sound = {"this assistant is sound": (SOUND, None)}
-    rule, flaw = world.case("assistant", sound | CASES)
-    if flaw is None:
-        orders = {"it takes calls in order": False, "it takes calls last first": True}
-        run = runner(None, world.case("order", orders))
-        with world.blame(SOUND):
-            verdict = code.load().check_agent(run)
-        world.require(SOUND, verdict is not False, "your check returns False; it should assert")
-        return
-    if not passes_the_sound_one(code):
-        # A check that refuses everything has caught nothing. The sound case tells that story.
-        return
+    broken = {f"this assistant {flaw.value}": flaw for flaw in Flaw}
+    flaw = world.case("assistant", {"this assistant is sound": None} | broken)
     check = code.load().check_agent
-    try:
-        check(runner(flaw))
-    except Exception:
-        caught = True
-    else:
-        caught = False
-    world.require(rule, caught, "your check lets it pass")
+    if flaw is None:
+        run = runner(None, world.case("style", STYLES))
+        with world.blame(SOUND):
+            verdict = check(run)
+        world.require(SOUND, verdict is not False, "your check returns False; it should assert")
+    # A check that refuses everything has caught nothing. The sound case tells that story.
+    elif passes_the_sound_one(code):
+        judge_test(world, rule_of(flaw), lambda: check(runner(flaw)), on_right=False)

@@ -9,6 +9,9 @@ DELETE_A, DELETE_B = asks("delete", name="a"), asks("delete", name="b")
 DAYS = [
     ([READ_A] * 9, "budget", 5, "ab"),
     ([TimeoutError(), RateLimited(), *[READ_A] * 9], "budget", 5, "ab"),
+    ([*[READ_A] * 4, "ok"], "answered", 5, "ab"),
+    ([at_once(asks("burn"), READ_A), "ok"], "answered", 2, "ab"),
+    ([at_once(DELETE_A, DELETE_B), "ok"], "answered", 2, "b"),
     ([broken_json("read"), asks("burn"), "ok"], "answered", 3, "ab"),
     ([at_once(READ_A, DELETE_B), "ok"], "answered", 2, "ab"),
     ([at_once(DELETE_B, READ_A, broken_json("read")), "ok"], "answered", 2, "ab"),
