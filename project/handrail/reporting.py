@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from handrail.course.catalogue import Exercise, Module
+from handrail.course.advice import Passage, passage_about
+from handrail.course.catalogue import Exercise
 from handrail.course.practice import Kind, Practice, QuestionResult, SheetResult
-from handrail.explore import Lane, Step
+from handrail.explore import Lane, Step, Story
 from handrail.explore.report import counted
-from handrail.explore.story import format_steps, steps_to_show
+from handrail.explore.story import WIDTH, Cause, format_steps, steps_to_show
 from handrail.runner.verdict import Status, Verdict
 
 # Answers are listed in this order, so those that need more work come first.
@@ -39,24 +40,33 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def explain(exercise: Exercise, verdict: Verdict) -> str:
-    """The verdict's message. If a rule broke, also its story and the lesson section to read."""
+    """The verdict's message, with its story, any likely cause, and the lesson section to read."""
     story = verdict.story
-    if story is None and verdict.steps:
-        return f"{verdict.message}\n\n{format_steps(verdict.steps)}"
-    if story is None:
-        return verdict.message
-    notes = [f"Shortest of {counted(verdict.schedules, 'schedule')} tried."]
-    notes.append(f"Rule `{story.rule.name}`.")
-    if story.rule.see:
-        notes.append(where_to_read(exercise.module, story.rule.see))
-    return f"{verdict.message}\n\n{format_steps(story.steps)}\n\n{' '.join(notes)}"
+    steps, cause = (story.steps, story.cause) if story else (verdict.steps, verdict.cause)
+    paragraphs = [verdict.message]
+    if steps:
+        paragraphs.append(format_steps(steps))
+    if cause:
+        paragraphs.append(explain_cause(cause))
+    if story:
+        paragraphs.append(_about_the_story(exercise, story, verdict.schedules))
+    return "\n\n".join(paragraphs)
 
 
-def where_to_read(module: Module, heading: str) -> str:
-    """A sentence that names a lesson's heading, and how to reach it if the lesson has parts."""
-    part = module.part_for(heading)
+def explain_cause(cause: Cause) -> str:
+    """The likely cause of an exception, and on a line of its own what to read about it."""
+    text = textwrap.fill(str(cause), WIDTH, break_on_hyphens=False)
+    passage = passage_about(cause.kind)
+    return f"{text}\nSee {passage}: handrail read {passage.page.name}" if passage else text
+
+
+def _about_the_story(exercise: Exercise, story: Story, schedules: int) -> str:
+    note = f"Shortest of {counted(schedules, 'schedule')} tried. Rule `{story.rule.name}`."
+    if not story.rule.see:
+        return note
+    part = exercise.module.part_for(story.rule.see)
     command = "" if part.is_whole_lesson else f" (handrail read {part.name})"
-    return f'{part.label}, "{heading}"{command}.'
+    return f"{note} {Passage(part, story.rule.see)}{command}."
 
 
 def next_steps(exercise: Exercise, verdict: Verdict) -> str:

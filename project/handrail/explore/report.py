@@ -1,9 +1,10 @@
 """What an exploration found."""
 
+import textwrap
 from dataclasses import dataclass
 from enum import StrEnum
 
-from handrail.explore.story import Story, format_steps
+from handrail.explore.story import WIDTH, Story, format_steps
 
 
 class Outcome(StrEnum):
@@ -50,8 +51,9 @@ class Report:
                 "Look for randomness, the real clock, or state kept outside the run."
             )
         if self.story is not None:
+            cause = f"{textwrap.fill(str(self.story.cause), WIDTH)}\n\n" if self.story.cause else ""
             return (
-                f"{self.story.rule.text}\n\n{format_steps(self.story.steps)}\n\n"
+                f"{self.story.rule.text}\n\n{format_steps(self.story.steps)}\n\n{cause}"
                 f"Shortest of {tried} tried. Its schedule is {self.story.schedule}."
             )
         if self.outcome is Outcome.OUT_OF_TIME:

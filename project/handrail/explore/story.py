@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
 
 WIDTH = 96
 MOST_STEPS_SHOWN = 14
@@ -48,13 +48,49 @@ class Step:
     line: int = 0
 
 
+class CauseKind(StrEnum):
+    """A common reason for an exception. Stored verdicts hold these values."""
+
+    UNDECLARED_KEY = auto()
+    HIDDEN_KEY = auto()
+    UNSET_KEY = auto()
+    EMPTY_THREAD = auto()
+    EMPTY_COMMAND = auto()
+    RECURSION_LIMIT = auto()
+    TWO_UPDATES = auto()
+    NOT_AN_UPDATE = auto()
+    UNKNOWN_ROUTE = auto()
+    NO_CHECKPOINTER = auto()
+    SEVERAL_PAUSES = auto()
+    OUTSIDE_GRAPH = auto()
+    ENGINE_RECORD = auto()
+    RECORD_AS_DICT = auto()
+    DICT_AS_RECORD = auto()
+    STANDARD_LIBRARY_ONLY = auto()
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The likely cause of an exception. `text` explains it, and ends with what to do."""
+
+    kind: CauseKind
+    text: str
+
+    def __str__(self) -> str:
+        return f"Likely cause: {self.text}"
+
+
 @dataclass(frozen=True)
 class Story:
-    """One run that broke a rule. Its last step says how; its schedule runs it again."""
+    """One run that broke a rule. Its last step says how; its schedule runs it again.
+
+    It has a `cause` if it ended with an exception whose likely cause was found.
+    """
 
     rule: Rule
     steps: tuple[Step, ...]
     schedule: str
+    cause: Cause | None = None
 
 
 def format_steps(steps: Sequence[Step]) -> str:

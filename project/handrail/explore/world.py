@@ -10,10 +10,11 @@ from traceback import walk_stack
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, NoReturn, TypeVar, overload
 
+from handrail.explore.causes import likely_cause
 from handrail.explore.families import Family, Sizes, Table, show
 from handrail.explore.process import Process
 from handrail.explore.schedule import BadSchedule, Choice, ChoiceKind, Schedule, format_schedule
-from handrail.explore.story import ENDS, Lane, Rule, Step, Story
+from handrail.explore.story import ENDS, Cause, Lane, Rule, Step, Story
 from handrail.explore.tracebacks import describe, locate
 
 MOST_STEPS = 2000
@@ -204,18 +205,20 @@ class World:
         self.ensure_alive()
         self.exercised.add(rule.name)
 
-    def fail(self, rule: Rule, what: str, where: str = "") -> NoReturn:
+    def fail(self, rule: Rule, what: str, where: str = "", cause: Cause | None = None) -> NoReturn:
         self.ensure_alive()
         self.exercised.add(rule.name)
         self.steps.append(self._stamped(Step("", what, where=where)))
-        self.story = Story(rule, tuple(self.steps), format_schedule(self.schedule))
+        self.story = Story(rule, tuple(self.steps), format_schedule(self.schedule), cause)
         raise Halt
 
     def fail_with(self, rule: Rule, error: Exception) -> NoReturn:
         """Break a rule because the code under test raised."""
         if isinstance(error, MemoryError):
             raise error
-        self.fail(rule, f"your code raised {describe(error)}", locate(error, self.source))
+        # Like the saved state, a cause is worked out only for a story that will be shown.
+        cause = likely_cause(error) if self._with_state else None
+        self.fail(rule, f"your code raised {describe(error)}", locate(error, self.source), cause)
 
     @contextmanager
     def blame(self, rule: Rule) -> Iterator[None]:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from handrail.explore import Lane, Rule, Step, Story
+from handrail.explore.story import Cause, CauseKind
 from handrail.runner.tasks import Task
 
 MOST_BYTES = 16 << 20
@@ -37,6 +38,7 @@ class Verdict:
     `rules` are all that the check holds code to, and `exercised` names those it got to judge.
     `steps` is the run of a single schedule that was asked for; `output` is a script's.
     A `retryable` verdict can come from a busy, suspended or full machine, and not from the code.
+    `cause` is the likely cause of an error that left no story. A story has its own.
     """
 
     status: Status
@@ -50,6 +52,7 @@ class Verdict:
     steps: tuple[Step, ...] = ()
     output: tuple[str, ...] = ()
     retryable: bool = False
+    cause: Cause | None = None
 
     @property
     def passed(self) -> bool:
@@ -68,14 +71,21 @@ def decode_verdict(text: str | bytes) -> Verdict:
     fields = json.loads(text)
     fields["status"] = Status(fields["status"])
     fields["stories"] = tuple(
-        Story(Rule(**story["rule"]), _steps(story["steps"]), story["schedule"])
+        Story(Rule(**story["rule"]), _steps(story["steps"]), story["schedule"], _cause(story))
         for story in fields["stories"]
     )
     fields["rules"] = tuple(Rule(**rule) for rule in fields["rules"])
     fields["exercised"] = tuple(fields["exercised"])
     fields["steps"] = _steps(fields["steps"])
     fields["output"] = tuple(fields["output"])
+    fields["cause"] = _cause(fields)
     return Verdict(**fields)
+
+
+def _cause(fields: dict[str, Any]) -> Cause | None:
+    # Release 0.1.0 stored no causes.
+    cause = fields.get("cause")
+    return Cause(CauseKind(cause["kind"]), cause["text"]) if cause else None
 
 
 def _steps(steps: list[dict[str, Any]]) -> tuple[Step, ...]:

@@ -7,12 +7,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from handrail.cli.terminal import Exit, exit_for, inert, paint, print_json, typed_path, whole_number
+from handrail.course.advice import Passage
+from handrail.course.catalogue import load_course
 from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.explore.schedule import BadSchedule, parse_schedule
 from handrail.explore.story import WIDTH, format_steps
 from handrail.labs.conform import ConformResult, conform
 from handrail.labs.shell import handrail_command
+from handrail.reporting import explain_cause
 from handrail.runner.verdict import Status
 
 MOST = 999_999
@@ -57,13 +60,17 @@ def _as_text(result: ConformResult, file: Path) -> str:
     parts = [f"{file}: {verdict.message}"]
     if verdict.steps:
         parts.append(format_steps(verdict.steps))
+    if verdict.cause:
+        parts.append(explain_cause(verdict.cause))
     if verdict.status is Status.TIMEOUT and verdict.schedules:
         parts.append("Give it more --seconds, or fewer --faults.")
     if story is not None:
-        lesson = f' Lesson 7, "{story.rule.see}".' if story.rule.see else ""
+        part = load_course().module(7).part_for(story.rule.see)
+        lesson = f" {Passage(part, story.rule.see)}." if story.rule.see else ""
         again = handrail_command("conform", file, "--schedule", story.schedule)
         tried = f"Shortest of {counted(verdict.schedules, 'schedule')} tried."
         parts += [format_steps(story.steps), _describe_divergence(result)]
+        parts += [explain_cause(story.cause)] if story.cause else []
         parts.append(f"{tried} Rule `{story.rule.name}`.{lesson}\nAgain: {again}")
     return "\n\n".join(parts)
 

@@ -33,6 +33,7 @@ from handrail.grading.scoring.results import (
 )
 from handrail.grading.scoring.scorer import kept_rules
 from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
+from handrail.reporting import explain_cause
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.
 _FOR_EXCEL = "utf-8-sig"
@@ -233,7 +234,11 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters |= {"points": to_cell, "format_steps": format_steps}
+    templates.filters |= {
+        "points": to_cell,
+        "format_steps": format_steps,
+        "explain_cause": explain_cause,
+    }
     templates.globals |= {"version": __version__, "parts": PARTS}
     return templates
 

@@ -13,7 +13,7 @@ from handrail.explore.story import format_steps
 from handrail.grading.intake.roster import Learner, name_spellings, normal_id
 from handrail.grading.scoring.results import LearnerReport, Total, WorkResult
 from handrail.grading.spreadsheets import CsvTable, folded_words, read_table, to_cell
-from handrail.reporting import Case, junit_xml
+from handrail.reporting import Case, explain_cause, junit_xml
 from handrail.runner.verdict import Status
 
 CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
@@ -189,8 +189,11 @@ def result_text(result: WorkResult) -> str:
         parts.append(f"The instructor's score is {result.cell}: {result.adjustment.reason}")
     if result.credit:
         parts.append(str(result.credit))
+    if result.verdict and result.verdict.cause:
+        parts.append(explain_cause(result.verdict.cause))
     for story in result.verdict.stories if result.verdict else ():
         parts += [f"Broke `{story.rule.name}`: {story.rule.text}", format_steps(story.steps)]
+        parts += [explain_cause(story.cause)] if story.cause else []
         parts.append(f"Again: handrail check {result.work.name} --schedule {story.schedule}")
     if result.status not in (Status.ERROR, Status.UNTOUCHED):
         parts.append("\n".join(f"{a.question.id}: {a.message}" for a in result.answers))

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
+from handrail.explore.causes import likely_cause
 from handrail.explore.code import Code, DidNotLoad
 from handrail.files import replacing
 from handrail.runner.child.limits import Confinement
@@ -37,7 +38,8 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
         code = Code(check.source, check.filename, check.folder)
         code.require(checks.DEFINES)
     except DidNotLoad as problem:
-        return Verdict(Status.ERROR, str(problem), rules=rules)
+        cause = likely_cause(problem.__cause__ or problem)
+        return Verdict(Status.ERROR, str(problem), rules=rules, cause=cause)
 
     def scenario(world: World) -> None:
         confinement.next_run()

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from handrail.explore import BadScenario
+from handrail.explore.causes import likely_cause
 from handrail.explore.tracebacks import describe, locate
 from handrail.runner.child.check import run_check
 from handrail.runner.child.limits import MEMORY_ADVICE, Confinement
@@ -96,7 +97,9 @@ def _verdict_for_error(error: BaseException, task: Task, out_of_memory: bool) ->
             "Compare your names, arguments and return values with the task. If they match, this "
             f"is a bug in the course: report {Path(deepest.filename).name}:{deepest.lineno}."
         )
-    return Verdict(Status.ERROR, message[:2000])
+    return Verdict(
+        Status.ERROR, message[:2000], cause=None if out_of_memory else likely_cause(error)
+    )
 
 
 def run_script(script: Script, confinement: Confinement) -> Verdict:

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from flask import Blueprint, Flask, abort, redirect, render_template, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
+from handrail.course.advice import passage_about
 from handrail.course.catalogue import Exercise, LessonPart, Module
 from handrail.course.status import verdict_without_running
 from handrail.course.workspace import Workspace
@@ -28,7 +29,12 @@ _REUSABLE = (Status.PASSED, Status.FAILED)
 def learner_app(workspace: Workspace, access: Access) -> Iterator[Flask]:
     """The Flask app for a workspace. Leaving the block ends any check that is running."""
     app = base_app(access)
-    app.jinja_env.globals |= {"role": "learner", "course": workspace.course, "address": address}
+    app.jinja_env.globals |= {
+        "role": "learner",
+        "course": workspace.course,
+        "address": address,
+        "passage_about": passage_about,
+    }
     with closing(BackgroundRunner()) as runner:
         app.register_blueprint(_course_pages(workspace))
         app.register_blueprint(_exercise_pages(workspace, runner))
