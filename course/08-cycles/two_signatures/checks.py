@@ -1,10 +1,11 @@
 """Two departments that answer in either order, with restarts and answers that nobody awaits."""
 
-from functools import partial
+from dataclasses import dataclass, field
+from itertools import product
 from types import SimpleNamespace
 
-from handrail.explore import Code, Lane, Rule, World
-from handrail.testing import Thread, repeatable_config
+from handrail.explore import Code, Lane, Rule, World, awkward_texts, near_twins, show
+from handrail.testing import Thread, repeatable_config, running_inline
 
 SEE = "Two pauses at once"
 BOTH = Rule("both-asked", "both departments must be asked at once", SEE)
@@ -16,28 +17,38 @@ RULES = (BOTH, NOTIFIED, ADDRESSED, FILED)
 FAULTS = 1
 DEFINES = ("build_graph", "sign")
 
-CONTRACT, OTHER = "lease-9", "loan-4"
-ORDERS = {
-    "finance will answer first": ("finance", "legal"),
-    "legal will answer first": ("legal", "finance"),
-}
+DEPARTMENTS = ("finance", "legal")
+SAYS = {True: "approve", False: "refuse"}
+# Each department's decision, in the order of their answers.
 DECISIONS = {
-    "both will approve": (True, True),
-    "only the second will approve": (False, True),
-    "only the first will approve": (True, False),
-    "neither will approve": (False, False),
+    f"{first} will {SAYS[one]}, and then {second} will {SAYS[other]}": {first: one, second: other}
+    for first, second in (DEPARTMENTS, DEPARTMENTS[::-1])
+    for one, other in product((True, False), repeat=2)
 }
-ANOTHER = {"no": False, f"the same graph gets {OTHER!r} on thread-3, and both refuse it": True}
+CONTRACTS = ("", "legal", "finance", " " + " ".join(awkward_texts("Lease")) + "\n")
+STRANGERS = [
+    *("", "lease-9", "department", "contract", "notify", "file", "ask", "legal,finance"),
+    *(twin for department in DEPARTMENTS for twin in near_twins(department)),
+]
+
+
+@dataclass
+class Run:
+    """What the task says that one thread must be waiting for, and what it has done."""
+
+    thread_id: str
+    contract: str = "lease-9"
+    waiting: list[str] = field(default_factory=list)
+    answers: dict[str, bool] = field(default_factory=dict)
+    notified: list[object] = field(default_factory=list)
+    filed: bool = False
 
 
 class Office:
     def __init__(self, world: World, code: Code) -> None:
         self.world = world
         self.code = code
-        self.notified: list[object] = []
-        self.filed: list[object] = []
-        self.elsewhere = False
-        self.waiting = ["finance", "legal"]
+        self.run = Run("")  # The one for which the graph is being called.
         self.thread = Thread(world, self.build)
 
     def build(self, saver: object) -> object:
@@ -45,88 +56,123 @@ class Office:
         return self.module.build_graph(SimpleNamespace(notify=self.notify, file=self.file), saver)
 
     def notify(self, department: str, contract: str) -> None:
-        if self.elsewhere:
-            return
-        self.world.note("office", f"notifies {department!r} of {contract!r}", Lane.OUTSIDE)
-        self.world.require(
-            NOTIFIED, (department, contract) not in self.notified, "that is the second time"
-        )
-        self.notified.append((department, contract))
+        world, run = self.world, self.run
+        world.note("office", f"notifies {show(department)} of {show(contract)}", Lane.OUTSIDE)
+        world.require(NOTIFIED, department in DEPARTMENTS, "there is no such department")
+        world.require(NOTIFIED, contract == run.contract, f"the contract is {show(run.contract)}")
+        world.require(NOTIFIED, department not in run.notified, "that is the second time")
+        run.notified.append(department)
 
     def file(self, contract: str, approved: bool) -> None:
-        self.world.note("office", f"files {contract!r} with approved={approved!r}", Lane.OUTSIDE)
-        if self.elsewhere:
-            self.world.require(FILED, (contract, approved) == (OTHER, False), "both said no")
-            return
-        self.world.require(FILED, not self.waiting, f"{self.waiting} have not answered")
-        self.filed.append((contract, approved))
+        world, run = self.world, self.run
+        world.note("office", f"files {show(contract)} with approved={show(approved)}", Lane.OUTSIDE)
+        world.require(FILED, len(run.answers) == 2, f"{run.waiting} have not answered")
+        world.require(FILED, not run.filed, "that is the second time")
+        due = all(run.answers.values())
+        right = contract == run.contract and approved is due
+        world.require(FILED, right, f"it should file {show(run.contract)} with approved={due}")
+        run.filed = True
 
-    def expect_open(self, rule: Rule) -> None:
-        pauses = self.thread.graph.get_state(self.thread.config).interrupts
-        shown = [pause.value for pause in pauses]
-        due = [{"department": each, "contract": CONTRACT} for each in self.waiting]
+    def start(self, run: Run) -> None:
+        self.world.note("graph", f"gets {show(run.contract)} on {run.thread_id}")
+        self.run, run.waiting = run, list(DEPARTMENTS)
+        self.thread.config = repeatable_config(run.thread_id)
+        self.thread.send({"contract": run.contract})
+        self.expect_open(BOTH, run)
+        notified = f"the call returns, and has notified only {run.notified}"
+        self.world.require(NOTIFIED, len(run.notified) == 2, notified)
+
+    def sign(self, run: Run, department: str, approve: bool) -> None:
+        self.run = run
+        run.waiting.remove(department)
+        run.answers[department] = approve
+        returned = self.call_sign(run, department, approve)
+        self.world.require(ADDRESSED, returned is True, f"it returns {show(returned)}, not True")
+        self.expect_open(ADDRESSED, run)
+        self.world.require(FILED, run.waiting or run.filed, "the contract is not filed")
+
+    def sign_in_vain(self, run: Run, departments: list[str], approve: bool) -> None:
+        """Answers that are not awaited must be turned away, and leave the checkpoints alone."""
+        self.run, before = run, list(self.thread.checkpoints.list(None))
+        for department in departments:
+            returned = self.call_sign(run, department, approve)
+            wrong = f"it returns {show(returned)}, not False"
+            self.world.require(ADDRESSED, returned is False, wrong)
+        untouched = before == list(self.thread.checkpoints.list(None))
+        self.world.require(ADDRESSED, untouched, "it returns False, but has changed the thread")
+
+    def call_sign(self, run: Run, department: str, approve: bool) -> object:
+        graph, config = self.thread.graph, repeatable_config(run.thread_id)
+        call = f"is called for {show(department)} with {approve} on {run.thread_id}"
+        self.world.note("sign", call)
+        with running_inline(), self.world.blame(ADDRESSED):
+            return self.module.sign(graph, config, department, approve)
+
+    def expect_open(self, rule: Rule, run: Run) -> None:
+        pauses = self.thread.graph.get_state(repeatable_config(run.thread_id)).interrupts
+        shown = sorted((pause.value for pause in pauses), key=str)
+        due = [{"department": each, "contract": run.contract} for each in run.waiting]
         same = len(shown) == len(due) and all(each in shown for each in due)
-        self.world.require(
-            rule, same, f"the open pauses are {sorted(shown, key=str)}, and should be {due}"
-        )
+        self.world.require(rule, same, f"the open pauses are {show(shown)}, not {show(due)}")
 
-    def sign(self, department: str, approve: bool, thread_id: str = "thread-1") -> None:
-        world, graph, config = self.world, self.thread.graph, repeatable_config(thread_id)
-        awaited = department in self.waiting and thread_id == "thread-1"
-        if awaited:
-            self.waiting.remove(department)
-        before = len(list(self.thread.checkpoints.list(None)))
-        world.note("sign", f"is called for {department!r} with {approve} on {thread_id}")
-        with world.blame(ADDRESSED):
-            returned = self.module.sign(graph, config, department, approve)
-        world.require(ADDRESSED, returned is awaited, f"it returns {returned!r}, not {awaited}")
-        self.expect_open(ADDRESSED)
-        untouched = awaited or before == len(list(self.thread.checkpoints.list(None)))
-        world.require(ADDRESSED, untouched, "it returns False, but has run the graph")
+    def stray_answers(self, run: Run) -> None:
+        for approve in (True, False):
+            self.sign_in_vain(run, [*run.answers, "sales"], approve)
+            self.sign_in_vain(Run("thread-0"), list(DEPARTMENTS), approve)
 
-    def refuse_another(self) -> None:
-        world, graph, config = self.world, self.thread.graph, repeatable_config("thread-3")
-        self.elsewhere = True
-        with world.blame(ADDRESSED):
-            graph.invoke({"contract": OTHER}, config)
-            for department in ("legal", "finance"):
-                world.note("sign", f"is called for {department!r} with False on thread-3")
-                returned = self.module.sign(graph, config, department, False)
-                world.require(ADDRESSED, returned is True, f"it returns {returned!r}, not True")
-        self.elsewhere = False
 
-    def meanwhile(self, answered: dict[str, bool]) -> None:
-        events = {
-            "nothing": lambda: None,
-            "the process restarts": self.thread.restart,
-            "a department that was never asked answers": partial(self.sign, "sales", True),
-            "an answer goes to an unknown thread": partial(self.sign, "legal", True, "thread-2"),
-        }
-        for department, approve in answered.items():
-            events[f"{department} changes its mind"] = partial(self.sign, department, not approve)
-        self.world.choose("meanwhile", events)()
+def one_contract(world: World, office: Office) -> None:
+    contract = world.vary("the contract", "lease-9", CONTRACTS)
+    strangers = world.vary("the senders", [], {"departments with unknown names answer": STRANGERS})
+    rows = list(DECISIONS.items())
+    # An unusual input needs only one row for each order.
+    decisions = world.case("decisions", dict(rows[::5] if world.varied else rows))
+    restless = world.vary("the pauses", False, {"restarts and stray answers keep coming": True})
+    run = Run("thread-1", contract)
+
+    def meanwhile() -> None:
+        event = None
+        if list(decisions.values()) == [False, True]:
+            events = {"nothing": None, "the process restarts": "restart", "answers stray": "stray"}
+            event = world.choose("meanwhile", events)
+        if restless or event == "restart":
+            office.thread.restart()
+        if restless or event == "stray":
+            office.stray_answers(run)
+
+    office.start(run)
+    if strangers:
+        office.sign_in_vain(run, strangers, next(iter(decisions.values())))
+    for department, approve in decisions.items():
+        meanwhile()
+        office.sign(run, department, approve)
+    meanwhile()
+
+
+def three_threads(office: Office, contracts: list[str]) -> None:
+    """One waits while a second comes and goes. A third is signed too early, and then started."""
+    slow, quick, late = (Run(f"thread-{n}", contract) for n, contract in enumerate(contracts, 1))
+    office.start(slow)
+    office.start(quick)
+    office.sign_in_vain(late, list(DEPARTMENTS), False)
+    office.sign(slow, "finance", True)
+    office.sign(quick, "legal", False)
+    office.sign(quick, "finance", False)
+    office.start(late)
+    office.sign_in_vain(quick, list(DEPARTMENTS), True)
+    office.sign(late, "legal", True)
+    office.sign(slow, "legal", True)
+    office.sign(late, "finance", True)
 
 
 def scenario(world: World, code: Code) -> None:
-    order = world.case("order", ORDERS)
-    decisions = world.case("decisions", DECISIONS)
     office = Office(world, code)
     world.require(BOTH, office.thread.graph.checkpointer, "the graph has no checkpointer")
-    office.thread.send({"contract": CONTRACT})
-    office.expect_open(BOTH)
-    due = [(department, CONTRACT) for department in office.waiting]
-    world.require(NOTIFIED, sorted(office.notified, key=str) == due, f"the notices should be {due}")
-    answered: dict[str, bool] = {}
-    for department, approve in zip(order, decisions, strict=True):
-        # What else can happen does not depend on the decisions, so one pair of them is enough.
-        if decisions == (False, True):
-            office.meanwhile(answered)
-        elif all(decisions) and world.choose("another", ANOTHER):
-            office.refuse_another()
-        office.sign(department, approve)
-        answered[department] = approve
-    if decisions == (False, True):
-        office.meanwhile(answered)
-    world.require(NOTIFIED, len(office.notified) == len(due), f"the notices should be just {due}")
-    filing = [(CONTRACT, all(decisions))]
-    world.require(FILED, office.filed == filing, f"the filings are {office.filed}, not {filing}")
+    shared = {
+        "one graph serves three contracts": ["lease-9", "loan-4", "sale-2"],
+        "one graph serves the same contract on three threads": ["lease-9"] * 3,
+    }
+    if contracts := world.vary("the threads", None, shared):
+        three_threads(office, contracts)
+    else:
+        one_contract(world, office)
