@@ -23,6 +23,7 @@ from handrail.course.errors import CourseError
 from handrail.course.pages import Links, Page, file_of
 from handrail.course.practice import Kind, Practice, Question, grade, render_sheet, set_answers
 from handrail.course.practice.answers import as_text, chosen, same_value
+from handrail.course.tracks import TRACKS, track_problems
 from handrail.explore import Rule
 from handrail.files import read_text, write_atomically
 from handrail.reporting import explain
@@ -61,11 +62,12 @@ def verify(
     modules: Sequence[Module],
     exercises: Sequence[Exercise],
     redraw: bool = False,
-    references: Sequence[Reference] = (),
+    shared: bool = False,
 ) -> Iterator[Finding]:
-    """Yield a Finding for each lesson, practice sheet, exercise and reference page.
+    """Yield a Finding for each module's lesson and practice sheet, and then for each exercise.
 
     The work runs on all cores. With `redraw`, the lessons' diagrams are written afresh first.
+    With `shared`, what belongs to no module is verified too: the reference pages and the tracks.
     """
     inspections: dict[str, Inspection] = {}
     for module in modules:
@@ -73,8 +75,11 @@ def verify(
         inspections[f"practice sheet {module.number}"] = partial(sheet_problems, module)
     for exercise in exercises:
         inspections[exercise.name] = partial(exercise_problems, exercise)
-    for reference in references:
-        inspections[reference.file.name] = partial(reference_problems, reference)
+    if shared:
+        course = load_course()
+        for reference in course.references.values():
+            inspections[reference.file.name] = partial(reference_problems, reference)
+        inspections[TRACKS.name] = lambda runner: track_problems(course)
     runners = [Runner() for _ in range(os.cpu_count() or 1)]
     idle: queue.SimpleQueue[Runner] = queue.SimpleQueue()
     for runner in runners:

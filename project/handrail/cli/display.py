@@ -60,7 +60,7 @@ def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None,
     for module in dict.fromkeys(work.module for work in statuses):
         read = _how_much_is_read(progress, module)
         rows.append((None, paint(f"{module.number}  {module.title}", "heading") + read))
-        for work in module.work:
+        for work in (each for each in statuses if each.module == module):
             word = statuses[work] or "edited"
             rows.append(
                 (work, f"   {paint(f'{word:<9}', word)}  {work.name:<{width}}  {work.title}")

@@ -22,7 +22,8 @@ from handrail.runner.interpreter import Blocked
 # A command that is in no group is listed last, so a new one needs only its file.
 GROUPS = {
     "For learners": (
-        "start watch list read done check hint solution reset evidence submit doctor serve"
+        "start watch list track read search done check hint solution reset evidence submit doctor "
+        "serve"
     ),
     "For instructors": "grade export serve new verify",
     "Labs": "demo conform desk replay walls",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"^```(?P<info>[^\n`]*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
+_HEADING = re.compile(r"^(#+) +(.+?) *$", re.MULTILINE)
 # Code is matched too, so that what only looks like a link inside it is passed over.
 _LINK_OR_CODE = re.compile(
     rf"{_FENCE.pattern}|\[(?P<text>(?:`[^`]*`|[^\[\]`])*)\]\((?P<target>[^)\s]+)\)|`[^`]*`",
@@ -23,6 +24,15 @@ class Fence:
     end: int
 
 
+@dataclass(frozen=True)
+class Section:
+    """A heading and the plain text under it. The text before the first heading has no anchor."""
+
+    heading: str
+    anchor: str
+    text: str
+
+
 def fences(page: str) -> list[Fence]:
     return [
         Fence(
@@ -36,17 +46,43 @@ def fences(page: str) -> list[Fence]:
 
 
 def headings(page: str) -> list[str]:
-    return re.findall(r"^#+ +(.+?) *$", _FENCE.sub("", page), re.MULTILINE)
+    return [found[2] for found in _HEADING.finditer(_without_fences(page))]
 
 
 def section(page: str, wanted: str) -> str | None:
     """The heading with this anchor and all that is under it. None if there is no such heading."""
-    prose = _FENCE.sub(lambda found: " " * len(found[0]), page)
-    for found in re.finditer(r"^(#+) +(.+?) *$", prose, re.MULTILINE):
+    prose = _without_fences(page)
+    for found in _HEADING.finditer(prose):
         if anchor(found[2]) == wanted:
             end = re.compile(rf"^#{{1,{len(found[1])}}} ", re.MULTILINE).search(prose, found.end())
             return page[found.start() : end.start() if end else None]
     return None
+
+
+def sections(page: str) -> list[Section]:
+    """Split a page at its headings. Its title is left out."""
+    if title(page):
+        page = page.lstrip().partition("\n")[2]
+    found = list(_HEADING.finditer(_without_fences(page)))
+    names = ["", *(each[2] for each in found)]
+    starts = [0, *(each.end() for each in found)]
+    ends = [*(each.start() for each in found), len(page)]
+    return [
+        Section(_plain(name), anchor(name), _plain(page[start:end]))
+        for name, start, end in zip(names, starts, ends, strict=True)
+    ]
+
+
+def _without_fences(page: str) -> str:
+    """The page with spaces for its fenced blocks, so that all else keeps its position."""
+    return _FENCE.sub(lambda found: " " * len(found[0]), page)
+
+
+def _plain(text: str) -> str:
+    """Text on one line, without the marks of links, code, bold type and tables."""
+    unlinked = replace_links(text.replace("![", "["), lambda words, target: words)
+    unmarked = re.sub(r"^```.*|^\|[-:| ]+$|`|\*\*", "", unlinked, flags=re.MULTILINE)
+    return " ".join(unmarked.split())
 
 
 def title(page: str) -> str:

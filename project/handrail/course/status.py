@@ -4,6 +4,7 @@ from functools import cached_property
 
 from handrail.course.catalogue import Exercise, Needs, Work, missing_message
 from handrail.course.practice import Practice, grade
+from handrail.course.tracks import Track
 from handrail.course.workspace import Progress, Workspace, blank, fingerprint
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langgraph
@@ -53,8 +54,12 @@ def all_statuses(workspace: Workspace) -> Statuses:
     return {work: known_status(workspace, progress, work) for work in workspace.course.work}
 
 
+def on_track(track: Track, statuses: Statuses) -> Statuses:
+    return {work: status for work, status in statuses.items() if track.has_work(work)}
+
+
 def current_work(workspace: Workspace) -> Work | None:
-    """What the learner last edited or, if that is finished, what follows it.
+    """What the learner last edited or, if that is finished, what follows it on their track.
 
     Not simply the first that is unfinished: people skip ahead, and expect to be met there.
     """
@@ -63,22 +68,24 @@ def current_work(workspace: Workspace) -> Work | None:
     last = max(begun, key=lambda work: (workspace.root / work.path).stat().st_mtime, default=None)
     if last is not None and statuses[last] not in FINISHED:
         return last
-    return unfinished_after(statuses, last)
+    return unfinished_after(statuses, last, workspace.progress.track)
 
 
-def unfinished_after(statuses: Statuses, work: Work | None) -> Work | None:
-    """The next thing to do, going round to the start for whatever was skipped."""
+def unfinished_after(statuses: Statuses, work: Work | None, track: Track) -> Work | None:
+    """The next thing to do on a track, going round to the start for whatever was skipped."""
     order = list(statuses)
     start = order.index(work) + 1 if work else 0
-    ahead = order[start:] + order[:start]
+    ahead = filter(track.has_work, order[start:] + order[:start])
     return next((each for each in ahead if statuses[each] not in FINISHED), None)
 
 
 def named_or_current(workspace: Workspace, typed: str | None) -> Work:
-    """What a command is about. With the whole course finished, that is its last exercise."""
+    """What a command is about. With the whole track finished, that is its last exercise."""
     if typed is not None:
         return workspace.course.find(typed)
-    return current_work(workspace) or workspace.course.exercises[-1]
+    if work := current_work(workspace):
+        return work
+    return next(filter(workspace.progress.track.has_work, reversed(workspace.course.exercises)))
 
 
 class Checker:

@@ -15,6 +15,7 @@ from handrail.course.catalogue import Course, LessonPart, Module, Work, load_cou
 from handrail.course.errors import UsageError
 from handrail.course.pages import Links, all_pages, workspace_path
 from handrail.course.practice import Practice, render_sheet
+from handrail.course.tracks import Track, track_named
 from handrail.files import read_text, read_toml, toml_value, write_atomically
 from handrail.formats import refuse_newer_format
 from handrail.runner.verdict import Status
@@ -23,7 +24,7 @@ FORMAT = 1
 MARKER = "handrail.toml"
 PRIVATE = ".handrail"
 PROGRESS_FORMAT = 1
-_SECTIONS = ("results", "hints", "lessons")
+_SECTIONS = ("results", "hints", "lessons", "choices")
 
 
 class NoWorkspace(UsageError):
@@ -37,7 +38,7 @@ def fingerprint(source: bytes) -> str:
 
 
 class Progress:
-    """A workspace's progress.json: the last results, the hints shown and the lessons read.
+    """A workspace's progress.json: the last results, the hints shown, the lessons read, the track.
 
     A result is kept with the fingerprint of the file that earned it, so an edit takes it away.
     Under "lessons", the key "12" stands for the whole lesson and "12.2" for one part of it.
@@ -82,6 +83,14 @@ class Progress:
     def first_unread(self, module: Module) -> LessonPart | None:
         return next((part for part in module.parts if not self.part_done(part)), None)
 
+    @property
+    def track(self) -> Track:
+        """The track that the learner chose, or else the whole course."""
+        return track_named(self._data["choices"].get("track"))
+
+    def choose_track(self, track: Track) -> None:
+        self._set("choices", {"track": track.name})
+
     def _set(self, section: str, entries: Mapping[str, object]) -> None:
         # Read again: another command may have written since this one began.
         self._data = self._read()
@@ -97,6 +106,8 @@ class Progress:
             refuse_newer_format(
                 self._path, operator.index(data["format"]), PROGRESS_FORMAT, UsageError
             )
+            # Release 0.1.0 writes no such section, and keeps one that it finds.
+            data["choices"] = {key: str(each) for key, each in data.get("choices", {}).items()}
             for section in _SECTIONS:
                 data[section] = dict(data[section])
             data["hints"] = {name: max(int(count), 0) for name, count in data["hints"].items()}

@@ -17,19 +17,10 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from handrail.course.markdown import anchor
+from handrail.course.markdown import Section, anchor, sections
 
 # Highlighting is slow on some inputs, so longer source is shown without colours.
 MOST_HIGHLIGHTED = 60_000
-
-
-@dataclass(frozen=True)
-class Section:
-    """A heading and the plain text under it. The text before the first heading has no anchor."""
-
-    heading: str
-    anchor: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -46,12 +37,7 @@ def render_page(text: str, relink: Callable[[str], str] = str) -> Page:
     for child in (child for token in tokens for child in token.children or ()):
         for attribute in {"href", "src"} & set(child.attrs):
             child.attrs[attribute] = relink(str(child.attrs[attribute]))
-    return Page(Markup(_PAGES.renderer.render(tokens, _PAGES.options, {})), _sections(tokens))
-
-
-def sections(text: str) -> list[Section]:
-    """Split a lesson or a task at its headings, for search."""
-    return _sections(_parse(text))
+    return Page(Markup(_PAGES.renderer.render(tokens, _PAGES.options, {})), sections(text))
 
 
 def note(text: str) -> Markup:
@@ -96,17 +82,6 @@ def _parse(text: str) -> list[Token]:
             if tokens[index + 2 :] and tokens[index + 2].info == "text":
                 tokens[index + 2].meta["label"] = "The diagram as text"
     return tokens
-
-
-def _sections(tokens: Sequence[Token]) -> list[Section]:
-    found: list[tuple[str, str, list[str]]] = [("", "", [])]
-    for index, token in enumerate(tokens):
-        words = "".join(c.content or " " * ("break" in c.type) for c in token.children or [token])
-        if index and tokens[index - 1].type == "heading_open":
-            found.append((words, str(tokens[index - 1].attrs["id"]), []))
-        else:
-            found[-1][2].append(words)
-    return [Section(head, link, " ".join(" ".join(parts).split())) for head, link, parts in found]
 
 
 def _fence(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:

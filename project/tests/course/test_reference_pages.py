@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import fields
 
 import pytest
-from learner import learner_fixture  # noqa: F401
+from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from web.visiting import client_fixture, words, workspace_fixture  # noqa: F401
 
 from handrail.authoring.verification import reference_problems
@@ -14,6 +14,8 @@ from handrail.engine import TRANSITIONS, Engine, Event, Job, Reason
 from handrail.files import read_text
 from handrail.grading.output.student_copy import whole_copy
 from handrail.runner.command import Runner
+from handrail.runner.interpreter import REFERENCE
+from handrail.runner.verdict import Status
 
 REFERENCES = load_course().references
 CARD = read_text(REFERENCES["engine"].file)
@@ -41,7 +43,7 @@ def test_the_card_names_every_move_and_every_reason():
     assert [name for name in names if f"`{name}`" not in CARD] == []
 
 
-@pytest.mark.parametrize("name", ["engine", "glossary"])
+@pytest.mark.parametrize("name", REFERENCES)
 def test_the_links_lead_somewhere_and_the_code_prints_what_is_shown(name):
     with closing(Runner()) as runner:
         assert list(reference_problems(REFERENCES[name], runner)) == []
@@ -69,3 +71,28 @@ def test_a_workspace_and_the_student_copy_have_them(workspace):
     copy = dict(whole_copy([]))
     for name in ("engine.md", "glossary.md"):
         assert (workspace.root / "reference" / name).is_file() and f"course/{name}" in copy
+
+
+def test_a_search_in_the_terminal_gives_commands_that_show_what_it_found(learner):
+    first = learner.run("search", "idempotency", "key").splitlines()[0]
+    assert first == "Idempotency key: handrail read glossary idempotency-key"
+    hits = learner.run("search", "print(2", "doubling")
+    assert "Doubling: handrail read 90 doubling" in hits
+    assert "print(2 * 4)" in learner.run("read", "90", "doubling")
+    assert "Try fewer" in learner.run("search", "[zzz", code=1)
+
+
+def test_the_reference_graph_is_shown_as_a_solution_is(learner):
+    assert "def build_graph" not in learner.run("read", "migration", code=1)
+    assert "def build_graph" in learner.run("read", "langgraph_migration.py", input="y\n")
+    assert learner.run("read", "migration", "--yes") == read_text(REFERENCE)
+    (learner.root / "07-langgraph/migrate.py").write_bytes(b"# mine\n")
+    learner.workspace.progress.record("migrate", b"# mine\n", Status.PASSED)
+    assert learner.run("read", "migration") == read_text(REFERENCE)
+
+
+def test_without_langgraph_the_reference_graph_is_blocked(learner, client, monkeypatch):
+    assert "no-such-python" in learner.run("demo", "--graph", env=NO_LANGGRAPH, code=3)
+    monkeypatch.setenv(*next(iter(NO_LANGGRAPH.items())))
+    page = words(client.post("/reference/migration"))
+    assert "no-such-python" in page and "You have not passed migrate yet" in page

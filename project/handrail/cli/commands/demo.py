@@ -1,5 +1,6 @@
 """Run one museum job on the hand-written driver, and show every step of it.
 
+With --graph, LangGraph runs the job, by way of langgraph_migration.py.
 With --model, a real model plans, and the run ends where a person is needed.
 """
 
@@ -10,6 +11,7 @@ from typing import Any
 
 from handrail.cli.terminal import inert, row
 from handrail.course.errors import UsageError
+from handrail.course.reference_graph import run_reference_graph
 from handrail.engine import QUESTION, Engine, ManualClock, Refused, decision_for, drive
 from handrail.explore.report import counted
 from handrail.labs.model import (
@@ -31,6 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--question", metavar="TEXT", help="what the visitor asks")
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--reject", action="store_true", help="let the reviewer say no")
+    how.add_argument("--graph", action="store_true", help="run langgraph_migration.py")
     how.add_argument("--model", metavar="NAME", help="PROVIDER:MODEL, or a name at --base-url")
     how.add_argument("--replay", type=Path, metavar="FILE", help="repeat a recording, offline")
     parser.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
@@ -40,6 +43,11 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.model is None and (options.base_url or options.record):
         raise UsageError("--base-url and --record go with --model NAME")
+    if options.graph:
+        if options.question is not None:
+            raise UsageError("the graph's demo asks its own question. Leave out --question.")
+        print(run_reference_graph())
+        return
     try:
         if options.model is not None:
             engine = _run_live(options.model, options.base_url, options.question, options.record)

@@ -25,9 +25,11 @@ def run(options: Namespace) -> None:
         progress.mark_lesson(module.number, done)
     print(f"{name}: marked as {'not ' * options.undo}read.")
     statuses = all_statuses(workspace)
+    # In a module outside the track, all the work is offered.
+    offered = [*filter(progress.track.has_work, module.work)] or module.work
     if done and (unread := progress.first_unread(module)):
         print(f"Next: handrail read {unread.name}")
-    elif to_do := [work for work in module.work if statuses[work] not in FINISHED]:
+    elif to_do := [work for work in offered if statuses[work] not in FINISHED]:
         print(f"Next: handrail watch {to_do[0].name}")
 
 

@@ -30,13 +30,13 @@ def run(options: Namespace) -> Exit:
 
     course = load_course(options.course)
     modules = [course.module(number) for number in options.module]
-    references = []
-    if not modules and not options.names:
-        modules, references = list(course.modules), list(course.references.values())
+    everything = not modules and not options.names
+    if everything:
+        modules = list(course.modules)
     exercises = [course.exercise(name) for name in options.names]
     if not options.lessons:
         exercises += [exercise for module in modules for exercise in module.exercises]
-    findings = verify(modules, exercises, options.redraw, references)
+    findings = verify(modules, exercises, options.redraw, shared=everything)
     statuses = [_show(finding) for finding in findings]
     print(f"\n{statuses.count(Status.PASSED)} of {len(statuses)} verified.")
     return exit_for(statuses)

@@ -10,15 +10,19 @@ from pathlib import PurePath
 from flask import Blueprint, Flask, abort, redirect, render_template, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
+from handrail.course import reference_graph
 from handrail.course.advice import passage_about
 from handrail.course.catalogue import Exercise, LessonPart, Module
+from handrail.course.search import search
 from handrail.course.status import verdict_without_running
+from handrail.course.tracks import read_tracks
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
 from handrail.runner.background import BackgroundRunner
+from handrail.runner.interpreter import REFERENCE, Blocked
 from handrail.runner.verdict import Status, Verdict
 from handrail.web.learner import practice_pages, replay_pages
-from handrail.web.learner.navigation import PICTURES, Outline, address, render, search
+from handrail.web.learner.navigation import PICTURES, Outline, address, render
 from handrail.web.server import Access, base_app
 
 # Any other verdict may be the machine's fault and not the file's, so the check is run again.
@@ -53,7 +57,17 @@ def _course_pages(workspace: Workspace) -> Blueprint:
 
     @blueprint.get("/")
     def course_map() -> str:
-        return render_template("map.html", outline=Outline(workspace), learner=workspace.learner)
+        return render_template(
+            "map.html",
+            outline=Outline(workspace),
+            learner=workspace.learner,
+            tracks=read_tracks().values(),
+        )
+
+    @blueprint.post("/track")
+    def choose_track() -> ResponseReturnValue:
+        workspace.progress.choose_track(read_tracks().get(request.form["track"]) or abort(404))
+        return redirect("/", 303)
 
     def part_of(number: int, part: int) -> LessonPart:
         return next(
@@ -83,6 +97,24 @@ def _course_pages(workspace: Workspace) -> Blueprint:
     def reference(name: str) -> str:
         found = course.references.get(name) or abort(404)
         return render_template("reference.html", reference=found, page=render(course, found))
+
+    @blueprint.route(f"/reference/{reference_graph.PAGE}", methods=["GET", "POST"])
+    def graph() -> str:
+        """The reference graph's page, with its source. Posting to it runs the graph."""
+        found = course.references[reference_graph.PAGE]
+        try:
+            output = reference_graph.run_reference_graph() if request.method == "POST" else ""
+        except Blocked as blocked:
+            output = str(blocked)
+        return render_template(
+            "reference_graph.html",
+            reference=found,
+            page=render(course, found),
+            output=output,
+            source=read_text(REFERENCE),
+            is_spoiler=reference_graph.is_spoiler(workspace),
+            solves=reference_graph.SOLVES,
+        )
 
     @blueprint.get("/picture/<int:number>/<path:name>")
     def picture(number: int, name: str) -> ResponseReturnValue:

@@ -1,15 +1,12 @@
-"""How a learner finds their way: the pages' addresses, the course's outline, and search."""
+"""How a learner finds their way: the pages' addresses, and the course's outline."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from handrail.course.catalogue import Course, Exercise, LessonPart, Module, Reference, Work
-from handrail.course.pages import Links, Page, all_pages, file_of
+from handrail.course.pages import Links, Page, file_of
 from handrail.course.status import FINISHED, NOT_BEGUN, Statuses, current_work, known_status
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
@@ -27,10 +24,6 @@ PICTURES = {
     ".svg": "image/svg+xml",
     ".webp": "image/webp",
 }
-MOST_WORDS = 12
-_BEFORE, _AFTER = 80, 160
-
-_sections = lru_cache(maxsize=512)(markup.sections)
 
 
 def address(page: Stop | Reference) -> str:
@@ -74,7 +67,7 @@ def _address_of_file(course: Course, folder: Path, link: str) -> str:
 
 
 class Outline:
-    """The course in order, with the status of each stop.
+    """The learner's track in order, with the status of each stop.
 
     It caches the statuses that it reads, so make a new one for each request.
     """
@@ -83,6 +76,7 @@ class Outline:
         self._workspace = workspace
         self._progress = workspace.progress
         self._statuses: Statuses = {}
+        self.track = self._progress.track
 
     def status(self, stop: Stop) -> str:
         """The status that `handrail list` shows, or for a lesson "read" or "unread"."""
@@ -99,13 +93,29 @@ class Outline:
         """How many of these stops are finished."""
         return sum(self.status(stop) in ("read", *FINISHED) for stop in stops)
 
+    def is_on_track(self, stop: Stop) -> bool:
+        if isinstance(stop, LessonPart):
+            return self.track.has_module(stop.module)
+        return self.track.has_work(stop)
+
+    def on_track(self, module: Module) -> list[Stop]:
+        return [stop for stop in self.stops(module) if self.is_on_track(stop)]
+
+    def off_track(self, module: Module) -> list[Stop]:
+        return [stop for stop in self.stops(module) if not self.is_on_track(stop)]
+
     @cached_property
     def path(self) -> list[Stop]:
-        """Every stop of the course, in order."""
-        return [stop for module in self._workspace.course.modules for stop in self.stops(module)]
+        """Every stop of the track, in order."""
+        return [stop for module in self._workspace.course.modules for stop in self.on_track(module)]
 
     def neighbours(self, stop: Stop) -> tuple[Stop | None, Stop | None]:
-        padded, at = [None, *self.path, None], self.path.index(stop)
+        """The stops before and after. Off the track, the rest of the stop's module counts too."""
+        way: list[Stop] = []
+        for module in self._workspace.course.modules:
+            is_detour = module == stop.module and not self.is_on_track(stop)
+            way += self.stops(module) if is_detour else self.on_track(module)
+        padded, at = [None, *way, None], way.index(stop)
         return padded[at], padded[at + 2]
 
     @cached_property
@@ -116,42 +126,3 @@ class Outline:
             return next((stop for stop in self.path if self.status(stop) == "unread"), None)
         begun = any(self.status(each) not in NOT_BEGUN for each in work.module.work)
         return work if begun else self._progress.first_unread(work.module) or work
-
-
-@dataclass(frozen=True)
-class SearchHit:
-    """A section that matches. `excerpt` alternates between plain text and a matched word."""
-
-    page: Page
-    section: markup.Section
-    excerpt: Sequence[str]
-    weight: int
-
-
-def search(course: Course, query: str) -> list[SearchHit]:
-    """The matching sections, best first. A match in a heading or of the phrase counts most."""
-    words = [re.escape(word) for word in query.replace('"', " ").split()[:MOST_WORDS]]
-    return sorted(_hits(course, words), key=lambda hit: -hit.weight) if words else []
-
-
-def _hits(course: Course, words: Sequence[str]) -> Iterator[SearchHit]:
-    any_word = re.compile(f"({'|'.join(words)})", re.IGNORECASE)
-    for page in all_pages(course):
-        name = page.name if isinstance(page, Exercise) else ""
-        for section in _sections(read_text(file_of(page))):
-            heading = section.heading or f"{page.title} {name}"
-            if all(re.search(w, f"{heading} {section.text}", re.IGNORECASE) for w in words):
-                weight = 10 * len(any_word.findall(heading))
-                weight += min(len(any_word.findall(section.text)), 9)
-                weight += 10 * bool(re.search(" ".join(words), section.text, re.IGNORECASE))
-                yield SearchHit(page, section, _excerpt(section.text, any_word), weight)
-
-
-def _excerpt(text: str, any_word: re.Pattern[str]) -> list[str]:
-    first = any_word.search(text)
-    at = first.start() if first else 0
-    start = text.rfind(" ", 0, max(at - _BEFORE, 0)) + 1
-    end = text.find(" ", at + _AFTER)
-    return any_word.split(
-        "… " * bool(start) + (text[start:end] + " …" if end > 0 else text[start:])
-    )

@@ -21,6 +21,7 @@ from handrail.course.status import (
     named_or_current,
     unfinished_after,
 )
+from handrail.course.tracks import track_named
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.schedule import BadSchedule, parse_schedule
 from handrail.reporting import Case, explain, explain_sheet, junit_xml, next_steps
@@ -140,8 +141,12 @@ def _show_one(checked: CheckedWork) -> None:
 def _show_next_step(workspace: Workspace, exercise: Exercise) -> None:
     progress = workspace.progress
     statuses = {work: known_status(workspace, progress, work) for work in exercise.module.work}
-    later = [each for each in workspace.course.modules if each.number > exercise.module.number]
-    if following := unfinished_after(statuses, exercise):
+    track = progress.track
+    # Someone who works in a module outside their track is led through that module.
+    within = track if track.has_module(exercise.module) else track_named(None)
+    modules = filter(track.has_module, workspace.course.modules)
+    later = [each for each in modules if each.number > exercise.module.number]
+    if following := unfinished_after(statuses, exercise, within):
         print(f"\nNext: handrail read {following.name}")
     elif later:
         print(f"\nThat completes module {exercise.module.number}. ", end="")

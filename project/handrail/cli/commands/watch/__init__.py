@@ -28,10 +28,12 @@ from handrail.course.practice import Practice, SheetResult, grade
 from handrail.course.status import (
     FINISHED,
     NOT_BEGUN,
+    Statuses,
     all_statuses,
     known_status,
     missing_verdict,
     named_or_current,
+    on_track,
     unfinished_after,
 )
 from handrail.course.workspace import Workspace, find_workspace
@@ -71,7 +73,7 @@ def watch(workspace: Workspace, work: Work) -> None:
         with full_screen(keyboard, screen):
             session.open(work)
             _loop(session, keyboard, screen, saves)
-    print(f"{tally(session.statuses)}. To carry on: handrail watch {session.work.name}")
+    print(f"{tally(session.on_track)}. To carry on: handrail watch {session.work.name}")
 
 
 class View(Enum):
@@ -92,6 +94,7 @@ class WatchSession:
     ) -> None:
         self.work = self._selected = work
         self.statuses = all_statuses(workspace)
+        self._track = workspace.progress.track
         self._workspace = workspace
         self._screen = screen
         self._runner = runner
@@ -102,6 +105,16 @@ class WatchSession:
         # The part of the lesson that is on show, and the one that the last story pointed to.
         self._part = work.module.parts[0]
         self._part_for_story: LessonPart | None = None
+
+    @property
+    def on_track(self) -> Statuses:
+        return on_track(self._track, self.statuses)
+
+    @property
+    def _listed(self) -> Statuses:
+        """What the list shows: the track, and the work that is open even if it is outside."""
+        shown = {*self.on_track, self.work}
+        return {work: status for work, status in self.statuses.items() if work in shown}
 
     def open(self, work: Work) -> None:
         """Switch to `work`. Show its task if it is untouched, and otherwise check it."""
@@ -158,7 +171,8 @@ class WatchSession:
             case "c":
                 self._check()
             case "l":
-                self.statuses, self._selected = all_statuses(self._workspace), self.work
+                self._reload()
+                self._selected = self.work
                 self._show(View.LIST)
             case "n":
                 self._next()
@@ -181,11 +195,11 @@ class WatchSession:
             f"{paint(label, 'pending' if self._running else label)}"
         )
         foot = (
-            f"{progress_bar(self.statuses)} {tally(self.statuses)}   {self._advice()}\n{_KEY_HELP}"
+            f"{progress_bar(self.on_track)} {tally(self.on_track)}   {self._advice()}\n{_KEY_HELP}"
         )
         if self._view is not View.LIST:
             return Frame(head, self._body(), foot)
-        rows = listing(self._workspace, self.statuses)
+        rows = listing(self._workspace, self._listed)
         focus = [work for work, _ in rows].index(self._selected)
         lines = [">" + line[1:] if work == self._selected else line for work, line in rows]
         return Frame(head, "\n".join(lines), foot, focus)
@@ -214,7 +228,7 @@ class WatchSession:
 
     def _switch_to(self, work: Work) -> None:
         self._discard_result()
-        self.work = work
+        self.work = self._selected = work
         if isinstance(work, Exercise):
             self._runner.warm(work.needs is Needs.GRAPH)
 
@@ -258,18 +272,23 @@ class WatchSession:
         self._show_note("\n\n".join([*map(_reflow, reversed(hints)), advice]))
 
     def _next(self) -> None:
-        self.statuses = all_statuses(self._workspace)
-        following = unfinished_after(self.statuses, self.work)
+        self._reload()
+        following = unfinished_after(self.statuses, self.work, self._track)
         if following is None:
-            self._show_note("You have finished the course. To hand it in, run: handrail submit")
+            whole = "your track" if self._track.modules else "the course"
+            self._show_note(f"You have finished {whole}. To hand it in, run: handrail submit")
         elif following == self.work:
             self._show_note("This is the last one left. Press Esc to go back to it.")
         else:
             self.open(following)
 
     def _move_selection(self, step: int) -> None:
-        order = list(self.statuses)
+        order = list(self._listed)
         self._selected = order[min(max(order.index(self._selected) + step, 0), len(order) - 1)]
+
+    def _reload(self) -> None:
+        """Take in what other commands have changed."""
+        self.statuses, self._track = all_statuses(self._workspace), self._workspace.progress.track
 
     def _refresh(self, work: Work) -> None:
         self.statuses[work] = known_status(self._workspace, self._workspace.progress, work)
