@@ -41,6 +41,7 @@ UNUSUAL: list[list[Parcel]] = [
     [{}],
     [{"Ox": "full"}, {"Ox": None}, {"Mule": "full", "Ox": "closed"}, {}],
     [{"Ox": "full", "Mule": None}, {"Ox": None, "Mule": None}],
+    [{"Heron Air": "full", "Heron": "full", "Mule": None}],
     # The last carrier decides whether anybody is left, so it must have twins of its own.
     [{"Heron Air": "full", "Heron": None}],
     [{"Heron: Air": "ask Heron", "heron": "full", "Heron ": "full", "Her": "full", "Heron": None}],
