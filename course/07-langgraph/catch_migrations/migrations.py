@@ -55,8 +55,11 @@ def migration(flaw: Flaw | None, style: Style = Style.EDGES) -> Callable[[Engine
                 builder.add_conditional_edges(node, partial(nodes.route, node))
         if style is Style.GOTO:
             builder.add_conditional_edges(START, partial(nodes.route, START))
+        elif style is Style.LOADER:
+            first = {phase.value: "load" for phase in Phase}
+            builder.add_conditional_edges(START, lambda state: state.phase, first)
         else:
-            builder.add_edge(START, "load" if style is Style.LOADER else "plan")
+            builder.add_edge(START, "plan")
         return builder.compile(checkpointer=checkpointer)
 
     return build_graph

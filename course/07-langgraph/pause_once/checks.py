@@ -118,7 +118,7 @@ class Museum:
         self.turn_to(Loan(PAINTING, 900, next(self.thread_ids)), valued=[])
         with suppress(Exception):
             for message in ({"painting": PAINTING}, Command(resume=True)):
-                self.thread.graph.invoke(message, **self.thread.call_options())
+                self.thread.invoke(message)
 
 
 def scenario(world: World, code: Code) -> None:
