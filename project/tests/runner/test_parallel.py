@@ -87,6 +87,19 @@ def test_forks_take_part_and_none_outlives_the_check(check, tmp_path):
             os.kill(pid, 0)
 
 
+def test_a_fork_goes_on_while_the_child_is_in_one_long_run(check, tmp_path):
+    # With names this long, the report of a single run is more than a pipe would hold.
+    checks = CHECKS.replace("world.choose(name,", "world.choose(name * 20_000,")
+    (tmp_path / "checks.py").write_text(checks, encoding="utf-8")
+    helped = tmp_path / "helped"
+    body = (
+        f"while picks == (1, 0, 1, 0) and {FORKS} and not os.path.exists({str(helped)!r}):\n"
+        "        time.sleep(0.01)\n"
+        f"    if picks == (0, 1, 1, 0): open({str(helped)!r}, 'w')"
+    )
+    assert check(body, forks=min(FORKS, 1)).passed
+
+
 def test_code_that_keeps_a_file_meets_it_in_every_run(check):
     body = "open('log', 'a').write('.'); assert os.path.getsize('log') < 30"
     assert check(body).status == check(body, forks=0).status != "passed"

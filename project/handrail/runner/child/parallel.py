@@ -32,14 +32,15 @@ class ParallelRuns:
         self._count = count
         self._confinement = confinement
         self._own_runs, self._own_seconds = 0, 0.0
-        self._unread: dict[int, bytes] = {}
+        # Each fork's report, and how many of its bytes have been read.
+        self._reports: dict[BinaryIO, int] = {}
         self._passed: dict[Schedule, list[Any]] = {}
 
     def run_each(self, run: RunSchedule, schedules: Sequence[Schedule]) -> Iterator[World]:
-        self._unread, self._passed = {}, {}
+        self._reports, self._passed = {}, {}
         with ExitStack() as cleanup:
             for done, schedule in enumerate(schedules):
-                if not self._unread and self._worth_sharing(len(schedules) - done):
+                if not self._reports and self._worth_sharing(len(schedules) - done):
                     self._start(run, schedules[:done:-1], cleanup)
                 self._read_results()
                 yield self._result_from_fork(schedule) or self._run(run, schedule)
@@ -65,11 +66,12 @@ class ParallelRuns:
         return world
 
     def _read_results(self) -> None:
-        for pipe, unread in self._unread.items():
-            with suppress(BlockingIOError):
-                *lines, self._unread[pipe] = (unread + os.read(pipe, 1 << 16)).split(b"\n")
-                for schedule, *found in map(json.loads, lines):
-                    self._passed[tuple(schedule)] = found
+        for report, read in self._reports.items():
+            unread = os.pread(report.fileno(), os.fstat(report.fileno()).st_size - read, read)
+            *lines, unfinished = unread.split(b"\n")
+            self._reports[report] += len(unread) - len(unfinished)
+            for schedule, *found in map(json.loads, lines):
+                self._passed[tuple(schedule)] = found
 
     def _start(self, run: RunSchedule, schedules: Sequence[Schedule], cleanup: ExitStack) -> None:
         # If the system has no process to spare, the child does the work alone.
@@ -79,17 +81,15 @@ class ParallelRuns:
                 return
             for number in range(self._count):
                 folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=os.getcwd()))
-                reader, writer = os.pipe()
-                cleanup.callback(os.close, reader)
-                os.set_blocking(reader, False)
-                with open(writer, "wb") as report:
-                    if (pid := self._confinement.fork()) == 0:
-                        try:
-                            self._run_in_fork(run, schedules[number :: self._count], folder, report)
-                        finally:
-                            os.kill(os.getpid(), signal.SIGKILL)
+                # A pipe would fill during one long run of the child's, and stop the fork.
+                report = cleanup.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
+                if (pid := self._confinement.fork()) == 0:
+                    try:
+                        self._run_in_fork(run, schedules[number :: self._count], folder, report)
+                    finally:
+                        os.kill(os.getpid(), signal.SIGKILL)
                 cleanup.callback(_kill, pid)
-                self._unread[reader] = b""
+                self._reports[report] = 0
 
     def _run_in_fork(
         self, run: RunSchedule, schedules: Sequence[Schedule], folder: str, report: BinaryIO
