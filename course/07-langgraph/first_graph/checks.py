@@ -102,7 +102,9 @@ def scenario(world: World, code: Code) -> None:
     gallery = Gallery(world, build_graph)
     if label := world.vary("the label", None, LABELS):
         gallery.send(*label)
-    elif turns := world.vary("the number of turns that a label with room for 5 needs", 0, Sizes(130)):
+    elif turns := world.vary(
+        "the number of turns that a label with room for 5 needs", 0, Sizes(130)
+    ):
         gallery.send(5, ["x" * (5 + left) for left in range(turns, -1, -1)])
     elif error := world.vary("the error that shorten raises", None, exceptions()):
         gallery.send_while_failing(error)

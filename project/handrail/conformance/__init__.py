@@ -1,8 +1,11 @@
 """Checks that a `build_graph(engine, checkpointer)` keeps the Engine's contract. Needs LangGraph.
 
 rules.py       the contract
-checks.py      the scenario: all that can happen to a run
+checks.py      the scenario: the faults that can strike a run
+unusual.py     the situations that are tried one at a time
 harness.py     builds the graph on a real Engine, and sends it input and answers
+durable.py     what a crash leaves, and when two crashes leave the same
+savepoints.py  starts a schedule at its last crash, from what an earlier run saved
 watched.py     the Engine that the graph is given, which reports every call
 referee.py     judges one invocation of the graph, node by node
 comparison.py  finds where a failing graph first differs from the hand-written driver

@@ -1,24 +1,28 @@
-"""The scenario for a graph over the Engine: all that can happen to a run.
+"""The scenario for a graph over the Engine: the faults that can strike a run.
 
-The caller here behaves as the contract requires of every caller. Crashes, a planner that never
-stops, and whatever can happen at the pause combine freely, up to the bound on faults. The long
-tables (odd planners, malformed answers, lagging checkpoints, other runs and other callers) are
-tried one row at a time: pairing them would multiply the wait and reach no new route.
+The caller here behaves as the contract requires of every caller. Crashes, two bad planners and
+the usual things that happen at the pause combine freely, up to the bound on faults.
+The situations in unusual.py are tried one at a time: pairing them would reach no new route.
 """
 
-import json
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from handrail.conformance.harness import GraphHarness, GraphSource, ProcessCrashed, ReviewRequest
+from handrail.conformance import unusual
+from handrail.conformance.harness import (
+    EngineFailed,
+    GraphHarness,
+    GraphSource,
+    ProcessCrashed,
+    ReviewRequest,
+)
 from handrail.conformance.rules import RULES
+from handrail.conformance.savepoints import skip_to_last_crash
 from handrail.engine import (
     Budget,
     Engine,
-    Job,
     Phase,
     Planner,
     always_lookup,
@@ -31,58 +35,58 @@ __all__ = ["DEFINES", "FAULTS", "RULES", "scenario"]
 
 FAULTS = 2
 DEFINES = ("build_graph",)
-REFUSALS_IN_A_ROW = 12
 
-PlannerSetup = tuple[Planner, Budget]
 # The caller's next call of the graph.
 Action = Callable[[], ReviewRequest | None]
-Steps = tuple[Callable[[], object], ...]
 
 
 def scenario(world: World, code: GraphSource) -> None:
-    run_scenario(GraphHarness(world, code))
+    harness = GraphHarness(world, code)
+    if skip_to_last_crash(harness):
+        _finish(harness, _recovery(harness))
+    else:
+        run_scenario(harness)
 
 
 def run_scenario(harness: GraphHarness) -> None:
     """Take one job from its start to its end, and perhaps a second."""
-    with harness.store:
-        harness.engine.planner, harness.engine.budget = harness.pick(
-            "planner",
-            {
-                "the museum's": (museum_planner, Budget()),
-                "the planner never stops looking things up": (always_lookup, Budget(tool_calls=2)),
-            },
-            exclusive=ODD_PLANNERS,
-        )
-        harness.begin("visit-1")
-        _run_to_end(harness)
-        _second_run(harness)
-
-
-def _second_run(harness: GraphHarness) -> None:
-    ways: dict[str, Callable[[], object] | None] = {
-        "a second run uses the same graph": lambda: None,
-        "a second run uses the same graph and the same thread": partial(
-            setattr, harness.driver, "config", harness.driver.config
-        ),
-        "build_graph is called for three Engines, and a run uses the second graph": (
-            harness.rebuild_among_others
+    planners: dict[str, tuple[Planner, Budget]] = {
+        "the museum's": (museum_planner, Budget()),
+        "the planner never stops looking things up": (always_lookup, Budget(tool_calls=2)),
+        "the planner asks for a tool that does not exist": (
+            lambda job: {"tool": "delete", "topic": "everything"},
+            Budget(),
         ),
     }
-    if prepare := harness.pick("runs", {"one": None}, exclusive=ways):
+    harness.use_planner(*harness.pick("planner", planners))
+    _run_steps(harness.world.vary("the start", (), unusual.starts(harness)))
+    harness.begin(harness.next_run_id)
+    _finish(harness, harness.send_input)
+
+
+def _finish(harness: GraphHarness, action: Action) -> None:
+    _run_to_end(harness, action)
+    if steps := harness.world.vary("the second run", (), unusual.second_runs(harness)):
         harness.clock.tick = 5
-        harness.begin("visit-2")
-        prepare()
-        _run_to_end(harness)
+        _run_steps(steps)
+        _run_to_end(harness, harness.send_input)
 
 
-def _run_to_end(harness: GraphHarness) -> None:
-    action: Action = harness.send_input
+def _run_steps(steps: unusual.Steps) -> None:
+    for step in steps:
+        step()
+
+
+def _run_to_end(harness: GraphHarness, action: Action) -> None:
     while True:
         try:
             request = action()
         except ProcessCrashed:
             action = _recovery(harness)
+            continue
+        except EngineFailed:
+            harness.world.note("", "the caller gets the error, and sends fresh input", Lane.OUTSIDE)
+            action = harness.send_input
             continue
         if request is None:
             return
@@ -133,24 +137,21 @@ def _lagging_recoveries(harness: GraphHarness) -> dict[str, Action]:
 
 def _reply(harness: GraphHarness, request: ReviewRequest) -> Action:
     """Choose the reviewer's answer, and what happens before it arrives."""
+    world = harness.world
     if harness.clock.now() == 5:
         harness.clock.advance(1)
     good = decision_for(request)
     old = request["revision"] - 1
-    stale = good | {"revision": old}
-    answers: dict[str, list[object]] = {
+    choices: dict[str, list[object]] = {
         "approve": [good],
-        f"the reviewer answers for revision {old}": [stale],
+        f"the reviewer answers for revision {old}": [good | {"revision": old}],
         "the reviewer rejects the draft": [decision_for(request, approve=False)],
     }
-    odd: dict[str, list[object]] = {label: [answer] for label, answer in odd_answers(good).items()}
-    odd[f"the reviewer answers for revision {old}, again and again"] = [stale] * REFUSALS_IN_A_ROW
-    chosen = harness.pick("answer", answers, exclusive=odd)
-    if chosen[0] is good:
-        approves = f"the reviewer approves revision {request['revision']}"
-        harness.world.note("", approves, Lane.OUTSIDE)
+    answers = world.vary("the answer", harness.pick("answer", choices), unusual.answers(good))
+    if answers[0] is good:
+        world.note("", f"the reviewer approves revision {request['revision']}", Lane.OUTSIDE)
     _while_paused(harness, request)
-    return partial(_send_each, harness, chosen)
+    return partial(_send_each, harness, answers)
 
 
 def _send_each(harness: GraphHarness, answers: list[object]) -> ReviewRequest | None:
@@ -163,85 +164,18 @@ def _send_each(harness: GraphHarness, answers: list[object]) -> ReviewRequest | 
 def _while_paused(harness: GraphHarness, request: ReviewRequest) -> None:
     """What can happen between the reviewer's seeing a draft and the answer's arrival."""
     engine, run_id = harness.engine, harness.referee.run_id
-
-    revise = partial(engine.revise, run_id, "Please ask at the front desk.")
-
-    def decide(approve: bool) -> Callable[[], object]:
-        return partial(engine.review, run_id, decision_for(request, approve))
-
-    events: dict[str, Steps] = {
-        "nothing": (),
-        "the deadline passes before the answer arrives": (
-            partial(harness.clock.advance, engine.budget.review_ticks + 1),
+    events: dict[str, Callable[[], object]] = {
+        "nothing": lambda: None,
+        "the deadline passes before the answer arrives": partial(
+            harness.clock.advance, engine.budget.review_ticks + 1
         ),
-        "the draft is revised before the answer arrives": (revise,),
-        "the process crashes while paused, and a new one gets the answer": (harness.restart,),
-    }
-    crash, recover = harness.restart, harness.begin_recovery
-    send_input, send_none = harness.send_input, harness.send_none
-    series: dict[str, Steps] = {
-        "the process crashes while paused; another records a rejection": (crash, decide(False)),
-        "another process records a rejection first": (recover, decide(False)),
-        "another process records an approval first": (recover, decide(True)),
-        "the process crashes while paused; a new one sends fresh input": (crash, send_input),
-        "the process crashes while paused; a new one calls invoke(None)": (crash, send_none),
-        "the draft is revised, and the caller sends fresh input": (recover, revise, send_input),
-        "the draft is revised, and the caller calls invoke(None)": (recover, revise, send_none),
-        "meanwhile, the same graph takes another run to its pause": (
-            partial(harness.run_another, "other-visit", answered=False),
+        "the draft is revised before the answer arrives": partial(
+            engine.revise, run_id, "Please ask at the front desk."
         ),
-        "meanwhile, the same graph takes another run to its end": (
-            partial(harness.run_another, "other-visit", answered=True),
-        ),
+        "the process crashes while paused, and a new one gets the answer": harness.restart,
     }
-    for step in harness.pick("meanwhile", events, exclusive=series):
-        step()
-
-
-def _failing_planner(job: Job) -> object:
-    raise RuntimeError("the model is down")
-
-
-def _five_lookups(job: Job) -> object:
-    return {"tool": "lookup", "topic": "tickets"} if len(job.facts) < 5 else museum_planner(job)
-
-
-ODD_PLANNERS: dict[str, PlannerSetup] = {
-    "the planner asks for a tool that does not exist": (
-        lambda job: {"tool": "delete", "topic": "everything"},
-        Budget(),
-    ),
-    "the planner asks for a topic that makes the tool raise": (
-        lambda job: {"tool": "lookup", "topic": "dinosaurs"},
-        Budget(),
-    ),
-    "the planner raises": (_failing_planner, Budget()),
-    "the planner drafts with no lookup": (lambda job: {"draft": "Hello.", "cites": []}, Budget()),
-    "the planner wants five lookups, which the budget allows": (_five_lookups, Budget(12, 6)),
-    "the budget allows one planner step": (museum_planner, Budget(planner_steps=1)),
-}
-
-
-def odd_answers(good: dict[str, Any]) -> dict[str, object]:
-    """Answers that the Engine refuses. None and {} are left out: LangGraph never delivers them."""
-    bare: tuple[object, ...] = ("yes", True, False, 0, "", [])
-    answers = {f"the reviewer answers {value!r}": value for value in bare}
-    return answers | {
-        "the answer names another digest": good | {"digest": "0" * 64},
-        "a stranger answers": good | {"reviewer": "visitor"},
-        "the answer is dated in the future": good | {"tick": 99},
-        "the answer gives True as its revision": good | {"revision": True},
-        'the answer gives "no" as its approval': good | {"approve": "no"},
-        "the answer has an extra field": good | {"note": "fine"},
-        "the answer spells its reviewer ' Curator'": good | {"reviewer": " Curator"},
-        "the answer is a decision as JSON text": json.dumps(good),
-        "the answer is a decision inside a list": [good],
-        "the answer is a decision inside a dict": {"decision": good},
-        **{
-            f"the answer has no {missing!r}": {key: good[key] for key in good if key != missing}
-            for missing in good
-        },
-    }
+    harness.pick("meanwhile", events)()
+    _run_steps(harness.world.vary("the pause", (), unusual.pauses(harness, request)))
 
 
 _AFTER_REVIEW = (Phase.APPROVED, Phase.REJECTED, Phase.FINALIZED, Phase.STOPPED)

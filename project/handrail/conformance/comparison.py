@@ -30,7 +30,6 @@ from handrail.engine import (
     Phase,
     Planner,
     Refused,
-    Store,
     drive,
 )
 from handrail.explore import World
@@ -38,7 +37,7 @@ from handrail.explore.tracebacks import describe
 
 __all__ = ["DEFINES", "FAULTS", "RULES", "Difference", "first_difference", "scenario"]
 
-MOST_STEPS = 200
+MOST_STEPS = 600
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,11 @@ def first_difference(world: World, code: GraphSource) -> Difference | None:
     harness = _TracingHarness(world, code)
     with suppress(_TraceEnds):
         run_scenario(harness)
-    # The store that the story was showing is closed by now.
+    # The steps that follow are no longer about that store.
     world.show_state(str)
     shared: list[str] = []
     for trace in harness.referee.traces:
-        with WatchedStore() as store:
-            driver_steps = _DriverReplay(trace, store).run()
+        driver_steps = _DriverReplay(trace).run()
         for graph, driver in zip_longest(trace.steps, driver_steps, fillvalue="goes no further"):
             if graph != driver:
                 return Difference(shared, graph, driver)
@@ -94,6 +92,13 @@ class AnswerSent:
     value: object
 
 
+@dataclass(frozen=True)
+class EngineFailure:
+    """The next call of an Engine method raises."""
+
+    method: str
+
+
 class ProcessRestart:
     """The process died. An answer that was already sent may still reach the next one."""
 
@@ -102,7 +107,7 @@ class AnswerLost:
     """The caller began again, so no earlier answer is on its way."""
 
 
-OutsideEvent = ClockTick | OutsideWrite | AnswerSent | ProcessRestart | AnswerLost
+OutsideEvent = ClockTick | OutsideWrite | AnswerSent | EngineFailure | ProcessRestart | AnswerLost
 
 
 @dataclass
@@ -120,6 +125,9 @@ class Trace:
 
 
 # The graph's steps and the driver's are both described by these, so equal steps compare equal.
+
+
+_PASSES_ERROR_ON = "lets the Engine's error reach the caller"
 
 
 def _asks(request: object) -> str:
@@ -198,6 +206,13 @@ class _Tracer(Referee):
     def after_refusal(self, refusal: Refused) -> None:
         self._step(_is_refused(refusal))
 
+    def engine_fails(self, method: str, error: Exception) -> None:
+        self.invocation.engine_error = describe(error)
+        self.traces[-1].add(EngineFailure(method))
+
+    def error_reaches_caller(self) -> None:
+        self._step(_PASSES_ERROR_ON)
+
     def on_internal_access(self, attribute: str) -> None:
         self._step(f"uses engine.{attribute}")
         raise _TraceEnds
@@ -266,13 +281,14 @@ class _Diverged(BaseException):
 class _DriverReplay:
     """Runs the hand-written driver among the outside events of a trace."""
 
-    def __init__(self, trace: Trace, store: WatchedStore) -> None:
+    def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._store = store
+        self._store = store = WatchedStore()
         self._clock = ManualClock(5)
         self._engine = Engine(trace.planner, store=store, budget=trace.budget, clock=self._clock)
         self._steps: list[str] = []
         self._answer: AnswerSent | None = None
+        self._failing: str | None = None
 
     def run(self) -> list[str]:
         """Return the driver's steps, up to its end or the first that the graph did not take."""
@@ -292,6 +308,11 @@ class _DriverReplay:
         if method == "review":
             self._answer = None
             self._step(_hands_over(arguments[1]))
+        if method == self._failing:
+            # `drive` catches only Refused, so any other error ends it as a crash does.
+            self._failing = None
+            self._step(_PASSES_ERROR_ON)
+            raise _DriverCrashed
 
     def after_write(self, event: Event) -> None:
         if self._step(event.detail):
@@ -325,9 +346,11 @@ class _DriverReplay:
                     self._clock.tick = now
                 case OutsideWrite(job, event):
                     # This bypasses the watcher, because the write is not one of the driver's steps.
-                    Store.commit(self._store, job, event)
+                    self._store.writes.append((job, event))
                 case AnswerSent():
                     self._answer = outside_event
+                case EngineFailure(method):
+                    self._failing = method
                 case AnswerLost():
                     self._answer = None
                 case ProcessRestart():

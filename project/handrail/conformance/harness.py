@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from copy import deepcopy
+from copy import copy, deepcopy
+from types import SimpleNamespace
 from typing import Any, NoReturn, Protocol, TypeVar
 
 from langchain_core.runnables import RunnableConfig
@@ -11,9 +12,10 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command
 
 from handrail.conformance import rules
+from handrail.conformance.durable import DurableState, copy_of
 from handrail.conformance.referee import Invocation, Referee
 from handrail.conformance.watched import WatchedEngine, WatchedStore
-from handrail.engine import QUESTION, Engine, ManualClock, Phase, decision_for
+from handrail.engine import QUESTION, Budget, Engine, ManualClock, Phase, Planner, decision_for
 from handrail.explore import Lane, World
 from handrail.testing.thread import GraphDriver, repeatable_config
 
@@ -34,14 +36,23 @@ class ProcessCrashed(Exception):
     """The process that held the graph has died."""
 
 
-class _ForwardingWatcher:
-    """An EngineWatcher that passes each report on to the referee that `current` returns."""
+class EngineFailed(Exception):
+    """The Engine raised an error that is no refusal, and the graph let it through."""
 
-    def __init__(self, current: Callable[[], Referee]) -> None:
-        self._current = current
+
+class _ForwardingWatcher:
+    """An EngineWatcher that passes each report on to the harness's current referee."""
+
+    def __init__(self, harness: "GraphHarness") -> None:
+        self._harness = harness
 
     def __getattr__(self, report: str) -> Any:
-        return getattr(self._current(), report)
+        return getattr(self._harness.referee, report)
+
+    def before_call(self, method: str, *arguments: object) -> None:
+        self._harness.referee.before_call(method, *arguments)
+        if action := self._harness.before_calls.pop(method, None):
+            action()
 
 
 class _WrongEngineReferee(Referee):
@@ -56,7 +67,7 @@ class GraphHarness:
     """An Engine and checkpoints that outlive a crash, and the graph that is built on them.
 
     Each `send_` method invokes the graph once. It returns the review request if the graph paused
-    and None if it ended, or raises ProcessCrashed.
+    and None if it ended, or raises ProcessCrashed or EngineFailed.
     """
 
     def __init__(
@@ -74,21 +85,64 @@ class GraphHarness:
         self.referee = referee(world, self.engine, "")
         self.referee.offer_crash = self._offer_crash
         self.no_more_faults = False
-        self._code = code
+        self.next_run_id = "visit-1"
+        # For each Engine method, what is to happen just before the graph's next call.
+        self.before_calls: dict[str, Callable[[], object]] = {}
+        # The crash points that were offered, by their position in the schedule.
+        self.crash_points: dict[int, str] = {}
+        self.code = code
+        self._module: Any = None
         self._among_others = False
         self._undelivered: list[object] = []
 
-    def pick(
-        self, name: str, options: Mapping[str, T], exclusive: Mapping[str, T] | None = None
-    ) -> T:
-        """Like `world.choose`, with extra faults that are never combined with any other fault."""
+    def pick(self, name: str, options: Mapping[str, T]) -> T:
+        """Like `world.choose`, but always benign once `no_more_faults` is set."""
         if self.no_more_faults:
             return next(iter(options.values()))
-        if exclusive is None or any(step.fault for step in self.world.steps):
-            exclusive = {}
-        label = self.world.choose(name, {label: label for label in (*options, *exclusive)})
-        self.no_more_faults = label in exclusive
-        return {**options, **exclusive}[label]
+        return self.world.choose(name, options)
+
+    def durable_state(self) -> DurableState:
+        """What would be left if the process crashed now."""
+        return DurableState(
+            tuple(self.store.writes),
+            copy_of(self.driver.checkpoints),
+            self.driver.config,
+            self.engine.planner,
+            self.clock.now(),
+            tuple(self._undelivered),
+            copy(self.referee.invocation.node_run),
+        )
+
+    def crash_with(self, state: DurableState, crash_point: str) -> None:
+        """On a new harness, crash at the point that the schedule names, leaving this state."""
+        self.store.writes = list(state.writes)
+        job, _ = state.writes[-1]
+        self.use_planner(state.planner, job.budget)
+        self.driver.checkpoints, self.driver.config = copy_of(state.checkpoints), state.config
+        self.clock.tick = state.tick
+        self._undelivered = list(state.undelivered)
+        self.referee.run_id = job.run_id
+        self.referee.invocation.node_run = state.node_run
+        with self.driver.process():
+            self._offer_crash(crash_point)
+        self.begin_recovery()
+
+    def use_planner(self, planner: Planner, budget: Budget) -> None:
+        """Set the planner and the budget of the jobs that are yet to begin."""
+        self.engine.planner, self.engine.budget = planner, budget
+
+    def before_next_call(self, method: str, action: Callable[[], object]) -> None:
+        """Do something once the graph has called this method, and before the Engine acts."""
+        self.before_calls[method] = action
+
+    def fail_next_call(self, method: str, error: Exception) -> None:
+        """Have the graph's next call of this method raise an error, and change nothing."""
+
+        def fail() -> NoReturn:
+            self.referee.engine_fails(method, error)
+            raise error
+
+        self.before_next_call(method, fail)
 
     def begin(self, run_id: str) -> None:
         """Start a job on the Engine, and direct later calls to a new thread for it."""
@@ -113,15 +167,20 @@ class GraphHarness:
     def run_another(self, run_id: str, answered: bool) -> None:
         """While this run waits, take another to its pause or its end, under its own referee."""
         waiting = self.referee, self.driver.config
-        self.referee = Referee(self.world, self.engine, self.engine.start(run_id, QUESTION).run_id)
-        self.referee.offer_crash = self._offer_crash
-        self.driver.config = _config_for(run_id)
-        request = self._invoke({"run_id": run_id, "phase": "ACTIVE"}, Invocation(("plan",)))
-        if answered and request is not None:
-            answer = decision_for(request)
-            self._invoke(Command(resume=deepcopy(answer)), Invocation(("review",), [answer], True))
+        self._run_aside(run_id, answered)
         self.referee, self.driver.config = waiting
         self.world.note("", f"the answer for {self.referee.run_id} arrives", Lane.OUTSIDE)
+
+    def run_on_another_engine(self) -> None:
+        """Have the same module build a graph for another Engine, and run a job with this id."""
+        other = GraphHarness(self.world, SimpleNamespace(load=lambda: self._module))
+        other.use_planner(lambda job: {"draft": "We are closed.", "cites": []}, Budget())
+        other.clock.advance(1)
+        referee = self.referee
+        self.referee = _WrongEngineReferee(self.world, self.engine, referee.run_id)
+        other._run_aside(referee.run_id, answered=True)
+        self.referee, other.referee = referee, self.referee
+        self.world.note("", "the caller goes back to the first Engine's graph", Lane.OUTSIDE)
 
     def send_input(self) -> ReviewRequest | None:
         self._undelivered = []
@@ -139,17 +198,31 @@ class GraphHarness:
             Command(resume=deepcopy(answer)), Invocation(("review",), [answer], waiting)
         )
 
+    def _run_aside(self, run_id: str, answered: bool) -> None:
+        self.referee = Referee(self.world, self.engine, self.engine.start(run_id, QUESTION).run_id)
+        self.referee.offer_crash = self._offer_crash
+        self.driver.config = _config_for(run_id)
+        request = self._invoke({"run_id": run_id, "phase": "ACTIVE"}, Invocation(("plan",)))
+        if answered and request is not None:
+            answer = decision_for(request)
+            self._invoke(Command(resume=deepcopy(answer)), Invocation(("review",), [answer], True))
+
     def _invoke(self, message: object, invocation: Invocation) -> ReviewRequest | None:
         self.referee.invocation = invocation
         with self.driver.process() as process:
-            graph, options = self.driver.graph, self.driver.call_options()
+            # An error in building the graph is not one for `graph_raises`.
+            _ = self.driver.graph
             try:
-                events = graph.stream(message, stream_mode=["tasks", "values"], **options)
+                events = self.driver.stream(message, stream_mode=["tasks", "values"])
                 with closing(events):
                     for mode, event in events:
                         self._observe(mode, event)
             except Exception as error:
-                self.referee.graph_raises(error)
+                if invocation.engine_error is None:
+                    self.referee.graph_raises(error)
+                self.referee.error_reaches_caller()
+                self.begin_recovery()
+                raise EngineFailed from error
             self.referee.graph_returns()
         if process.crashed:
             self.begin_recovery()
@@ -163,25 +236,21 @@ class GraphHarness:
             self.referee.invocation.state = event
         elif "input" in event:
             self.referee.node_starts(event["name"])
-            self._before_node(event["name"])
+            if event["name"] in rules.NODES:
+                self._offer_crash(f"just before {event['name']} runs")
         elif event["error"] is None:
             self.referee.node_ends(event["name"], [pause["value"] for pause in event["interrupts"]])
 
-    def _before_node(self, node: str) -> None:
-        if node in rules.NODES:
-            self._offer_crash(f"just before {node} runs")
-        if node == "finalize":
-            late = {"the deadline passes before finalize runs": self.engine.budget.review_ticks + 1}
-            self.clock.advance(self.pick("time before finalize", {"none": 0}, exclusive=late))
-
     def _offer_crash(self, name: str) -> None:
         if not self.no_more_faults:
+            self.crash_points[len(self.world.choices)] = name
             self.world.crash_point(name)
 
     def _build(self, saver: InMemorySaver) -> object:
-        engine = WatchedEngine(self.engine, self.store, _ForwardingWatcher(lambda: self.referee))
+        engine = WatchedEngine(self.engine, self.store, _ForwardingWatcher(self))
         with self.world.blame(rules.SHAPE):
-            build_graph = self._code.load().build_graph
+            self._module = self.code.load()
+            build_graph = self._module.build_graph
             self._build_another(build_graph)
             graph = build_graph(engine, saver)
             self._build_another(build_graph)
@@ -204,7 +273,10 @@ class GraphHarness:
 
 def _config_for(run_id: str) -> RunnableConfig:
     # A thread id is the caller's to choose, so the graph must not take it for the run id.
-    return repeatable_config(f"thread-of-{run_id}")
+    config = repeatable_config(f"thread-of-{run_id}")
+    # The longest job takes over 50 steps, and a graph may add nodes of its own to each.
+    config["recursion_limit"] = 256
+    return config
 
 
 def _kind(value: object) -> str:

@@ -11,7 +11,7 @@ from handrail.conformance import rules
 from handrail.conformance.rules import NODE_FOR, NODES
 from handrail.conformance.watched import MINOR_EVENTS
 from handrail.engine import Engine, Event, Job, Phase, Refused
-from handrail.explore import NO_ERROR, Rule, World
+from handrail.explore import NO_ERROR, Lane, Rule, World
 from handrail.explore.tracebacks import describe, locate
 from handrail.runner.interpreter import PACKAGE
 
@@ -51,7 +51,8 @@ class Invocation:
     """One invocation of the graph: what it is allowed to do, and how far it has come.
 
     It may start at any of `first_nodes`. `answers` holds the resume value that it may deliver to
-    the Engine. `request` is set once it has paused.
+    the Engine. `request` is set once it has paused, and `engine_error` once an Engine call has
+    failed: it then says which, and how.
     """
 
     first_nodes: tuple[str | None, ...]
@@ -60,6 +61,7 @@ class Invocation:
     node_run: NodeRun | None = None
     state: dict[str, Any] = field(default_factory=dict)
     request: dict[str, Any] | None = None
+    engine_error: str | None = None
 
 
 class Referee:
@@ -78,10 +80,12 @@ class Referee:
         return self.engine.load(self.run_id)
 
     def node_starts(self, node: str) -> None:
+        self._judge_going_on()
         if node in NODES:
             self.invocation.node_run = NodeRun(node, self._judge_route(node))
 
     def node_ends(self, node: str, pauses: list[object]) -> None:
+        self._judge_going_on()
         node_run = self.invocation.node_run
         if pauses:
             self._judge_pause(node, pauses)
@@ -90,6 +94,7 @@ class Referee:
             self._judge_work(node_run)
 
     def graph_returns(self) -> None:
+        self._judge_going_on()
         if self.invocation.request is None:
             self._judge_route(None)
 
@@ -138,8 +143,20 @@ class Referee:
             self.invocation.node_run.refused = True
         self.world.note("review", f"the Engine refuses the decision ({refusal.reason})")
 
+    def engine_fails(self, method: str, error: Exception) -> None:
+        self.invocation.engine_error = f"Engine.{method} raises {describe(error)}"
+        self.world.note("", self.invocation.engine_error, Lane.OUTSIDE)
+
+    def error_reaches_caller(self) -> None:
+        """The graph has raised after `engine_fails`, which is what it should do."""
+
     def on_internal_access(self, attribute: str) -> None:
         self.world.fail(rules.OWN_CALL, f"your code uses engine.{attribute}, not an Engine method")
+
+    def _judge_going_on(self) -> None:
+        if self.invocation.engine_error is not None:
+            what = "the graph goes on, though that is no refusal; `drive` lets it reach the caller"
+            self.world.fail(rules.OWN_CALL, what)
 
     def _judge_route(self, node: str | None) -> Job:
         """Check that the next node, or the graph's end if it is None, fits the Engine's phase."""

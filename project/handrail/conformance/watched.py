@@ -7,6 +7,7 @@ from handrail.engine import Engine, Event, Job, Refused, Store
 
 # Writes that a story leaves out, to stay short.
 MINOR_EVENTS = ("step_paid", "call_marked")
+_INTERNALS = ("store", "planner", "tools", "clock")
 
 
 class EngineWatcher(Protocol):
@@ -19,15 +20,50 @@ class EngineWatcher(Protocol):
 
 
 class WatchedStore(Store):
-    """A store that passes the event of each successful commit to `on_commit`, if that is set."""
+    """A store that passes the event of each successful commit to `on_commit`, if that is set.
 
-    on_commit: Callable[[Event], None] | None = None
+    It answers as a Store in RAM does, but keeps only a list of `writes`: each event, with the job
+    as that left it. A check makes hundreds of stores, and SQLite took a fifth of its time.
+    """
+
+    def __init__(self) -> None:
+        self.path = ":memory:"
+        self.writes: list[tuple[Job, Event]] = []
+        self.on_commit: Callable[[Event], None] | None = None
+
+    def load(self, run_id: str) -> Job | None:
+        return next((job for job, _ in reversed(self.writes) if job.run_id == run_id), None)
+
+    def history(self, run_id: str) -> tuple[Event, ...]:
+        return tuple(event for job, event in self.writes if job.run_id == run_id)
+
+    def events_of_kind(self, run_id: str, kind: str) -> tuple[Event, ...]:
+        return tuple(event for event in self.history(run_id) if event.kind == kind)
+
+    def run_ids(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(job.run_id for job, _ in self.writes))
 
     def commit(self, job: Job, event: Event) -> bool:
-        saved = super().commit(job, event)
-        if saved and self.on_commit is not None:
+        saved = self.load(job.run_id)
+        if job.version - 1 != (saved.version if saved else 0):
+            return False
+        self.writes.append((job, event))
+        if self.on_commit is not None:
             self.on_commit(event)
-        return saved
+        return True
+
+    def note(self, job: Job, event: Event) -> bool:
+        saved = self.load(job.run_id)
+        if saved is None or saved.version != job.version:
+            return False
+        self.writes.append((saved, event))
+        return True
+
+    def verify(self) -> None:
+        """There is no file that could be damaged."""
+
+    def close(self) -> None:
+        """There is no file to close."""
 
 
 class WatchedEngine(Engine):
@@ -39,11 +75,16 @@ class WatchedEngine(Engine):
         self.__watcher = watcher
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("store", "planner", "tools", "clock"):
+        if name in _INTERNALS:
             self.__watcher.on_internal_access(name)
         if name in ("budget", "reviewers"):
             return getattr(self.__engine, name)
         raise AttributeError(f"'Engine' object has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _INTERNALS:
+            self.__watcher.on_internal_access(name)
+        super().__setattr__(name, value)
 
     def start(self, run_id: str, question: str) -> Job:
         return self.__job("start", run_id, question)

@@ -1,4 +1,4 @@
-"""Hold your own build_graph(engine, checkpointer) to the Engine's contract, under faults."""
+"""Check that a graph which drives the Engine keeps the Engine's contract, under faults."""
 
 import re
 import textwrap
