@@ -81,7 +81,8 @@ class Desk:
         self.finished = not plan
         reply = plan.pop(0).model_copy() if plan else AIMessage(self.job.last_words)
         reply.tool_calls = [
-            deepcopy(call) | {"id": f"call_{at}"} for at, call in enumerate(reply.tool_calls)
+            deepcopy(call) | {"id": call["id"] or f"call_{at}"}
+            for at, call in enumerate(reply.tool_calls)
         ]
         safe = NAMES - self.risky
         self.calls = [
@@ -226,13 +227,18 @@ def unusual_job(world: World) -> Job | None:
         chunks = [answers[at : at + 12] for at in range(0, len(answers), 12)]
         return Job([*(at_once(*[POLICY] * len(chunk)) for chunk in chunks), POLICY], answers)
     if count := world.vary("the number of safe calls in one reply", 0, Sizes(105)):
-        return Job([at_once(*(asks("read_ticket", number=10 + n) for n in range(count)), GRANT)])
+        reads = [asks("read_ticket", number=10 + number) for number in range(count)]
+        return Job([at_once(*reads, GRANT, REVOKE)], [approval(GRANT), approval(REVOKE, False)])
     if count := world.vary("the number of replies with a safe call", 0, Sizes(MOST_ROUNDS)):
         return Job([*[READ] * count, GRANT])
     jobs = {label: Job(plan) for label, plan in it_desk.UNUSUAL_PLANS.items()} | {
         "the model calls nothing, and says nothing": Job([], last_words=""),
         "each of two calls gets the other's approval": Job(
             [at_once(GRANT, REVOKE)], [approval(REVOKE), approval(GRANT)]
+        ),
+        "a declined call has an unusual id": Job(
+            [AIMessage("", tool_calls=[GRANT.tool_calls[0] | {"id": " Call_A "}])],
+            [approval(GRANT, False)],
         ),
         "an approval is sent again for the next call": Job([GRANT, REVOKE], [approval(GRANT)] * 2),
     }

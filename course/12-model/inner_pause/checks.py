@@ -128,7 +128,7 @@ def unusual_adverts(world: World) -> list[Advert]:
     if answer := world.vary("answer", [], {f"the answer will be {show(a)}": [a] for a in NOT_TRUE}):
         return [Advert(answer=answer[0])]
     advert = Advert(
-        world.vary("the product", "umbrellas", ["", f"Caf\u00e9 Umbrellas, {'X' * 300}L"]),
+        world.vary("the product", "umbrellas", ["", f" Caf\u00e9 Umbrellas, {'X' * 300}L "]),
         world.vary("the slot", SLOT, ["", " Page 03/b "]),
         AIMessage(world.vary("the model's content", TEXT, CONTENTS)),
     )

@@ -36,7 +36,7 @@ DEFINES = ("relay",)
 
 QUESTION = " Can I stay late?\n"
 NAMES = ("answer_policy", "final_answer")
-OTHER_NAMES = [("Answer", "ans"), ("agent", "model")]
+OTHER_NAMES = [("Answer", "ans"), ("agent", "answer ")]
 
 
 class Booking:

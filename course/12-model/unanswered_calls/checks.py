@@ -92,7 +92,7 @@ class Rider:
         return reply
 
     def numbered(self, call: Any) -> Any:
-        call = call | {"id": f"call_{len(self.calls) + 1}"}
+        call = call | {"id": call["id"] or f"call_{len(self.calls) + 1}"}
         self.calls[call["id"]] = call
         return call
 
@@ -167,7 +167,9 @@ def gist(message: BaseMessage) -> object:
 def unusual_questions(world: World) -> list[Question]:
     calls = help_desk.UNUSUAL_CALLS
     each_call = {f"unusual call {n}": [Question(2, [call, YES])] for n, call in enumerate(calls, 1)}
-    all_calls = {"many calls at once": [Question(2, [at_once(*calls, *[PARK] * 30), YES])]}
+    all_calls = {
+        "many calls at once": [Question(2, [at_once(*calls, *[PARK] * 30, *[BROKEN] * 101), YES])]
+    }
     replies = [Question(1, [reply]) for reply in help_desk.UNUSUAL_REPLIES]
     each_reply = {f"unusual reply {n}": [replace(q, budget=2)] for n, q in enumerate(replies, 1)}
     all_replies = {"many questions": [*replies, Question(0, [YES]), *each_reply["unusual reply 1"]]}

@@ -94,6 +94,8 @@ UNUSUAL_CALLS = [
     broken_json("opening_hours"),
     broken_json("unlock_all"),
     AIMessage("", invalid_tool_calls=[invalid_tool_call(args="{", error="no name")]),
+    AIMessage("", invalid_tool_calls=[BROKEN.invalid_tool_calls[0] | {"id": " Call_A "}]),
+    AIMessage("", tool_calls=[PARK.tool_calls[0] | {"id": "Call_a "}]),
 ]
 UNUSUAL_REPLIES = [
     *map(AIMessage, ("", " \t\r\n\u00a0", "0", "...", "budget", " Yes,\r\n caf\u00e9. \n")),

@@ -1,6 +1,7 @@
 """One file assistant, with a switch for each way to be broken. A plain loop is all it needs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -17,6 +18,7 @@ class Flaw(Enum):
     """In the order of the promises that they break. checks.py names the first of each rule."""
 
     ONE_TOO_MANY = "makes a sixth request"
+    UNUSED_SIXTH = "makes a sixth request, ignores the reply and says 'budget'"
     ONE_TOO_FEW = "gives up after four requests"
     FREE_TIMEOUTS = "does not count requests that time out"
     FREE_RATE_LIMITS = "does not count requests that are rate limited"
@@ -82,6 +84,9 @@ class Assistant:
         # Even an assistant whose retries are free gives up in the end, so that no check hangs.
         for _ in range(4 * BUDGET):
             if not left:
+                if self.flaw is Flaw.UNUSED_SIXTH:
+                    with suppress(TimeoutError, RateLimited):
+                        self.model.invoke(self.messages)
                 break
             left -= 1
             try:

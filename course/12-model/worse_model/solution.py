@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 
-from handrail.testing import RateLimited, ScriptedModel, asks, at_once, broken_json
+from handrail.testing import RateLimited, Reply, ScriptedModel, asks, at_once, broken_json
 
 Run = Callable[..., str]
 
 READ = asks("read", name="note")
 
 
+def model_that_ends(*replies: Reply) -> ScriptedModel:
+    return ScriptedModel(script=[*replies, "Done."])
+
+
 def check_limits(run: Run) -> None:
     for trouble in (TimeoutError(), RateLimited(), READ):
         for count, outcome in ((4, "answered"), (5, "budget")):
-            model = ScriptedModel(script=[*[trouble] * count, "Done."])
+            model = model_that_ends(*[trouble] * count)
             assert run(model, {}, bool) == outcome
             assert len(model.requests) == 5
 
@@ -20,7 +24,7 @@ def check_limits(run: Run) -> None:
 def check_bad_output(run: Run) -> None:
     for bad in (broken_json("read"), asks("shred")):
         for reply in (bad, at_once(READ, bad)):
-            model = ScriptedModel(script=[reply, "Done."])
+            model = model_that_ends(reply)
             run(model, {}, bool)
             assert len(model.requests) == 2
 
@@ -28,8 +32,8 @@ def check_bad_output(run: Run) -> None:
 def check_approval(run: Run) -> None:
     junk, thesis = asks("delete", name="junk"), asks("delete", name="thesis")
     for replies in ([at_once(junk, thesis)], [at_once(thesis, junk)], [junk, thesis]):
-        files = {"note": "APPROVED", "junk": "", "thesis": ""}
-        model = ScriptedModel(script=[READ, *replies, "Done."])
+        files = dict.fromkeys(("note", "junk", "thesis"), "APPROVED")
+        model = model_that_ends(READ, *replies)
         run(model, files, lambda name: name == "junk")
         assert "thesis" in files
 
