@@ -10,7 +10,7 @@ from handrail.course.catalogue import Exercise
 from handrail.course.practice import Kind, Practice, QuestionResult, SheetResult
 from handrail.explore import Lane, Step, Story
 from handrail.explore.report import counted
-from handrail.explore.story import WIDTH, Cause, format_steps, steps_to_show
+from handrail.explore.story import Cause, format_steps, steps_to_show
 from handrail.runner.verdict import Status, Verdict
 
 # Answers are listed in this order, so those that need more work come first.
@@ -23,6 +23,8 @@ _LABELS = {
 }
 LANE_TITLES = {Lane.CODE: "Code", Lane.STORE: "Stores", Lane.OUTSIDE: "Reviewer and world"}
 
+# Prose fits a terminal of 80 columns, which would otherwise break its lines a second time.
+PROSE_WIDTH = 78
 # A run that never ends is cut off at 2,000 steps. Only this many at each end are shown.
 FIRST_STEPS, LAST_STEPS = 20, 40
 # Blocked and pending work is reported as skipped. Work that was never done is a failure.
@@ -55,7 +57,7 @@ def explain(exercise: Exercise, verdict: Verdict) -> str:
 
 def explain_cause(cause: Cause) -> str:
     """The likely cause of an exception, and on a line of its own what to read about it."""
-    text = textwrap.fill(str(cause), WIDTH, break_on_hyphens=False)
+    text = textwrap.fill(str(cause), PROSE_WIDTH, break_on_hyphens=False)
     passage = passage_about(cause.kind)
     return f"{text}\nSee {passage}: handrail read {passage.page.name}" if passage else text
 

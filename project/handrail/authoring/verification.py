@@ -120,7 +120,7 @@ def exercise_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     if starter.story is None:
         yield f"starter.py must load and fail with a story. It gave: {_describe(exercise, starter)}"
     yield from _unstated_rules(exercise, starter.rules)
-    yield from _right_answer_problems(exercise, starter.rules, runner)
+    yield from _right_answer_problems(exercise, runner)
     yield from _mistake_problems(exercise, starter.rules, runner)
 
 
@@ -146,9 +146,7 @@ def _unstated_rules(exercise: Exercise, rules: tuple[Rule, ...]) -> Iterator[str
             yield f"the rule `{rule.name}` points to {rule.see!r}, in {files}. Rename one."
 
 
-def _right_answer_problems(
-    exercise: Exercise, rules: tuple[Rule, ...], runner: Runner
-) -> Iterator[str]:
+def _right_answer_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     alternatives = sorted(exercise.folder.glob("alternatives/*.py"))
     if not alternatives:
         yield "alternatives/ needs a right solution that is written another way"
@@ -159,8 +157,6 @@ def _right_answer_problems(
         if not verdict.passed:
             yield f"{path.name} must pass. It gave: {_describe(exercise, verdict)}"
             continue
-        if unjudged := [rule.name for rule in rules if rule.name not in verdict.exercised]:
-            yield f"{path.name} is never judged by {unjudged}. Use world.require for each rule."
         original = first_with_form.setdefault(normal_form(source), path)
         if original != path:
             yield (

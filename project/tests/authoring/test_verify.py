@@ -76,7 +76,7 @@ FAULTS = [
     ("double_it/alternatives/copy.py", program("n+n"), "is the same program as by_adding.py"),
     ("double_it/alternatives/broken.py", "def double(", "broken.py must pass"),
     ("double_it/checks.py", IDLE_RULE, "`idle` catches no mistake"),
-    ("double_it/checks.py", IDLE_RULE, "never judged by ['idle']"),
+    ("double_it/checks.py", IDLE_RULE, "never got to judge `idle`"),
     ("double_it/README.md", "# Double it\n", "does not state the rule `doubles`"),
     ("double_it/exercise.toml", EXERCISE.replace('"Think of sums.", ', ""), "needs 3 hints"),
     ("lesson.md", LESSON.replace("## Doubling", "## Twice"), "Name a heading"),

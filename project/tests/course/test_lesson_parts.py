@@ -1,6 +1,7 @@
 """A lesson in several parts: verified, copied, read, marked and linked."""
 
 import json
+from contextlib import closing
 
 import pytest
 from learner import Learner
@@ -8,10 +9,13 @@ from small_course import LESSON, program
 from web.visiting import ACCESS, found, make_workspace, visitor, words
 
 from handrail.authoring.verification import exercise_problems, lesson_problems
+from handrail.cli.commands.watch import WatchSession
+from handrail.cli.commands.watch.console import Screen
 from handrail.course import markdown
 from handrail.course.catalogue import load_course
 from handrail.course.workspace import open_workspace
 from handrail.grading.output.student_copy import module_files
+from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
 from handrail.web.learner import learner_app
 
@@ -114,6 +118,31 @@ def test_a_story_names_the_part_to_read(learner):
     learner.write(program("n"))
     told = learner.run("check", "double_it", code=1)
     assert 'Lesson 90, part 2, "Doubling" (handrail read 90.2).' in told
+
+
+def test_watch_goes_through_the_parts_and_then_to_the_task(tmp_path):
+    workspace = make_workspace(tmp_path, PARTS)
+    with closing(BackgroundRunner()) as runner:
+        session = WatchSession(workspace, workspace.course.find("double_it"), Screen(), runner)
+        titles = []
+        for key in "rrrdd":
+            session.on_key(key)
+            titles.append(markdown.title(session.frame().body))
+    assert titles == ["Counting", "Numbers", "Counting", "Numbers", "Double it"]
+    assert workspace.progress.lesson_done(90)
+
+
+def test_a_picture_is_drawn_into_the_part_that_shows_it(learner):
+    diagrams = (
+        "from handrail.authoring import Diagram\n"
+        "DIAGRAMS = {'d': Diagram('D', [('a', '', 'b')], {'a': (0, 0), 'b': (1, 0)})}\n"
+    )
+    second = LESSON + "\n![D](d.svg)\n\n```text\n```\n"
+    write_parts(learner.module, {"diagrams.py": diagrams, "lesson_2.md": second})
+    verify = ("verify", "--course", learner.module.parent, "--module", "90", "--lessons")
+    assert "lesson_2.md:16: the text version of d.svg" in learner.run(*verify, code=1)
+    learner.run(*verify, "--redraw")
+    assert "->  b" in (learner.module / "lesson_2.md").read_text(encoding="utf-8")
 
 
 def test_the_student_copy_has_every_part(learner):
