@@ -141,7 +141,8 @@ def render_markdown(page: str, width: int) -> str:
         return page.rstrip()
     try:
         from rich.console import Console
-        from rich.markdown import Markdown
+
+        from handrail.cli.rich_markdown import WholeMarkdown
     except ImportError:
         return page.rstrip()
     console = Console(
@@ -150,7 +151,7 @@ def render_markdown(page: str, width: int) -> str:
         legacy_windows=False,
     )
     with console.capture() as capture:
-        console.print(Markdown(page, code_theme="ansi_dark", hyperlinks=False))
+        console.print(WholeMarkdown(page, code_theme="ansi_dark", hyperlinks=False))
     return "\n".join(line.rstrip() for line in capture.get().splitlines()).strip("\n")
 
 

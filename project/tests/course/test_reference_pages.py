@@ -8,6 +8,7 @@ from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from web.visiting import client_fixture, words, workspace_fixture  # noqa: F401
 
 from handrail.authoring.verification import reference_problems
+from handrail.cli.terminal import render_markdown
 from handrail.course import markdown
 from handrail.course.catalogue import load_course
 from handrail.engine import TRANSITIONS, Engine, Event, Job, Reason
@@ -59,6 +60,13 @@ def test_the_terminal_shows_a_page_or_one_entry(learner):
     entry = learner.run("read", "glossary", "Idempotency", "key")
     assert entry.startswith("## Idempotency key") and entry.count("## ") == 1
     assert "Did you mean reducer?" in learner.run("read", "glossary", "reducers", code=2)
+
+
+def test_a_narrow_terminal_cuts_no_name_out_of_a_table(monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setattr("handrail.cli.terminal.wants_colour", lambda: False)
+    shown = render_markdown(CARD, 60)
+    assert "|---|" not in shown and "…" not in shown
 
 
 def test_the_browser_shows_and_finds_them(client):

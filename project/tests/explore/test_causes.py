@@ -114,6 +114,7 @@ def test_feedback_tells_the_cause_of_a_story_and_of_an_error(learner, tmp_path):
     options = ["--course", learner.module.parent, "--only", "double_it", "--sandbox", "off"]
     learner.run("grade", tmp_path / "sent", "--out", tmp_path / "graded", *options, code=1)
     pages = " ".join(map(read_text, (tmp_path / "graded/feedback").glob("*.html")))
+    pages = " ".join(pages.split())
     assert "handrail read engine" in pages and "only the standard library" in pages
 
 
