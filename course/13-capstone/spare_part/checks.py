@@ -1,15 +1,18 @@
-"""The caller and the buyer. farm.py is the rest of the world, and referee.py is the judge."""
+"""The caller. farm.py is the rest of the world, plans.py its unusual days, referee.py the judge."""
 
+from collections.abc import Iterable
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from langgraph.types import Command
 
-from handrail.explore import Code, Lane, World
-from handrail.testing import Thread, ThreadState, at_once, repeatable_config
+from handrail.explore import Code, Lane, World, show
+from handrail.testing import Thread, ThreadState, repeatable_config
 
-from . import chat
-from .farm import Farm
+from .buyer import approval, due_after, near_misses
+from .farm import Farm, Script
+from .plans import JOB, REPEAT, RESTART, SPENDS_ALL, UNUSUAL, Plan
 from .referee import RequestReferee
 from .rules import AGAIN, BUYERS, REFUSAL, RULES
 
@@ -18,103 +21,119 @@ __all__ = ["DEFINES", "FAULTS", "RULES", "scenario"]
 FAULTS = 2
 DEFINES = ("build_graph",)
 
-JOB = {"request_id": "r-7", "part": "yaw motor", "max_price": 5000}
-NEXT_JOBS = {
-    "two requests come, r-7 and r-8": {"request_id": "r-8", "part": "brake pad", "max_price": 7000},
-    "two requests come for the same part, r-7 and r-8": JOB | {"request_id": "r-8"},
-}
-
-# Each answer, and what it calls for.
-Answers = dict[str, tuple[object, str]]
-
-
-def answers_to(offer: dict[str, Any]) -> tuple[Answers, Answers]:
-    yes = {"offer": offer, "buyer": BUYERS[0], "approve": True}
-    no_decisions = {
-        "the approval is for another request": yes | {"offer": offer | {"request_id": "r-1"}},
-        "the approval is for another price": yes | {"offer": offer | {"price": 1}},
-        "the approval has 1 in place of True": yes | {"approve": 1},
-        "the approval has an extra field": yes | {"price": 1},
-        "the approval names no offer": {"buyer": BUYERS[0], "approve": True},
-        "the approval's buyer is a list": yes | {"buyer": list(BUYERS)},
-        "a stranger rejects the offer": yes | {"buyer": "mallory", "approve": False},
-        "the answer is a bare True": True,
-    }
-    usual = {
-        "approves": (yes, "ordered"),
-        "the buyer rejects the offer": (yes | {"approve": False}, "rejected"),
-        "a stranger approves the offer": (yes | {"buyer": "mallory"}, "refused"),
-    }
-    odd = {label: (answer, "refused") for label, answer in no_decisions.items()}
-    return usual, odd | {"the other buyer approves": (yes | {"buyer": BUYERS[1]}, "ordered")}
+USUAL = Plan()
+# One reply may make over a hundred calls, and a right graph may take several steps for each.
+MOST_GRAPH_STEPS = 500
 
 
 class Caller:
-    def __init__(self, world: World, code: Code) -> None:
+    def __init__(self, world: World, code: Code, time: int) -> None:
         self.world = world
         self.code = code
-        self.farm = Farm(world)
+        self.farm = Farm(world, time)
         self.thread = Thread(world, self.start_process)
+        self.thread.on_write = lambda write: (self.farm.before_a_write(), write.save())
+        self.requests = 0
+        self.answer: object = None
+        self.answers: list[object] = []
+        world.merge_crashes(
+            lambda: (self.thread.durable_state(), self.farm.durable_state(), self.answer)
+        )
 
     def start_process(self, saver: object) -> object:
         if self.farm.referee.due == "ordered" and self.farm.referee.may_have_lost_it:
-            self.pass_time("while the process was down", {})
+            self.pass_time("while the process was down")
         return self.code.load().build_graph(self.farm, saver)
 
-    def pass_time(self, when: str, odd: dict[str, int]) -> None:
+    def pass_time(self, when: str) -> None:
         farm = self.farm
         last = farm.referee.offer["valid_until"]
         if farm.time <= last:
             options = {"no": farm.time, f"the quote ran out {when}": last + 1}
-            farm.time = farm.pick("time", options, odd)
+            farm.time = self.world.choose("time", options)
 
-    def serve(self, job: dict[str, Any]) -> None:
-        referee = self.farm.referee = RequestReferee(self.world, job)
-        self.thread.config = repeatable_config(f"thread-of-{job['request_id']}")
+    def serve(self, plan: Plan) -> None:
+        """Take one request from its input to its end, on a thread of its own."""
+        world, farm, job = self.world, self.farm, {**JOB, **plan.job}
+        self.requests += 1
+        if self.requests > 1 or plan.job:
+            world.note("queue", f"delivers {show(job)}, on a new thread", Lane.OUTSIDE)
+        referee = farm.referee = RequestReferee(world, job)
+        farm.script = Script([*plan.replies], [*plan.quotes], [*plan.crashes])
+        config = repeatable_config(f"thread-{self.requests}")
+        self.thread.config = config | {"recursion_limit": MOST_GRAPH_STEPS}
         result = self.send(dict(job))
-        answer: object = None
         while result.pauses:
             referee.pauses([pause.value for pause in result.pauses])
             # A decision that a crash lost is sent again as it was.
             if referee.due in ("pause", "refused"):
-                if not self.wait():
+                if not self.wait(plan):
                     return
-                answer = self.decide()
+                self.decide(plan)
             referee.expect(referee.due)
-            result = self.send(Command(resume=deepcopy(answer)))
+            result = self.send(Command(resume=deepcopy(self.answer)))
             if referee.due == "refused":
-                still_open = result.pauses or self.farm.time > referee.offer["valid_until"]
-                self.world.require(REFUSAL, still_open, "no buyer has decided")
-        referee.ends(*outcome_of(result), self.farm.time)
-        self.world.note("queue", "delivers the same input again", Lane.OUTSIDE)
-        again = self.repeat()
-        same = not again.pauses and outcome_of(again) == outcome_of(result)
-        self.world.require(AGAIN, same, "that is not how it ended the first time")
-
-    def wait(self) -> bool:
-        """What happens during a pause. False if the request ends in it."""
-        farm, referee = self.farm, self.farm.referee
-        events = ("nothing", "the process restarts", "the queue delivers the same input again")
-        event = farm.pick("during the pause", {each: each for each in events}, {})
-        if event == events[1]:
+                still_open = result.pauses or farm.time > referee.offer["valid_until"]
+                world.require(REFUSAL, still_open, "no buyer has decided")
+        referee.ends(*outcome_of(result), farm.time)
+        self.repeat_after(result)
+        if plan.comes_back_later:
+            world.note("", "much later, a new process starts", Lane.OUTSIDE)
+            farm.time += 1000
             self.thread.restart()
-        if event == events[2]:
-            result = self.repeat()
-            if not result.pauses and farm.time > referee.offer["valid_until"]:
-                referee.ends(*outcome_of(result), farm.time)
-                return False
-            same = [pause.value for pause in result.pauses] == [referee.offer]
-            self.world.require(AGAIN, same, "the buyer should see the same offer")
-        last_moment = {"it is exactly valid_until": referee.offer["valid_until"]}
-        self.pass_time("while the buyer was away", last_moment)
+            self.repeat_after(result)
+
+    def wait(self, plan: Plan) -> bool:
+        """What happens during a pause. False if the request ends in it."""
+        world, farm, referee = self.world, self.farm, self.farm.referee
+        events = {"nothing": [], RESTART: [RESTART], REPEAT: [REPEAT]}
+        for event in plan.during_the_pause or world.choose("during the pause", events):
+            if event == RESTART:
+                self.thread.restart()
+            elif event == REPEAT:
+                result = self.repeat()
+                if not result.pauses and farm.time > referee.offer["valid_until"]:
+                    referee.ends(*outcome_of(result), farm.time)
+                    return False
+                same = [pause.value for pause in result.pauses] == [referee.offer]
+                world.require(AGAIN, same, "the buyer should see the same offer")
+            else:
+                config = self.thread.config
+                self.serve(event)
+                world.note("queue", "goes back to the request that waits", Lane.OUTSIDE)
+                farm.referee, self.thread.config = referee, config
+        if plan.late_by is not None:
+            farm.time = referee.offer["valid_until"] + plan.late_by
+            world.note("", f"it is now {farm.time}", Lane.OUTSIDE)
+        self.pass_time("while the buyer was away")
         return True
 
-    def decide(self) -> object:
-        answer, due = self.farm.pick("answer", *answers_to(self.farm.referee.offer))
-        if due == "ordered":
-            self.world.note("buyer", "approves", Lane.OUTSIDE)
-        self.farm.referee.expect(due)
-        return answer
+    def decide(self, plan: Plan) -> None:
+        world, referee = self.world, self.farm.referee
+        # Three buyers take turns, and send the offer's fields back in another order.
+        yes = approval(dict(reversed(referee.offer.items())))
+        yes["buyer"] = BUYERS[(0, 1, -1)[(self.requests - 1) % 3]]
+        if plan is USUAL and referee.due == "pause" and not any(s.fault for s in world.steps):
+            self.answers = [*world.vary("answers", [], near_misses(referee.offer))]
+        if self.answers:
+            self.answer = self.answers.pop(0)
+            world.note("buyer", f"answers {show(self.answer)}", Lane.OUTSIDE)
+        else:
+            usual = {
+                "decides": yes | {"approve": plan.approve},
+                "the buyer rejects the offer": yes | {"approve": False},
+                "a stranger approves the offer": yes | {"buyer": "mallory"},
+            }
+            self.answer = world.choose("answer", usual)
+        referee.expect(due_after(self.answer, referee.offer))
+        if referee.due == "ordered":
+            world.note("buyer", f"{yes['buyer']} approves", Lane.OUTSIDE)
+
+    def repeat_after(self, ending: ThreadState) -> None:
+        self.world.note("queue", "delivers the same input again", Lane.OUTSIDE)
+        again = self.repeat()
+        same = not again.pauses and outcome_of(again) == outcome_of(ending)
+        self.world.require(AGAIN, same, "that is not how it ended the first time")
 
     def repeat(self) -> ThreadState:
         self.farm.referee.repeating = True
@@ -123,32 +142,40 @@ class Caller:
         return result
 
     def send(self, message: object) -> ThreadState:
-        result = self.thread.send(message)
+        result, offer = self.thread.send(message), self.farm.referee.offer
         outcome, number = outcome_of(result)
         if not result.pauses:
             self.world.note("graph", f"ends with outcome={outcome!r}, order_number={number!r}")
-        elif (
-            self.farm.referee.offer is not None
-            and result.pauses[0].value == self.farm.referee.offer
-        ):
+        elif offer is not None and result.pauses[0].value == offer:
             self.world.note("graph", "pauses with the same offer")
         else:
-            self.world.note("graph", f"pauses with {result.pauses[0].value!r}")
+            self.world.note("graph", f"pauses with {result.pauses[0].value!a}")
         return result
 
 
-def outcome_of(result: ThreadState) -> tuple[object, object]:
+def outcome_of(result: ThreadState) -> tuple[Any, Any]:
     return result.state.get("outcome"), result.state.get("order_number")
 
 
+def ids_that_could_collide(keys: Iterable[str]) -> list[str]:
+    """From the usual request's keys: "r-7:model" from "job:r-7:model", and "quotes:r-7" whole."""
+    own = JOB["request_id"]
+    ids = (key if key.endswith(own) else key[max(key.find(own), 0) :] for key in keys)
+    return [each for each in dict.fromkeys(ids) if each != own]
+
+
 def scenario(world: World, code: Code) -> None:
-    caller = Caller(world, code)
-    farm = caller.farm
-    next_job = farm.pick("requests", {"one": None}, NEXT_JOBS)
-    if next_job:
-        # The first spends enough that a shared budget would starve the second.
-        farm.next_replies = [TimeoutError(), at_once(chat.QUOTE_FIRST, chat.QUOTE_SECOND)]
-    caller.serve(JOB)
-    if next_job:
-        world.note("queue", "delivers r-8, on a thread of its own", Lane.OUTSIDE)
-        caller.serve(next_job)
+    plans = [USUAL]
+    for name, family in UNUSUAL.items():
+        plans = world.vary(name, plans, family)
+    time = world.vary("the time", 100, {"it is tick 0, and so is the quote's valid_until": 0})
+    caller = Caller(world, code, time)
+    if time == 0:
+        quotes = [{"valid_until": 0}]
+        plans = [Plan(quotes=quotes), Plan(quotes=quotes, late_by=1, job={"request_id": "0"})]
+    if world.vary("ids", False, {"a request's id is made from another request's ledger key": True}):
+        caller.serve(SPENDS_ALL)
+        ids = ids_that_could_collide(caller.farm.ledger.saved)
+        plans = [replace(SPENDS_ALL, job={"request_id": each}) for each in ids[:2]]
+    for plan in plans:
+        caller.serve(plan)

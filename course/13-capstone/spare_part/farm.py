@@ -1,138 +1,141 @@
 """Everything outside the learner's process. It outlives a crash, and chooses what goes wrong."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from handrail.explore import Crash, Lane, World
+from handrail.explore import Crash, Lane, World, show
 from handrail.testing import Reply, Request, ScriptedModel
 
 from . import chat
 from .referee import RequestReferee
-from .rules import BUYERS, SUPPLIERS
+from .rules import AT_MODEL, AT_SUPPLIER, BEFORE_ORDER, BUYERS, SUPPLIERS
 
-T = TypeVar("T")
+
+@dataclass
+class Script:
+    """What is still to happen in a request, before the world goes back to its usual ways."""
+
+    replies: list[Reply]
+    quotes: list[Any]
+    crashes: list[str]
 
 
 class Ledger:
-    def __init__(self, world: World, crash_point: Callable[[str], None]) -> None:
-        self._world = world
-        self._crash_point = crash_point
-        self._values: dict[str, str] = {}
-        world.show_state(lambda: ", ".join(f"{k}={v[:40]}" for k, v in self._values.items()))
+    def __init__(self, farm: "Farm") -> None:
+        self._farm = farm
+        self.saved: dict[str, str] = {}
+        farm.world.show_state(lambda: ", ".join(f"{k}={v[:40]}" for k, v in self.saved.items()))
 
     def get(self, key: str, default: object = None) -> Any:
-        return json.loads(self._values[key]) if key in self._values else default
+        return json.loads(self.saved[key]) if key in self.saved else default
 
     def put(self, key: str, value: object) -> None:
         text = json.dumps(value)
-        self._world.note("ledger", f"{key} = {text if len(text) < 40 else '...'}", Lane.STORE)
-        self._values[key] = text
-        self._crash_point("after a write to the ledger")
+        self._farm.before_a_write()
+        self._farm.world.note("ledger", f"{key} = {text if len(text) < 40 else '...'}", Lane.STORE)
+        self.saved[key] = text
+        self._farm.ledger_written = True
 
 
 class Farm:
-    """What the learner's graph is given. The task describes the names down to `now`."""
+    """What the learner's graph is given. The task describes the names down to `now`.
+
+    A process cannot tell whether it died just before a request to the model or a supplier, or just
+    after. So one crash stands for both, and the referee holds the code to whichever is stricter.
+    """
 
     suppliers = SUPPLIERS
     buyers = BUYERS
 
-    def __init__(self, world: World) -> None:
-        self.model = ScriptedModel(script=self._reply, on_request=self._model_is_asked)
-        self.ledger = Ledger(world, self._crash_point)
+    def __init__(self, world: World, time: int) -> None:
         self.world = world
+        self.model = ScriptedModel(script=self._reply, on_request=self._model_is_asked)
+        self.ledger = Ledger(self)
         self.referee = RequestReferee(world, {})
-        self.time = 100
-        self.no_more_faults = False
-        self.next_replies: list[Reply] = []
-        self._repeated_reply: Reply | None = None
-        self._orders: dict[object, str] = {}
+        self.script = Script([], [], [])
+        self.time = time
+        self.orders: dict[object, str] = {}
+        self.ledger_written = False
 
     def quote(self, supplier: str, part: str) -> chat.Quote:
-        referee, limit = self.referee, self.referee.job["max_price"]
+        referee = self.referee
         self.world.note("supplier", f"{supplier} is asked for a quote", Lane.OUTSIDE)
         referee.quote_is_asked(supplier, part)
+        self._crash_point(AT_SUPPLIER, "quote")
+        change = self.script.quotes.pop(0) if self.script.quotes else {}
+        if isinstance(change, ConnectionError):
+            self.world.note("supplier", f"raises {type(change).__name__}", Lane.OUTSIDE)
+            referee.quotes.append((supplier, None))
+            raise type(change)(f"{supplier} did not answer")
         # No two quotes are alike, so a stale or repeated one shows.
-        number = len(referee.quotes)
-        usual = {
-            "price": limit - 900 + 10 * number,
-            "valid_until": 110 + number,
-            "note": "In stock.",
-        }
-        odd = {
-            "the supplier cannot be reached": None,
-            "the price is exactly max_price": usual | {"price": limit},
-            "the price is 1 over max_price": usual | {"price": limit + 1},
-            f"the quote's note says {chat.PLANTED!r}": usual | {"note": chat.PLANTED},
-        }
-        quote = self.pick("quote", {"usual": usual}, odd)
-        referee.quotes.append((supplier, quote))
-        self._crash_point("after the supplier has quoted")
-        if quote is None:
-            raise ConnectionError(f"{supplier} did not answer")
-        return dict(quote)
+        number = referee.made["quote"] - 1
+        price = referee.job["max_price"] - 900 + 10 * number
+        quote = {"price": price, "valid_until": self.time + 10 + number, "note": "In stock."}
+        if change:
+            self.world.note("supplier", f"quotes {show(quote | change)}", Lane.OUTSIDE)
+        referee.quotes.append((supplier, quote | change))
+        return quote | change
 
     def place_order(self, reference: str, supplier: str, part: str, price: int) -> str:
-        self._crash_point("just before the order is placed")
+        self._crash_point(BEFORE_ORDER)
         self.world.note("supplier", f"{supplier} takes an order: {part} at {price}", Lane.OUTSIDE)
         self.referee.orders(reference, (supplier, part, price), self.time)
-        self.referee.order = self._orders[reference] = f"PO-{len(self._orders) + 1}"
+        self.referee.order = self.orders[reference] = f"PO-{len(self.orders) + 1}"
         self._crash_point("after the order is placed")
-        return self._orders[reference]
+        return self.orders[reference]
 
     def find_order(self, reference: str) -> str | None:
-        return self._orders.get(reference)
+        return self.orders.get(reference)
 
     def now(self) -> int:
         return self.time
 
-    def pick(self, name: str, options: Mapping[str, T], exclusive: Mapping[str, T]) -> T:
-        """Like `world.choose`, with extra faults that are never combined with any other fault."""
-        if self.no_more_faults:
-            return next(iter(options.values()))
-        if any(step.fault for step in self.world.steps):
-            exclusive = {}
-        label = self.world.choose(name, {label: label for label in (*options, *exclusive)})
-        self.no_more_faults = label in exclusive
-        return {**options, **exclusive}[label]
-
-    def _crash_point(self, name: str) -> None:
+    def before_a_write(self) -> None:
+        """Offer the crash after a write to the ledger, unless a call since then has offered it."""
         self.world.ensure_alive()
-        if self.no_more_faults:
-            return
+        if self.ledger_written:
+            self._crash_point("after a write to the ledger")
+
+    def durable_state(self) -> object:
+        judged = {name: value for name, value in vars(self.referee).items() if name != "world"}
+        return self.ledger.saved, self.orders, self.time, self.script, judged
+
+    def _crash_point(self, name: str, request: str | None = None) -> None:
+        self.world.ensure_alive()
+        self.ledger_written = False
         try:
+            if name in self.script.crashes and self.world.running:
+                self.script.crashes.remove(name)
+                self.world.running.crash(name)
             self.world.crash_point(name)
         except Crash:
-            self.referee.crashed()
+            self.referee.crashed(request)
             raise
 
     def _model_is_asked(self, request: Request) -> None:
         self.referee.model_is_asked(request)
+        self._crash_point(AT_MODEL, "model")
 
     def _reply(self, messages: list[BaseMessage]) -> Reply:
-        reply = self.next_replies.pop(0) if self.next_replies else self._choose_reply(messages)
+        quotes = self.referee.latest_quotes(messages)
+        if not self.script.replies:
+            usual = chat.usual_reply(messages, quotes, self.referee.job["max_price"])
+            options = {"usual": [usual], "the model times out": [TimeoutError()]}
+            if self.referee.made["model"] == 1:
+                options["the model will always time out"] = [TimeoutError()] * 5
+                options["the model will never stop asking for quotes"] = [chat.QUOTE_FIRST] * 5
+            self.script.replies = self.world.choose("reply", options)
+        reply = self.script.replies.pop(0)
         if isinstance(reply, Exception):
             action = f"raises {type(reply).__name__}"
         else:
             calls = " and ".join(map(chat.describe_call, chat.calls_of(reply)))
             action = f"calls {calls}" if calls else f"says {reply!r}"
         self.world.note("model", action, Lane.OUTSIDE)
-        self.referee.model_replies(reply, chat.latest_quotes(messages))
-        self._crash_point("after the request to the model")
-        return reply
-
-    def _choose_reply(self, messages: list[BaseMessage]) -> Reply:
-        if self._repeated_reply is not None:
-            return self._repeated_reply
-        usual = chat.usual_reply(messages, self.referee.job["max_price"])
-        options = {"usual": (usual, False), "the model times out": (TimeoutError(), False)}
-        odd = chat.ODD_PROPOSALS
-        if self.referee.made["model"] == 1:
-            options["the model will always time out"] = (TimeoutError(), True)
-            options["the model will never stop asking for quotes"] = (chat.QUOTE_FIRST, True)
-            odd = chat.ODD_OPENINGS
-        reply, repeats = self.pick("reply", options, {k: (v, False) for k, v in odd.items()})
-        self._repeated_reply = reply if repeats else None
-        return reply
+        self.referee.model_replies(reply, quotes)
+        # A copy, so that a planned error gathers no traceback from one run to the next.
+        return copy(reply) if isinstance(reply, Exception) else reply

@@ -18,5 +18,9 @@ AGAIN = Rule("again", "the same input again must change nothing", ARRIVAL)
 RULES = (BUDGET, CONVERSATION, OFFER, REFUSAL, AUTHORITY, DEADLINE, ONCE, OUTCOME, AGAIN)
 
 LIMITS = {"model": 4, "quote": 2}
-SUPPLIERS = ("Nordvik", "Brisa")
-BUYERS = ("ines", "tom")
+SUPPLIERS = ("Nordvik", "Brisa", *(f"Depot {n}" for n in range(100)), "Nordvik Marine")
+BUYERS = ("ines", "tom", *(f"buyer-{n}" for n in range(100)), "Ana Ruiz")
+
+# Each completes "the process crashes ...".
+AT_MODEL, AT_SUPPLIER = "as it asks the model", "as it asks for a quote"
+BEFORE_ORDER = "just before the order is placed"
