@@ -1,7 +1,7 @@
-"""Runs the learner's test on the right desk, and then on each broken one."""
+"""Runs the learner's test on desks that are right, and on each broken one."""
 
 from handrail.engine import Store
-from handrail.explore import Code, Rule, World
+from handrail.explore import NO_ERROR, Code, Rule, World, judge_test
 
 from . import desks
 
@@ -40,17 +40,38 @@ DESKS = {
         REVISION,
     ),
 }
+OTHER_BUILDS = {
+    "the desk is right, with another question, reviewer and deadline": (desks.OtherRightDesk, FAIR),
+    "the desk raises for a run that an earlier process asked": (
+        desks.RaisesForEarlierRuns,
+        RESTART,
+    ),
+    "the desk stops a late run of an earlier process, and cannot decide one in time": (
+        desks.RefusesEarlierRunsInTime,
+        RESTART,
+    ),
+    "once its checkpoints are lost, the desk refuses a bad decision and drops a good one": (
+        desks.DropsOnlyGoodDecisions,
+        CHECKPOINTS,
+    ),
+    "after a restart the desk says True to a second decision on the current revision": (
+        desks.ForgetsOnlyTheDecision,
+        SILENCE,
+    ),
+}
 
 
 def scenario(world: World, code: Code) -> None:
-    kind, rule = world.choose("desk", DESKS)
-    with Store() as store:
-        try:
-            code.load().check(desks.Lab(world, kind, store))
-        except AssertionError as error:
-            if rule is FAIR:
-                world.fail_with(FAIR, error)
-            caught = True
-        else:
-            caught = False
-    world.require(rule, caught or rule is FAIR, "your test passes this desk")
+    kind, rule = world.vary("build", None, OTHER_BUILDS) or world.choose("desk", DESKS)
+
+    def test() -> None:
+        with Store() as store:
+            try:
+                code.load().check(desks.Lab(world, kind, store))
+            except (AssertionError, desks.DeskError):
+                raise
+            except Exception as error:
+                # A test that stumbles has found nothing.
+                world.fail_with(NO_ERROR, error)
+
+    judge_test(world, rule, test, on_right=rule is FAIR)

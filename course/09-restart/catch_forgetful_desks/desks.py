@@ -1,11 +1,14 @@
-"""A desk on the real Engine, and six that each keep one thing where a restart loses it.
+"""A desk on the real Engine, and broken ones that each keep one thing where a restart loses it.
 
 No graph runs here. The checkpoints are only the set of threads that LangGraph would know.
 """
 
+from types import SimpleNamespace
+
 from handrail.engine import (
     QUESTION,
     REVIEWER,
+    Budget,
     Engine,
     Job,
     ManualClock,
@@ -16,20 +19,28 @@ from handrail.engine import (
 from handrail.explore import World
 
 
+class DeskError(LookupError):
+    """What a broken desk raises."""
+
+
 class Lab:
     def __init__(self, world: World, kind: type["Desk"], store: Store) -> None:
         self._world, self._kind, self._store = world, kind, store
-        self._clock = ManualClock(5)
+        self._clock = ManualClock(kind.first_tick)
         self._threads: set[str] = set()
         self._desk: Desk | None = None
 
-    def restart(self) -> "Desk":
+    def restart(self) -> SimpleNamespace:
         if self._desk is not None:
             self._desk.dead = True
         self._world.note("lab", "starts a new process")
-        engine = Engine(store=self._store, clock=self._clock)
-        self._desk = self._kind(self._world, engine, self._threads)
-        return self._desk
+        kind = self._kind
+        engine = Engine(
+            store=self._store, budget=kind.budget, clock=self._clock, reviewers=[kind.reviewer]
+        )
+        desk = self._desk = kind(self._world, engine, self._threads)
+        # Only its calls, so that a test must tell desks apart by what they do.
+        return SimpleNamespace(ask=desk.ask, revise=desk.revise, decide=desk.decide)
 
     def lose_checkpoints(self) -> None:
         self._world.note("lab", "loses the checkpoints")
@@ -44,6 +55,8 @@ class Lab:
 
 
 class Desk:
+    question, reviewer, budget, first_tick = QUESTION, REVIEWER, Budget(), 5
+
     def __init__(self, world: World, engine: Engine, threads: set[str]) -> None:
         self.dead = False
         self._world, self._engine, self._threads = world, engine, threads
@@ -53,7 +66,7 @@ class Desk:
 
     def ask(self, run_id: str) -> None:
         self._ensure_alive()
-        self._engine.start(run_id, QUESTION)
+        self._engine.start(run_id, self.question)
         for move in (self._engine.plan, self._engine.invoke, self._engine.plan):
             move(run_id)
         self._threads.add(run_id)
@@ -82,7 +95,7 @@ class Desk:
         if job.phase is not Phase.REVIEW:
             return False
         decision = {"revision": revision, "digest": job.digest, "approve": approve}
-        decision |= {"reviewer": REVIEWER, "tick": self._engine.clock.now()}
+        decision |= {"reviewer": self.reviewer, "tick": self._engine.clock.now()}
         return drive(self._engine, job.run_id, lambda _: decision).decision is not None
 
     def _ensure_alive(self) -> None:
@@ -90,9 +103,31 @@ class Desk:
             raise RuntimeError("that desk's process is dead; use the one that restart() returned")
 
 
+class OtherRightDesk(Desk):
+    """Differs in all that the task leaves open."""
+
+    question, reviewer, first_tick = "What does a ticket cost?", "registrar", 0
+    budget = Budget(review_ticks=60)
+
+
 class KnowsOnlyItsOwnRuns(Desk):
     def _decide(self, job: Job, revision: int, approve: bool) -> bool:
         return job.run_id in self._asked and super()._decide(job, revision, approve)
+
+
+class RaisesForEarlierRuns(Desk):
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        if job.phase is Phase.REVIEW and job.run_id not in self._asked:
+            raise DeskError(f"this process has never heard of {job.run_id!r}")
+        return super()._decide(job, revision, approve)
+
+
+class RefusesEarlierRunsInTime(Desk):
+    """Stops a late run as it should, yet takes no good decision on an earlier process's run."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        known = job.run_id in self._asked or self._engine.clock.now() > job.deadline
+        return known and super()._decide(job, revision, approve)
 
 
 class RestartsTheDeadline(Desk):
@@ -114,6 +149,14 @@ class NeedsItsCheckpoints(Desk):
         return job.run_id not in self._threads or super()._decide(job, revision, approve)
 
 
+class DropsOnlyGoodDecisions(Desk):
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        good = job.phase is Phase.REVIEW and revision == job.revision
+        good = good and self._engine.clock.now() <= job.deadline
+        lost = job.run_id not in self._threads
+        return (good and lost) or super()._decide(job, revision, approve)
+
+
 class ThanksAnyone(Desk):
     def _unknown(self) -> bool:
         return True
@@ -123,6 +166,15 @@ class ForgetsTheDecision(Desk):
     def _decide(self, job: Job, revision: int, approve: bool) -> bool:
         forgotten = job.decision is not None and job.run_id not in self._decided
         return forgotten or super()._decide(job, revision, approve)
+
+
+class ForgetsOnlyTheDecision(ForgetsTheDecision):
+    """Still refuses a second decision that names the wrong revision."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        if revision != job.revision:
+            return Desk._decide(self, job, revision, approve)
+        return super()._decide(job, revision, approve)
 
 
 class ForgetsTheRevision(Desk):

@@ -4,6 +4,7 @@ import linecache
 from collections.abc import Callable
 from typing import Any
 
+from langchain_core.runnables.config import ensure_config, merge_configs
 from langgraph.checkpoint.memory import InMemorySaver
 
 from handrail.conformance.watched import MINOR_EVENTS, WatchedEngine, WatchedStore
@@ -20,6 +21,14 @@ linecache.getlines(str(REFERENCE))
 from langgraph_migration import build_graph  # noqa: E402
 
 __all__ = ["CallerHarness", "ReadOnlyEngine", "WatchedGraph"]
+
+_PAUSED_THREADS: dict[tuple[str, str], InMemorySaver] = {}
+
+
+def _copy_thread(thread_id: str, source: InMemorySaver, target: InMemorySaver) -> None:
+    target.storage[thread_id][""] = dict(source.storage[thread_id][""])
+    target.writes.update({k: dict(v) for k, v in source.writes.items() if k[0] == thread_id})
+    target.blobs.update({k: v for k, v in source.blobs.items() if k[0] == thread_id})
 
 
 class CallerHarness:
@@ -46,7 +55,8 @@ class CallerHarness:
 
     @property
     def checkpoints(self) -> InMemorySaver:
-        return self._driver.checkpoints
+        checkpoints: InMemorySaver = self._driver.checkpoints
+        return checkpoints
 
     @checkpoints.setter
     def checkpoints(self, checkpoints: InMemorySaver) -> None:
@@ -62,6 +72,26 @@ class CallerHarness:
         message = {"run_id": run_id, "phase": "ACTIVE"} if message is None else message
         self._driver.config = repeatable_config(run_id)
         return graph.invoke(message, **self._driver.call_options() | options)
+
+    def pause(self, graph: Any, run_id: str) -> None:
+        """Give a job that is in REVIEW a new thread, paused on its request.
+
+        Every schedule of a check begins with the same pause, so the graph runs only for the first.
+        """
+        key, saver = (run_id, repr(self.engine.review_request(run_id))), self.checkpoints
+        if key not in _PAUSED_THREADS:
+            self.send(graph, run_id)
+            _copy_thread(run_id, saver, _PAUSED_THREADS.setdefault(key, InMemorySaver()))
+        _copy_thread(run_id, _PAUSED_THREADS[key], saver)
+
+    def saved_threads(self) -> dict[str, list[object]]:
+        """What is saved for each thread. Any write to a thread, or its deletion, changes this."""
+        threads: dict[str, list[object]] = {}
+        for thread_id, namespaces in self.checkpoints.storage.items():
+            for checkpoint_id in namespaces.get("", ()):
+                writes = self.checkpoints.writes.get((thread_id, "", checkpoint_id), {})
+                threads.setdefault(thread_id, []).append((checkpoint_id, dict(writes)))
+        return threads
 
     def before_call(self, method: str, *arguments: Any) -> None:
         self.world.ensure_alive()
@@ -105,7 +135,9 @@ class ReadOnlyEngine:
 
 
 class WatchedGraph:
-    """Wraps a graph, and calls `before(what is sent, thread id)` ahead of `invoke` or `stream`."""
+    """Wraps a graph, and calls `before(what is sent, thread id)` whenever it is about to run."""
+
+    RESUME = "a resume"
 
     def __init__(self, graph: Any, before: Callable[[str, str], object]) -> None:
         self._graph = graph
@@ -113,12 +145,15 @@ class WatchedGraph:
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._graph, name)
-        if name not in ("invoke", "stream"):
+        if name in ("with_config", "copy"):
+            return lambda *given, **named: WatchedGraph(found(*given, **named), self._before)
+        if name not in ("invoke", "stream", "ainvoke", "astream"):
             return found
 
         def send(input: object, config: Any = None, **options: Any) -> Any:
-            what = "fresh input" if isinstance(input, dict) else "a resume" if input else "None"
-            self._before(what, (config or {}).get("configurable", {}).get("thread_id"))
+            what = "fresh input" if isinstance(input, dict) else self.RESUME if input else "None"
+            merged = ensure_config(merge_configs(self._graph.config, config))
+            self._before(what, merged["configurable"].get("thread_id", ""))
             return found(input, config, **options)
 
         return send
