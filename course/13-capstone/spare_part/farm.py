@@ -101,7 +101,8 @@ class Farm:
             self._crash_point("after a write to the ledger")
 
     def durable_state(self) -> object:
-        judged = {name: value for name, value in vars(self.referee).items() if name != "world"}
+        # Every crash sets may_have_lost_it, so its value before the crash decides nothing.
+        judged = vars(self.referee) | {"world": None, "may_have_lost_it": True}
         return self.ledger.saved, self.orders, self.time, self.script, judged
 
     def _crash_point(self, name: str, request: str | None = None) -> None:
