@@ -1,8 +1,10 @@
-"""Hands the learner's test a right judge, and each wrong one."""
+"""Hands the learner's test two right judges, and each wrong one."""
+
+from functools import partial
 
 from handrail.explore import Code, Rule, World, judge_test
 
-from .judges import Flaw, judge_with
+from .judges import Flaw, by_table, judge_with
 
 ACCEPTS = Rule("accepts", "your test must pass a right judge", "Crediting a repair")
 CATCHES = Rule("catches", "your test must fail every wrong judge", "Crediting a repair", 3)
@@ -11,12 +13,20 @@ RULES = (ACCEPTS, CATCHES)
 FAULTS = 1
 DEFINES = ("check_judge",)
 
+FLAWS = {f"your test is given a judge that {flaw.value}": flaw for flaw in Flaw}
+RIGHT = {
+    "your test is given a right judge": judge_with(None),
+    "your test is given another right judge, which builds each verdict's text anew": by_table,
+}
+
 
 def scenario(world: World, code: Code) -> None:
-    flaws = {f"your test is given a judge that {flaw.value}": flaw for flaw in Flaw}
-    flaw = world.choose("judge", {"a right one": None} | flaws)
     check_judge = code.load().check_judge
-    if flaw is None:
-        world.note("", "your test is given a right judge")
-    rule = CATCHES if flaw else ACCEPTS
-    judge_test(world, rule, lambda: check_judge(judge_with(flaw)), on_right=flaw is None)
+    if world.vary("history", False, {"your test has passed a right judge before": True}, faults=1):
+        judge_test(world, ACCEPTS, partial(check_judge, by_table), on_right=True)
+    if flaw := world.choose("judge", {"a right one": None} | FLAWS):
+        judge_test(world, CATCHES, partial(check_judge, judge_with(flaw)), on_right=False)
+        return
+    for label, judge in RIGHT.items():
+        world.note("", label)
+        judge_test(world, ACCEPTS, partial(check_judge, judge), on_right=True)

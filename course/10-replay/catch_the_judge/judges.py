@@ -1,4 +1,4 @@
-"""A judge of replays, with at most one flaw."""
+"""Judges of replays: one with at most one flaw, and a right one in another style."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -9,6 +9,7 @@ STAGES = ("selection", "answer")
 
 class Flaw(Enum):
     ANY_CHANGE = "credits any answer that changed"
+    CHANGE_FOR_EVIDENCE = "credits any answer that changed, unless the baseline was right already"
     ANSWER_ONLY = "compares the baseline with the recording only at the answer"
     TREATMENT_GAP = "overlooks a missing stage in the treatment, if the answer is there"
     SHARED_GAP = "takes a stage that both the recording and the baseline lack for a match"
@@ -16,6 +17,7 @@ class Flaw(Enum):
     EMPTY = "takes an empty observation for a missing one"
     GAPS_FIRST = "looks for missing stages before it looks for a mismatch"
     EQUALS = "wants the answer to equal the evidence"
+    TREATMENT_EQUALS = "wants the treatment's answer to equal the evidence"
 
 
 def judge_with(flaw: Flaw | None) -> Callable[[Run, Run, Run, str], str]:
@@ -43,10 +45,29 @@ def judge_with(flaw: Flaw | None) -> Callable[[Run, Run, Run, str], str]:
         before, after = baseline.get("answer", ""), treatment["answer"]
         if flaw is Flaw.ANY_CHANGE and before != after:
             return "repaired"
-        if not holds(after, expect):
+        mended = holds(after, expect)
+        if flaw is Flaw.TREATMENT_EQUALS:
+            mended = after == expect
+        if flaw is Flaw.CHANGE_FOR_EVIDENCE:
+            mended = mended or before != after
+        if not mended:
             return "failed repair"
         if holds(before, expect) and flaw is not Flaw.RIGHT_ALREADY:
             return "indeterminate"
         return "repaired"
 
     return judge
+
+
+def by_table(recorded: Run, baseline: Run, treatment: Run, expect: str) -> str:
+    """A right judge that relies on a run having no other keys than the two stages."""
+    shared = recorded.keys() & baseline.keys()
+    verdicts = (
+        ("not reproduced", any(recorded[stage] != baseline[stage] for stage in shared)),
+        ("indeterminate", any(len(run) != 2 for run in (recorded, baseline, treatment))),
+        ("failed repair", expect not in treatment.get("answer", "")),
+        ("indeterminate", expect in baseline.get("answer", "")),
+        ("repaired", True),
+    )
+    # Joined anew, so that a test which compares with `is` fails.
+    return "".join(next(verdict for verdict, fits in verdicts if fits))

@@ -1,8 +1,21 @@
 """Pairs of runs that differ, agree or were not observed at each stage."""
 
 from copy import deepcopy
+from itertools import product
 
-from handrail.explore import Code, Lane, Rule, World
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    Sizes,
+    World,
+    altered_records,
+    colliding_names,
+    empty_values,
+    show,
+    twin_pairs,
+)
 
 SEE = "The earliest divergence"
 DIFFERS = Rule("differs", "the first stage that differs must be named", SEE)
@@ -13,66 +26,75 @@ RULES = (DIFFERS, UNKNOWN, SAME)
 FAULTS = 0
 DEFINES = ("earliest",)
 
-STAGES = ["parse", "match", "display"]
-RUN = {"parse": "boots", "match": [4, 7], "display": "2 found"}
-EMPTY = {"parse": None, "match": [], "display": ""}
+Run = dict[str, object]
 
 
-def without(run: dict[str, object], stage: str) -> dict[str, object]:
-    return {name: value for name, value in run.items() if name != stage}
+class Gap:
+    """Stands in a pair of observations where a run made none."""
+
+    def __repr__(self) -> str:
+        return "nothing"
 
 
-CASES = {
-    "a change runs on to the end": (
-        STAGES,
-        RUN,
-        RUN | {"match": [4], "display": "1 found"},
-        DIFFERS,
-        "match",
-    ),
-    "a change leaves no trace at the end": (STAGES, RUN, RUN | {"parse": "boot"}, DIFFERS, "parse"),
-    "only the last stage differs": (STAGES, RUN, RUN | {"display": "two"}, DIFFERS, "display"),
-    "a list changes its order": (STAGES, RUN, RUN | {"match": [7, 4]}, DIFFERS, "match"),
-    "the stages run the other way": (STAGES[::-1], RUN, dict.fromkeys(RUN, 1), DIFFERS, "display"),
-    "a gap follows a difference": (STAGES, RUN, {"parse": "boot"}, DIFFERS, "parse"),
-    "nothing changes": (STAGES, RUN, RUN, SAME, None),
-    "every observation is empty": (STAGES, EMPTY, EMPTY, SAME, None),
-    "something that is no stage differs": (STAGES, {"ms": 9} | RUN, {"ms": 8} | RUN, SAME, None),
-    "the treatment has a gap": (STAGES, RUN, without(RUN, "match"), UNKNOWN, "match"),
-    "the baseline has a gap": (STAGES, without(RUN, "display"), RUN, UNKNOWN, "display"),
-    "both have the same gap": (
-        STAGES,
-        without(RUN, "match"),
-        without(RUN, "match"),
-        UNKNOWN,
-        "match",
-    ),
-    "a difference follows a gap": (STAGES, RUN, {"match": [1], "display": "1"}, UNKNOWN, "parse"),
-    "None is on one side only": (STAGES, RUN, RUN | {"match": None}, DIFFERS, "match"),
-    "one kind of nothing becomes another": (
-        STAGES,
-        EMPTY,
-        EMPTY | {"match": None},
-        DIFFERS,
-        "match",
-    ),
-    "equal values are spelt differently": (
-        ["match"],
-        {"match": {"boots": 4, "shoes": 7}},
-        {"match": {"shoes": 7.0, "boots": 4}},
-        SAME,
-        None,
-    ),
-    "there are no stages": ([], RUN, EMPTY, SAME, None),
+GAP = Gap()
+AGREE, CHANGE = ("boots", "boots"), ("boots", "boot")
+STEPS = {
+    "equal": AGREE,
+    "changed": CHANGE,
+    "not in the baseline": (GAP, "boots"),
+    "not in the treatment": ("boots", GAP),
+    "in neither": (GAP, GAP),
 }
+HIT = {"id": 4, "time": 9, "tags": ["new", "sale"], "price": {"euros": 90}}
+OBSERVATIONS = [
+    *product([None, *empty_values(), GAP], repeat=2),
+    *((word, word) for word in ("missing", "unknown", "<missing>", ...)),
+    *twin_pairs("boots"),
+    *((HIT, other) for other in altered_records(HIT).values()),
+    (HIT, dict(reversed(HIT.items())) | {"id": 4.0}),
+    *(([4, 7], other) for other in ([7, 4], (4, 7), [4, 7, 7], [4.0, 7], "[4, 7]")),
+    ([*range(1100), 4], [*range(1100), 7]),
+    ({4: "boots"}, {"4": "boots"}),
+    (1, True),
+    (0.3, 0.1 + 0.2),
+    (2**53, 2**53 + 1),
+    (float("nan"), float("nan")),
+]
+NAMES = [*colliding_names("match")[::4], ("Match", "match"), ("match", ""), ("match", "_match")]
+
+
+def expected(stages: list[str], baseline: Run, treatment: Run) -> tuple[Rule, str | None]:
+    for stage in stages:
+        if stage not in baseline or stage not in treatment:
+            return UNKNOWN, stage
+        if baseline[stage] != treatment[stage]:
+            return DIFFERS, stage
+    return SAME, None
 
 
 def scenario(world: World, code: Code) -> None:
-    stages, baseline, treatment, rule, stage = world.case("runs", CASES)
-    arguments = {"stages": stages, "baseline": baseline, "treatment": treatment}
-    for name, value in arguments.items():
-        world.note(name, repr(value), Lane.OUTSIDE)
-    with world.blame(rule):
-        got = code.load().earliest(*map(deepcopy, arguments.values()))
-    due = (rule.name, stage)
-    world.require(rule, got in (due, list(due)), f"you return {got!r}, and it should be {due}")
+    steps = world.vary("what became of each stage", [], Sequences(list(STEPS), 6, 120))
+    pair = world.vary("the pair of observations at match", CHANGE, OBSERVATIONS)
+    names = world.vary("the pair of first stages", ("parse", "match"), NAMES)
+    # Kept below Python's recursion limit, since a right answer may call itself for each stage.
+    earlier = world.vary("the number of earlier stages", 0, Sizes(520))
+    seen = {f"step {number}": AGREE for number in range(earlier)}
+    seen |= {names[0]: AGREE, names[1]: pair, "display": AGREE}
+    seen = {f"step {9 - number}": STEPS[step] for number, step in enumerate(steps)} or seen
+    stages = world.vary("stages", list(seen), [[]])
+
+    baseline = {stage: one for stage, (one, _) in reversed(seen.items()) if one is not GAP}
+    treatment = {stage: other for stage, (_, other) in sorted(seen.items()) if other is not GAP}
+    earliest = code.load().earliest
+    for runs in (
+        (baseline, treatment),
+        ({"ms": 9, "log": ""} | treatment, {"ms": 8} | baseline),
+    ):
+        for name, value in zip(("stages", "baseline", "treatment"), (stages, *runs), strict=True):
+            world.note(name, show(value), Lane.OUTSIDE)
+        rule, stage = expected(stages, *runs)
+        with world.blame(rule):
+            got = earliest(list(stages), *map(deepcopy, runs))
+        due = (rule.name, stage)
+        wrong = f"you return {show(got)}, and it should be {show(due)}"
+        world.require(rule, got in (due, list(due)), wrong)
