@@ -8,7 +8,8 @@ def judge(report: str, status: str | None) -> str:
         return "unreadable"
     try:
         fields = json.loads(status)
-    except ValueError:
+    except (ValueError, RecursionError):
+        # Brackets that nest too deeply for the parser raise RecursionError.
         return "unreadable"
     if not isinstance(fields, dict):
         return "unreadable"

@@ -12,6 +12,6 @@ TESTS = {
 def judge(report: str, status: str | None) -> str:
     try:
         fields = {**json.loads(status or "")}
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):
         return "unreadable"
     return next((name for name, holds in TESTS.items() if not holds(fields.get(name))), "pass")

@@ -12,7 +12,7 @@ FIELDS = {
 def judge(report: str, status: str | None) -> str:
     try:
         fields = json.loads(status or "")
-    except ValueError:
+    except (ValueError, RecursionError):
         return "unreadable"
     if not isinstance(fields, dict):
         return "unreadable"
