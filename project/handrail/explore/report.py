@@ -14,6 +14,9 @@ class Outcome(StrEnum):
     FAILED = "failed"
     NOT_DETERMINISTIC = "not_deterministic"
     OUT_OF_TIME = "out_of_time"
+    # Only `crash_test` gives these two.
+    HUNG = "hung"
+    NOT_REACHED = "not_reached"
 
 
 @dataclass(frozen=True)

@@ -93,11 +93,11 @@ class Story:
     cause: Cause | None = None
 
 
-def format_steps(steps: Sequence[Step]) -> str:
+def format_steps(steps: Sequence[Step], most: int = MOST_STEPS_SHOWN) -> str:
     """Number the steps and mark the faults. A long story loses its middle, but never a fault."""
     # The end gets whatever room the start and the faults leave.
-    versions = (steps_to_show(steps, 3, last) for last in range(MOST_STEPS_SHOWN, 3, -1))
-    fitting = (each for each in versions if len(each) <= MOST_STEPS_SHOWN)
+    versions = (steps_to_show(steps, 3, last) for last in range(most, 3, -1))
+    fitting = (each for each in versions if len(each) <= most)
     shown = next(fitting, None) or steps_to_show(steps, 3, 3)
     actor_width = max((len(steps[index].actor) for index in shown), default=0)
     digits = len(str(len(steps)))

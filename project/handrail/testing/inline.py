@@ -2,7 +2,7 @@
 
 LangGraph hands parallel tasks and saver writes to a thread pool. Their order is then a race, so
 a schedule would not repeat. This module rests on LangGraph's internals, which
-framework_tests/test_thread.py pins.
+framework_tests/test_langgraph_internals.py pins.
 """
 
 import asyncio
@@ -21,7 +21,6 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langgraph._internal import _runnable
-from langgraph._internal._queue import SyncQueue
 from langgraph.pregel import _utils
 
 from handrail.testing.patching import patched
@@ -63,8 +62,8 @@ def _submit(pool: Any, function: Callable[..., Any], /, *arguments: Any, **named
     if not _inline.get():
         return _submit_to_pool(pool, function, *arguments, **named)
     future: Future[Any] = Future()
-    # A stream waits for output on the pool. Inline, the output is there before anyone can wait.
-    waits = arguments and isinstance(getattr(arguments[0], "__self__", None), SyncQueue)
+    # LangGraph 1.2 waits for a stream's output on the pool. Inline, that wait would never end.
+    waits = arguments and getattr(arguments[0], "__qualname__", "") == "SyncQueue.wait"
     try:
         future.set_result(None if waits else copy_context().run(function, *arguments, **named))
     except Exception as error:
@@ -186,7 +185,7 @@ def loop_is_running() -> bool:
     return asyncio._get_running_loop() is not None
 
 
-def finished(result: Awaitable[T] | T) -> T:
+def finished(result: Any) -> Any:
     """The result itself, or what it gives when it is awaited on a loop of its own."""
     if not inspect.isawaitable(result):
         return result

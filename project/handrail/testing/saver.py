@@ -1,11 +1,12 @@
 """The checkpoint saver that a graph under test is given. It passes each call on to a real one."""
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, partial
 from inspect import signature
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
@@ -18,6 +19,9 @@ Saver = BaseCheckpointSaver[Any]
 
 # LangGraph saves a resume value under this task id.
 NO_TASK = "00000000-0000-0000-0000-000000000000"
+
+# True during a call of the real saver, which may have to reach its database.
+inside_saver = ContextVar("inside a saver", default=False)
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,15 @@ def call_saver(saver: Saver, method: str, *arguments: Any, **named: Any) -> Any:
     """Call a saver's method by its sync name, whether the saver is sync or async."""
     # An async saver's sync methods would wait for the loop that made it, which is not running.
     is_async = hasattr(saver, "loop") or type(saver).get_tuple is BaseCheckpointSaver.get_tuple
-    if not is_async:
-        return getattr(saver, method)(*arguments, **named)
-    result = getattr(saver, f"a{method}")(*arguments, **named)
-    return finished(_collect(result) if isinstance(result, AsyncIterator) else result)
+    token = inside_saver.set(True)
+    try:
+        if not is_async:
+            result = getattr(saver, method)(*arguments, **named)
+            return list(result) if method == "list" else result
+        result = getattr(saver, f"a{method}")(*arguments, **named)
+        return finished(_collect(result) if method == "list" else result)
+    finally:
+        inside_saver.reset(token)
 
 
 async def _collect(items: AsyncIterator[Any]) -> Any:
@@ -107,7 +116,7 @@ class CrashableSaver(InMemorySaver):
         # On a thread pool, LangGraph saves a resume value in a race with the node that gets it.
         # That write was ordered before the crash, so it always wins here and schedules repeat.
         if task_id == NO_TASK or not self._world.crashed:
-            path = [task_path] if _takes_task_path(type(self._checkpoints)) else []
+            path = [task_path] if _takes_task_path(cast(Any, type(self._checkpoints))) else []
             save = partial(self._call, "put_writes", config, writes, task_id, *path)
             self._on_write(SaverWrite(config, save, None, task_id, task_path, writes))
 
@@ -126,12 +135,12 @@ class CrashableSaver(InMemorySaver):
         self.put_writes(config, writes, task_id, task_path)
 
     def list(self, config: RunnableConfig | None, **options: Any) -> Iterator[CheckpointTuple]:
-        return iter(self._call("list", config, **options))
+        yield from self._call("list", config, **options)
 
     async def alist(
         self, config: RunnableConfig | None, **options: Any
     ) -> AsyncIterator[CheckpointTuple]:
-        for saved in [*self.list(config, **options)]:
+        for saved in self.list(config, **options):
             yield saved
 
     get_tuple, aget_tuple = _passed_on("get_tuple")
@@ -156,6 +165,6 @@ class CrashableSaver(InMemorySaver):
 
 
 @cache
-def _takes_task_path(kind: type[Saver]) -> bool:
+def _takes_task_path(kind: type[Any]) -> bool:
     """False for a saver that was written before LangGraph added this argument."""
     return "task_path" in signature(kind.put_writes).parameters

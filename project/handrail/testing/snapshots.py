@@ -3,8 +3,10 @@
 import dataclasses
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from enum import Enum
 from typing import Any
+from uuid import UUID
 
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.memory import InMemorySaver
@@ -23,6 +25,8 @@ def as_data(value: object, depth: int = 40) -> Any:
         return as_data(value.value, depth)
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, date | UUID):
+        return str(value)
     if not depth:
         return "..."
     if isinstance(value, list | tuple):
@@ -45,7 +49,8 @@ def _fields_of(value: Any) -> Mapping[Any, Any] | None:
         return vars(value) | (value.model_extra or {})
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
-    if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__"):
+    has_own_repr = any("__repr__" in vars(kind) for kind in type(value).__mro__[:-1])
+    if not has_own_repr and hasattr(value, "__dict__"):
         return {name: item for name, item in vars(value).items() if not name.startswith("_")}
     return None
 

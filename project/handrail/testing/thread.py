@@ -75,7 +75,7 @@ class GraphDriver:
         self._build = build
         self._graph: Any = None
         self._is_async: bool | None = None
-        self._task_paths: dict[str, str] = {}
+        self.task_paths: dict[str, str] = {}
 
     @property
     def graph(self) -> Any:
@@ -135,13 +135,20 @@ class GraphDriver:
 
     def saved_text(self, thread_id: str | None = None) -> str:
         """The same with its ids, for a scenario that has to number them along with others."""
-        return saved_text(self.checkpoints, self._task_paths, thread_id)
+        return saved_text(self.checkpoints, self.task_paths, thread_id)
+
+    def saved_values(self) -> dict[str, Any]:
+        """The state in the thread's newest checkpoint."""
+        checkpoint = self._connect().get(self.config)
+        values = checkpoint["channel_values"] if checkpoint else {}
+        # LangGraph's own channels have names such as __start__ and branch:to:review.
+        return {key: value for key, value in values.items() if key[0] != "_" and ":" not in key}
 
     def _connect(self) -> CrashableSaver:
         return CrashableSaver(self.world, self.checkpoints, self._write)
 
     def _write(self, write: SaverWrite) -> None:
-        self._task_paths[write.task_id] = write.task_path
+        self.task_paths[write.task_id] = write.task_path
         self.on_write(write)
 
     def _awaits(self) -> bool:
@@ -214,11 +221,7 @@ class Thread(GraphDriver):
             message = None
 
     def _saved_state(self) -> str:
-        checkpoint = self._connect().get(self.config)
-        values = checkpoint["channel_values"] if checkpoint else {}
-        # LangGraph's own channels have names such as __start__ and branch:to:review.
-        own = {key: value for key, value in values.items() if key[0] != "_" and ":" not in key}
-        return textwrap.shorten(repr(own), 160)
+        return textwrap.shorten(repr(self.saved_values()), 160)
 
 
 def _as_state(result: Any) -> dict[str, Any]:
