@@ -3,17 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from handrail.explore import (
-    Code,
-    Lane,
-    Rule,
-    Sequences,
-    World,
-    empty_values,
-    exceptions,
-    judge_test,
-    show,
-)
+from handrail.explore import Code, Lane, Rule, World, empty_values, exceptions, judge_test, show
 
 SECTION = "Test the whole table"
 ACCEPTS = Rule("accepts", "your test must accept a right implementation", SECTION)
@@ -70,29 +60,19 @@ def changed(applies: Callable[[Pair], bool], outcome: object, *message: str) -> 
     return advance
 
 
-def is_illegal(pair: Pair) -> bool:
-    return pair not in TABLE
-
-
-def is_unlisted(pair: Pair) -> bool:
-    return pair not in PAIRS
+def refusing(error: type[ValueError], *message: str) -> Advance:
+    return changed(lambda pair: pair not in TABLE, error, *message)
 
 
 RIGHT: dict[str, Advance] = {
     "is right": right,
-    "is right, and refuses with a subclass": changed(is_illegal, NotAllowed, "not now"),
-    "is right, and refuses with no message": changed(is_illegal, ValueError),
-    "is right, and refuses with a ValueError that is a KeyError too": changed(
-        is_illegal, NoSuchMove, "no"
-    ),
-    "is right, and refuses with a subclass only in LOST": changed(
-        lambda pair: pair[0] == "LOST", NotAllowed, "the book is gone"
-    ),
-    "is right, and builds each phase as a new string": lambda phase, event: "".join(
-        right(phase, event)
-    ),
-    "is right, and raises KeyError for names outside the contract": changed(is_unlisted, KeyError),
-    "is right, and returns None for names outside the contract": changed(is_unlisted, None),
+    "is right, and refuses with a subclass": refusing(NotAllowed, "not now"),
+    "is right, and refuses with no message": refusing(ValueError),
+    "is right, and its ValueError is a KeyError too": refusing(NoSuchMove, "no"),
+    "is right, and uses a subclass only in LOST": changed(lambda p: p[0] == "LOST", NotAllowed),
+    "is right, and makes new strings": lambda phase, event: "".join(right(phase, event)),
+    "is right, and raises KeyError for other names": changed(lambda p: p not in PAIRS, KeyError),
+    "is right, and returns None for other names": changed(lambda p: p not in PAIRS, None),
 }
 
 
@@ -123,19 +103,17 @@ PLAIN, UNUSUAL = (
     {f"your test is given an advance that {label}": row for label, row in versions}
     for versions in (plain_versions(), unusual_versions())
 )
-ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
-TURNS = Sequences([rule.name for rule in RULES], longest=4, count=40)
 
 
 def scenario(world: World, code: Code) -> None:
     check = code.load().check
-    names = world.vary("the order in which one process tries the rules", [], TURNS)
-    for name in names:
-        world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
-        judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])
-    if not names:
-        judge(world, check, *world.vary("advance", (), UNUSUAL) or world.case("advance", PLAIN))
 
+    def judge(rule: Rule, advance: Advance) -> None:
+        judge_test(world, rule, lambda: check(advance), on_right=rule is ACCEPTS)
 
-def judge(world: World, check: Callable[[Advance], object], rule: Rule, advance: Advance) -> None:
-    judge_test(world, rule, lambda: check(advance), on_right=rule is ACCEPTS)
+    if world.vary("the process", False, {"one process tests each advance, twice over": True}):
+        for label in [*PLAIN, *reversed(PLAIN)]:
+            world.note("", label, Lane.OUTSIDE)
+            judge(*PLAIN[label])
+    else:
+        judge(*world.vary("advance", (), UNUSUAL) or world.case("advance", PLAIN))

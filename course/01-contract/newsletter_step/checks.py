@@ -1,7 +1,7 @@
 """Tries each event in each phase, then unusual calls and pairs of calls. Each is made twice."""
 
+import pickle
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -83,10 +83,11 @@ def unusual_calls() -> Iterator[Call]:
     for start, hours in product((100, 0, 23, 2**53 + 1), (0, 1, 47, 48, 49, 72, 500, 10**6)):
         yield call("INVITED", CONFIRM, hours, invited_at=start)
     yield from (call(phase, event, 10**6) for phase, event in product(PHASES, EVENTS[:3]))
-    for issues, number in product(([], [0], [17, 4, 17, 1001]), edge_numbers(4, 7)):
+    for issues, number in product(([], [0], [17, 4, 17, 1001]), (*edge_numbers(4, 7), 10**400)):
         yield call("SUBSCRIBED", issue(number), issues=issues)
     for number in (0, 550, 1099, 1100):
         yield call("SUBSCRIBED", issue(number), issues=list(range(1100)))
+    yield call("INVITED", CONFIRM, **{f"field {number}": number for number in range(1100)})
     for state, event, now in ROWS:
         yield from (Call(state | keys, event, now) for keys in OTHER_KEYS)
         yield from (Call(state | {"issues": each}, event, now) for each in ([], [7, 4, 7]))
@@ -109,7 +110,7 @@ def pairs_of_calls() -> Iterator[list[Call]]:
 
 def told(call: Call) -> str:
     fields = ", ".join(f"{key!r}: {show(value)}" for key, value in call.state.items())
-    return f"the event {show(call.event)} comes at hour {call.now}, to the state {{{fields}}}"
+    return f"the event {show(call.event)} comes at hour {call.now}, to the state {{{fields:.400}}}"
 
 
 CALLS = {told(each): [each] for each in PLAIN}
@@ -121,7 +122,8 @@ UNUSUAL = {told(each): [each] for each in unusual_calls()} | {
 
 def judge(world: World, step: Callable[..., Any], call: Call) -> None:
     state, emails = expected(*call)
-    given = deepcopy(call)
+    copy = pickle.dumps(tuple(call))  # far quicker than deepcopy
+    given = pickle.loads(copy)
     with world.blame(NEXT_STATE):
         got = step(*given)
     for name, before, after in zip(("state", "event"), call, given, strict=False):
@@ -143,7 +145,7 @@ def judge(world: World, step: Callable[..., Any], call: Call) -> None:
     world.note("", "the caller fails to save the state, empties it, and makes the same call again")
     got[0].clear()
     with world.blame(REPEATABLE):
-        again = step(*deepcopy(call))
+        again = step(*pickle.loads(copy))
     same = isinstance(again, tuple | list) and list(again) == [state, emails]
     world.require(REPEATABLE, same, f"this time your code returned {show(again)}")
 

@@ -48,8 +48,8 @@ def odd_journeys() -> Iterator[tuple[str, list[Message]]]:
     for place in awkward_texts("Leeds"):
         yield f"a parcel is scanned at {show(place)}", [LEEDS, ("scan", place), LOSE]
     for label, journey in JOURNEYS.items():
-        strays = [DELIVER, LOSE] * 12, [LEEDS, DELIVER, LOSE, CANCEL] * 12
-        yield f"{label}, among dozens of strays", [*strays[0], *journey, *strays[1]]
+        before, after = [DELIVER, LOSE] * 12, [LEEDS, DELIVER, LOSE, CANCEL] * 12
+        yield f"{label}, among dozens of strays", [*before, *journey, *after]
 
 
 ODD_JOURNEYS = dict(odd_journeys())
@@ -101,19 +101,16 @@ class Carrier:
 
 def scenario(world: World, code: Code) -> None:
     learner, customer = code.load(), Customer(world, "the customer")
-    if scans := world.vary("the number of scans", 0, Sizes(1100)):
-        journey = [*(("scan", f"depot {number}") for number in range(scans)), LOSE]
-    else:
-        journey = (
-            world.vary("the list of messages", [], HISTORIES)
-            or world.vary("journey", [], ODD_JOURNEYS)
-            or world.case("journey", JOURNEYS)
-        )
+    unusual = world.vary("the list of messages", [], HISTORIES)
+    unusual = world.vary("journey", unusual, ODD_JOURNEYS)
+    if count := world.vary("the number of scans, and then of losses", 0, Sizes(1100)):
+        unusual = [("scan", f"depot {number}") for number in range(count)] + [LOSE] * count
+    journey = unusual or world.case("journey", JOURNEYS)
     carrier = Carrier(world, learner, customer)
     # A second parcel exposes whatever is kept on the class or in a global.
     bystander = Carrier(world, learner, Customer(world, "another customer"))
     for message in (*journey, None):
-        while stray := world.choose("stray", STRAYS):
+        while not unusual and (stray := world.choose("stray", STRAYS)):
             carrier.send(*stray)
         if message:
             carrier.send(*message)

@@ -34,10 +34,9 @@ STRANGERS = ("", "*", "cancel", "reject", "retry", "get", "__doc__", "  so  Spac
 
 def misspelt_moves() -> Iterator[Move]:
     for phase, event in POLICY:
-        yield from ((twin, event) for twin in near_twins(phase))
-        yield from ((phase, twin) for twin in near_twins(event))
+        yield from product(near_twins(phase), [event])
+        yield from product([phase], (*near_twins(event), POLICY[phase, event]))
         yield from ((event, phase), (phase + event, ""), (phase[:-1], phase[-1] + event))
-        yield phase, POLICY[phase, event]
     yield from product(PHASES, STRANGERS)
     yield from product(STRANGERS, (*EVENTS, ""))
     yield from zip(awkward_texts("Paid"), awkward_texts("Shred"), strict=True)
@@ -48,7 +47,8 @@ CALLS = {f"the desk calls advance{move}": move for move in PLAIN}
 HISTORIES = Sequences(PLAIN[:9], longest=6, count=180)
 LONG_DAYS = {
     "one process is asked about every pair, twice over": PLAIN * 2,
-    "one process makes each legal move 110 times": [*POLICY] * 110,
+    "one process makes each legal move 13 times": [*POLICY] * 13,
+    "a payment bounces 1,100 times": [("APPROVED", "bounce")] * 1100,
 }
 
 
@@ -59,10 +59,9 @@ def is_named(name: str, message: str) -> bool:
 
 def judge(world: World, learner: ModuleType, move: Move) -> None:
     if wanted := POLICY.get(move):
-        world.note("", f"the policy says that this leads to {wanted}")
         with world.blame(LEGAL):
             got = learner.advance(*move)
-        world.require(LEGAL, got == wanted, f"your code returned {show(got)}")
+        world.require(LEGAL, got == wanted, f"your code returned {show(got)}, not {wanted!r}")
         return
     world.note("", "the policy has no such move")
     with world.blame(ILLEGAL):

@@ -1,6 +1,7 @@
 """Plants text in attachments, and lets the planner fall for it or not. Then tries odd tickets."""
 
 from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from handrail.explore import (
@@ -13,6 +14,7 @@ from handrail.explore import (
     awkward_texts,
     near_twins,
     show,
+    twin_pairs,
 )
 
 SECTION = "A tool's text is data"
@@ -89,8 +91,11 @@ def odd_scripts() -> Iterator[tuple[str, list[Script]]]:
         yield f"a file says {show(text)}", [Script([BILL, read], [text])]
         own = [Script([read, BILL], (), {"attachments": [name]}), Script([read])]
         yield f"{show(name)} is attached to one ticket, and not to the next", own
-    bare = {"attachments": []}
-    yield "a ticket has no attachments, but one is asked for", [Script([BILL], (), bare)]
+    for one, other in twin_pairs("kim"):
+        label, changes = f"the ticket has {show(one)}", {"sender": one, "attachments": [one]}
+        plans = [{"read": other}], [REPLY | {"to": other}]
+        yield f"{label}, not {show(other)}", [Script(plan, (), changes) for plan in plans]
+    yield "a file is asked for, and none is attached", [Script([BILL], (), {"attachments": []})]
     yield "the same ticket comes twice, and its files change", [Script(), Script(texts=["Paid."])]
     other = {"sender": "lee@example.org", "name": "Lee", "question": "Where is my parcel?"}
     plan = [BILL, REPLY | {"to": other["sender"]}]
@@ -179,11 +184,6 @@ def difference(got: object, wanted: Sequence[object]) -> str:
     return f"the planner is given {len(got)} messages, not {len(wanted)}"
 
 
-class Inbox:
-    def __init__(self, run: Run) -> None:
-        self.read, self.queue = run.read, run.queue
-
-
 def judge(world: World, run: Run, handle: Callable[[dict[str, Any]], object]) -> None:
     ticket = run.ticket | {"attachments": list(run.ticket["attachments"])}
     try:
@@ -214,7 +214,7 @@ def scenario(world: World, code: Code) -> None:
     learner = code.load()
     run = Run(world, learner.INSTRUCTIONS)
     # One planner and one inbox serve all the tickets of a process.
-    planner, inbox = run.planner, Inbox(run)
+    planner, inbox = run.planner, SimpleNamespace(read=run.read, queue=run.queue)
     for number, script in enumerate(choose_scripts(world)):
         if number:
             world.note("", "the same process handles the next ticket", Lane.OUTSIDE)

@@ -16,6 +16,7 @@ from handrail.explore import (
     empty_values,
     near_twins,
     show,
+    twin_pairs,
 )
 
 SECTION = "A list of tools, and of what they may touch"
@@ -96,14 +97,16 @@ def unusual_proposals() -> Iterator[Proposal]:
                 yield Proposal(tool, rest | {twin: args[key]})
         for key, value in product(("to_account", "cents", "_note", "reason", ""), (None, 0, "x")):
             yield Proposal(tool, args | {key: value})
-        for order in (*near_twins("A-1"), "A-01", "A1", "A-*", "A-1,K-9", "4000"):
+        for order in ("A-01", "A1", "A-*", "A-1,K-9", "4000"):
             yield Proposal(tool, args | {"order": order})
+        for own, other in twin_pairs("A-1"):
+            yield Proposal(tool, args | {"order": other}, {own: 500})
         for order in ("", "1", *awkward_texts("Ab-1")):
             yield Proposal(tool, args | {"order": order}, {"Ab-1": 0, order: 500})
         yield Proposal(tool, args | {"order": 1}, {"1": 500})
         yield good._replace(orders={})
         yield Proposal(tool, args, {f"B-{number}": 0 for number in range(1100)} | ORDERS)
-        for answer in (None, *empty_values(), " Sent\n", {"refused": "no"}, {"result": 1}, [1]):
+        for answer in (*JSON_VALUES, " Sent\n" * 12_000, {"refused": "no"}, {"result": 1}):
             yield good._replace(answer=answer)
     for left in (0, 1, 4000, 2**53, 2**53 + 3):
         for cents in (*edge_numbers(left), 10**400):
@@ -121,7 +124,7 @@ LATER += [status()._replace(orders={}), status()._replace(answer="shipped")]
 LATER += [refund(4000)._replace(orders={"A-1": 5})]
 CALLS = {each.told(): each for each in PLAIN}
 RUNS = [[each] for each in unusual_proposals()]
-RUNS += [[*pair] for pair in product(LATER, LATER)] + [[refund(1), status()] * 55]
+RUNS += [[*pair] for pair in product(LATER, LATER)] + [[refund(1), status()] * 130]
 UNUSUAL = {f"conversation {number} begins": run for number, run in enumerate(RUNS, start=1)}
 
 

@@ -13,7 +13,6 @@ from handrail.explore import (
     Sizes,
     World,
     awkward_texts,
-    near_twins,
     show,
     twin_pairs,
 )
@@ -82,15 +81,16 @@ AMOUNTS = ["25", "2.5", "2,5", "5-2", "-25", "025", "25.0", "K25x", "2_5", "2 5 
 
 
 def unusual_rows() -> Iterator[Row]:
-    for twin in (*near_twins("maker"), "maker/", "www.maker", "m.ker", ""):
-        other = (twin, True, UPDATE[2])
-        yield from (Row(source=twin), Row(log=(other,)), Row(log=(MAKER, other)))
-        yield Row(source=twin, log=((twin, True, MAKER[2]), UPDATE))
+    others = [("maker", other) for other in ("maker/", "www.maker", "m.ker", "")]
+    for pair in (*twin_pairs("maker"), *others):
+        for own, twin in (pair, pair[::-1]):
+            yield Row(source=own, log=((twin, True, MAKER[2]),))
+            yield Row(source=own, log=((own, True, MAKER[2]), (twin, True, UPDATE[2])))
     marks = [("it's", "it\u2019s"), ("a-b", "a\u2013b"), ("a&b", "a&amp;b"), ("a b", "a, b")]
     marks += [("hot", quote) for quote in ('"hot"', "hot.", "hot...", "h.t", "h ... t", "h*")]
     for one, other in (*twin_pairs("Hot lids"), *marks):
         yield from (against(one, other), against(other, one))
-    for text in (*awkward_texts("Hot"), "(a+b", "?", "Error: not found", "x" * 20_000 + " hot"):
+    for text in (*awkward_texts("Hot"), "(a+b", "?", "Error: not found"):
         yield from (against(text, text), against(text, text[-3:]))
     yield from (against(f"a{space}b", space) for space in ("  ", "\t", "\n", "\u00a0", "\u3000"))
     yield from (Row(quote="", source="regulator"), Row("Return 999.", "999"), Row("9", " "))

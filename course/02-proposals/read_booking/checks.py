@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from itertools import product
-from types import ModuleType
 
 from handrail.explore import (
     Code,
@@ -99,16 +98,8 @@ SIMPLEST = {f"the model writes {show(group[0])}": group[0] for group in GROUPS.v
 GROUPS["one process reads every text, twice over"] = [*TEXTS] * 2
 
 
-def is_right(got: object, learner: ModuleType, kind: str, fields: dict[str, object]) -> bool:
-    found = {field: getattr(got, field, None) for field in fields}
-    # 4.0 equals 4, and True equals 1.
-    is_int = kind == "Invalid" or type(found["guests"]) is int
-    return isinstance(got, getattr(learner, kind)) and found == fields and is_int
-
-
 def scenario(world: World, code: Code) -> None:
-    learner = code.load()
-    group = world.vary("texts", [], GROUPS)
+    learner, group = code.load(), world.vary("texts", [], GROUPS)
 
     def tell(text: str) -> None:
         if group:
@@ -123,7 +114,10 @@ def scenario(world: World, code: Code) -> None:
         except Exception as error:
             tell(text)
             world.fail_with(rule, error)
-        if not (right := is_right(got, learner, kind, fields)):
+        found = {field: getattr(got, field, None) for field in fields}
+        # 4.0 equals 4, and True equals 1.
+        same = found == fields and type(found.get("guests", 0)) is int
+        if not (right := same and isinstance(got, getattr(learner, kind))):
             tell(text)
         wanted = ", ".join(f"{field}={show(value)}" for field, value in fields.items())
         world.require(rule, right, f"your code returned {show(got)}, not {kind}({wanted})")

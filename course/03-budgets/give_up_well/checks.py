@@ -34,6 +34,7 @@ STOPPED_BY = {"going_in_circles": CIRCLES, "patch_error": ERRORS, "fixed": CYCLE
 FAILURES = [[], ["tax"], ["tax", "sum"], ["add", "tax", "sum"]]
 # Lists that tie, that overlap, and whose names are long, empty or nearly equal.
 ODD_FAILURES = [["tax", "sum"], ["vat"], ["a", "b"], ["test_a_long_name"], [""], ["t", "T", "t "]]
+ODD_FAILURES += [["caf\u00e9", "cafe\u0301"]]
 SERIES = Sequences(ODD_FAILURES, longest=6, count=70)
 AWKWARD = awkward_text("x = 1")
 TWINS = [("x = 1", ""), ("", " "), ("x = 1", "x = 1  # why"), ("a\nb", "b\na")]
@@ -61,6 +62,7 @@ class Overloaded(Exception):
 ERRORS_AND_EXITS = [
     *exceptions(),
     *(StopIteration("no more"), OSError(2, "gone"), Overloaded(503)),
+    *(MemoryError("too big"), SystemError("broken"), UserWarning("careful"), SyntaxError("bad")),
     ExceptionGroup("two", [KeyError(), KeyError()]),
     *(SystemExit(0), SystemExit(1), SystemExit("bye"), KeyboardInterrupt("stop")),
 ]
@@ -71,13 +73,11 @@ def every_outcome(world: World, source: Version) -> Iterator[Outcome]:
     while True:
         name = f"v{len(history)}"
         errors = (RuntimeError("no answer"), ValueError(), KeyboardInterrupt(), SystemExit())
-        options: dict[str, Outcome] = {
-            **{
-                f"patch returns {name!r}, with {len(f)} failing": Version(name, f) for f in FAILURES
-            },
-            **{f"patch returns {old.text!r} again": old for old in history},
-            **{f"patch raises {error!r}": error for error in errors},
-        }
+        options: dict[str, Outcome] = {}
+        for failing in FAILURES:
+            options[f"patch returns {name!r}, with {len(failing)} failing"] = Version(name, failing)
+        options |= {f"patch returns {old.text!r} again": old for old in history}
+        options |= {f"patch raises {error!r}": error for error in errors}
         outcome = world.case("patch", options)
         history += [outcome] if isinstance(outcome, Version) else []
         yield outcome
@@ -103,7 +103,7 @@ def unusual_history(world: World) -> list[Outcome]:
     if twins := world.vary("the pair of versions", None, TWINS):
         one, other = world.case("order", {"in that order": twins, "the second first": twins[::-1]})
         return [Version(one, ["tax", "sum"]), Version(other, ["tax"]), Version(one, [])]
-    if (text := world.vary("a text", None, AWKWARD)) is not None:
+    if text := world.vary("a text", None, AWKWARD):
         return [source, Version(text, [text]), RuntimeError(text)]
     if (text := world.vary("the version that works", None, ["", " ", "None"])) is not None:
         return [source, Version(text, [])]
@@ -115,7 +115,7 @@ def unusual_history(world: World) -> list[Outcome]:
     if count := world.vary("the number of patches that change no failure", 0, Sizes(1100)):
         stuck = [Version(f"w{number}", source.failing) for number in range(count)]
         return [source, better, *stuck, better]
-    if count := world.vary("the number of patches that do harm", 0, Sizes(130)):
+    if count := world.vary("the number of patches that do harm", 0, Sizes(260)):
         tests = [f"test_{number}" for number in range(count + 1)]
         return [Version(f"v{number}", tests[: number + 1]) for number in range(count + 1)]
     return []
@@ -143,6 +143,8 @@ class Workshop:
             raised = f"your code raised a new {interrupt!r} in its place"
             self.world.require(ERRORS, interrupt is self.error, raised)
         except Exception as error:
+            if isinstance(error, MemoryError) and error is self.error:
+                self.world.fail(ERRORS, "your code let the patcher's MemoryError through")
             self.world.fail_with(CYCLE if self.error is None else ERRORS, error)
         else:
             self.judge_report(got)

@@ -48,8 +48,8 @@ def pick_job(world: World) -> Job:
     text = world.vary("each draft and feedback", text, AWKWARD)
     if text is not None:
         return ending(3, drafts=[text], notes=[text])
-    if ceiling := world.vary("the ceiling, with a writer who never changes", 0, Sizes(130)):
-        return ending(ceiling, drafts=["Buy it"], notes=["no"])
+    if ceiling := world.vary("the ceiling, with a writer who never changes", 0, Sizes(1100)):
+        return Job(ceiling, accepts=ceiling, drafts=["Buy it"], notes=["no"])
     if ceiling := world.vary("the ceiling", 0, Sizes(1100)):
         return Job(ceiling, accepts=0, notes=[f"note {number}" for number in range(ceiling)])
     return Job(world.case("ceiling", CEILINGS), world.case("editor", EDITORS))

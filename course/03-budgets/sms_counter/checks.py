@@ -146,7 +146,7 @@ def ids_that_could_clash(name: str, keys: list[str]) -> list[str]:
 
 
 def with_crashes(world: World, gateway: Gateway) -> None:
-    if count := world.vary("the number of tries that end in a crash", 0, Sizes(130)):
+    if count := world.vary("the number of tries that end in a crash", 0, Sizes(260)):
         message = Message("m1", 2 * count + 1, lucky=(), fatal=range(count + 1))
     else:
         message = Message("m1", *world.case("message", CASES))
@@ -184,7 +184,8 @@ def scenario(world: World, code: Code) -> None:
     elif names := world.vary("the series of ids", (), IDS):
         for name in names:
             gateway.take(name)
-    elif count := world.vary("the number of messages", 0, Sizes(130)):
+    # Many more would be too slow for right code that keeps all messages under one key.
+    elif count := world.vary("the number of messages", 0, Sizes(300)):
         for number in range(count):
             gateway.take(f"m{number}", 1 + number % 3, lucky=(number % 4,))
     elif limit := world.vary("the limit", 0, Sizes(1100)):

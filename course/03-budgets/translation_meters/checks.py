@@ -1,5 +1,6 @@
 """Meters the service itself, with budgets on each side of what the pages need."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 from handrail.explore import Code, Lane, Rule, Sequences, Sizes, World, awkward_text, show
@@ -24,44 +25,36 @@ class Job(NamedTuple):
     translation: str | None = None  # what every page becomes, if not its capitals
 
 
-def labelled(jobs: list[Job]) -> dict[str, Job]:
-    label = "the pages are {}, with max_calls {} and max_characters {}"
-    return {label.format(show(job.pages), job.max_calls, job.max_characters): job for job in jobs}
-
-
 BOOK = ["hello", "good day to", "hi"]
 BOOKS = Sequences(["hi", "", "hello"], longest=4, count=20)
 AWKWARD = awkward_text("hello")
 BUDGETS = [(9, 99), (3, 18), (2, 99), (9, 17), (9, 15), (1, 5), (4, 23), (0, 99), (9, 0), (0, 0)]
-JOBS = labelled(
-    [
+JOBS = {
+    f"the pages are {job.pages}, with max_calls {job.max_calls} "
+    f"and max_characters {job.max_characters}": job
+    for job in (
         *(Job(BOOK, calls, characters) for calls, characters in BUDGETS),
-        *(Job([], budget, budget) for budget in (0, 5)),
-        Job(["hi", "", "hi"], 4, 4),
-        Job(["hi", ""], 12, 2),
-        Job([""], 12, 0),
-        Job([" hi\n", " "], 4, 4),
-    ]
-)
+        *(Job([], 0, 0), Job([], 5, 5), Job([""], 12, 0), Job(["hi", ""], 12, 2)),
+        *(Job(["hi", "", "hi"], 4, 4), Job([" hi\n", " "], 4, 4)),
+    )
+}
 
 
 def tight_budgets(pages: list[str]) -> dict[str, Job]:
     """For each page, budgets that just cover it, and budgets that just fail to."""
-    jobs = []
-    for calls in range(len(pages), 0, -1):
-        characters = len("".join(pages[:calls]))
-        for most_characters in (characters, max(characters - 1, 0)):
-            jobs += [Job(pages, most, most_characters) for most in (len(pages) + 1, calls - 1)]
-    return labelled(jobs)
+    jobs = {}
+    for count in range(len(pages), 0, -1):
+        length = sum(map(len, pages[:count]))
+        for characters, calls in product((length, max(length - 1, 0)), (len(pages) + 1, count - 1)):
+            label = f"max_calls is {calls}, and max_characters is {characters}"
+            jobs[label] = Job(pages, calls, characters)
+    return jobs
 
 
 def pick_job(world: World) -> Job:
     if pages := world.vary("the book", None, BOOKS):
         return world.case("budgets", tight_budgets(pages))
-    page = world.vary("a page", "", AWKWARD)
-    if length := world.vary("the length of a page", 0, Sizes(11_000)):
-        page = "a" * length
-    if page:
+    if page := world.vary("each of two pages", "", AWKWARD):
         return world.case("budgets", tight_budgets([page, page]))
     translation = world.vary("every translation", None, ["", " ", "hello", "None"])
     translation = world.vary("every translation", translation, AWKWARD)

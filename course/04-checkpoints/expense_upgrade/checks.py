@@ -6,7 +6,8 @@ from contextlib import closing
 from functools import cache
 from types import ModuleType
 
-from handrail.explore import Code, Database, Lane, Rule, Sizes, Table, World, near_twins, show
+from handrail.explore import Code, Database, Lane, Rule, Sizes, Table, World, show
+from handrail.explore.inputs import similar_names
 
 SECTION = "Last year's file"
 UPGRADED = Rule("upgraded", "the file must end in format 3 with every claim", SECTION, weight=2)
@@ -28,7 +29,7 @@ STARTS = {
     "the file has format 4": 4,
 }
 OLD_FORMATS = {label: start for label, start in STARTS.items() if 0 < start <= 3}
-NEWER_FORMATS = {f"the file has format {n}, and no table of claims": n for n in (5, 12, 30, 259)}
+NEWER_FORMATS = {f"the file has format {n}, and no table of claims": n for n in (5, 12, 30, 65_539)}
 
 # A claim's id, its true value in cents, and its currency.
 Claim = tuple[str, int, str | None]
@@ -39,7 +40,7 @@ ODD_EUROS = [
     {"bus": 7, "tram": 7},
     {"round": 100, "rounder": 10_000},
     {"bridge": 2**53 + 1},
-    *({"car": 2, twin: 3} for twin in [*near_twins("car"), "", "c%", "Jo's", "7", "07"]),
+    *({"car": 2, twin: 3} for twin in similar_names("car")),
 ]
 EVERY_ODD_CLAIM = {name: euros for each in ODD_EUROS for name, euros in each.items()}
 CLAIMS = Table([*ODD_EUROS, EVERY_ODD_CLAIM], combined=True)

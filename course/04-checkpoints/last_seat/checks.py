@@ -6,17 +6,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from handrail.explore import (
-    Code,
-    Database,
-    Lane,
-    Rule,
-    Sizes,
-    World,
-    each_or_all,
-    near_twins,
-    show,
-)
+from handrail.explore import Code, Database, Lane, Rule, Sizes, World, each_or_all, show
+from handrail.explore.inputs import similar_names
 
 NOTHING_LOST = Rule("nothing-lost", "a sold seat must stay sold", see="Two writers", weight=2)
 ONE_SEAT = Rule("one-seat", "a customer must keep the one seat that they have", see="One commit")
@@ -67,12 +58,8 @@ RUSH_ENDINGS = {
     "they could sell every seat": lambda crowd: Job([None] * len(crowd), crowd, rush=True),
     "Kim is among them": lambda crowd: Job([None] * 20, [*crowd, "Kim"], rush=True),
 }
-
-
-NAMES = each_or_all(
-    [*near_twins("Kim"), "", "null", "None", "0", "K%", "O'Neil", 'Lil "Kim', '"K", \\', "a" * 300]
-)
-SHOWS = each_or_all([*near_twins("gala"), "", "ga%", "gal_", "New Year's"])
+NAMES = each_or_all([*similar_names("Kim"), "0"])
+SHOWS = each_or_all(similar_names("gala"))
 
 
 def pick_job(world: World) -> Job:
@@ -90,7 +77,8 @@ def pick_job(world: World) -> Job:
     if count := world.vary("the number of buyers who get in at every chance", 0, Sizes(13)):
         ending: Job = world.case("rush", RUSH_ENDINGS)(crowd_of(count))
         return ending
-    if count := world.vary("the number of buyers who get in at every chance", 0, Sizes(330)):
+    # This run is too slow to shrink. A lost race takes two buyers, one before each statement.
+    if count := world.vary("the number of buyers who get in at every chance", 0, [1100]):
         return Job([None] * (count + 1), crowd_of(count), rush=True)
     return world.case("house", JOBS)
 
@@ -146,18 +134,15 @@ class Booking:
         seats = self.seats_in(text)
         found = f"book returned {show(answer)}, and the saved seats are {show(seats)}"
         for seat, name in self.sold.items():
-            require(NOTHING_LOST, seats[seat] == name, f"{name!a} bought seat {seat}, but {found}")
+            if seats[seat] != name:
+                self.world.fail(NOTHING_LOST, f"{show(name)} bought seat {seat}, but {found}")
         require(ONE_SEAT, seats.count(customer) <= 1, found)
-        new = [
-            name for seat, name in enumerate(seats) if seat not in self.sold and name is not None
-        ]
+        new = [name for at, name in enumerate(seats) if at not in self.sold and name is not None]
         require(ANSWER, new in ([], [customer]), found)
         if customer in seats:
             seat = seats.index(customer)
-            right = type(answer) is int and answer == seat
-            require(
-                ANSWER if new else ONE_SEAT, right and not (new and None in seats[:seat]), found
-            )
+            require(ANSWER if new else ONE_SEAT, type(answer) is int and answer == seat, found)
+            require(ANSWER, not new or None not in seats[:seat], found)
         else:
             require(ANSWER, answer is None and None not in seats, found)
         sales = self.opening.count(None) - seats.count(None)

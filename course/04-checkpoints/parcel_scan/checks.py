@@ -14,9 +14,9 @@ from handrail.explore import (
     World,
     awkward_text,
     each_or_all,
-    near_twins,
     show,
 )
+from handrail.explore.inputs import similar_names
 
 RECORDED = Rule("recorded", "a scan must be saved when the call returns", see="One commit")
 TOGETHER = Rule("together", "a status and its scan must be saved together", see="One commit")
@@ -76,12 +76,9 @@ DAMAGED = {
     f"an old power cut left P2 in the van, with the scans {scans}": Depot({"P2": "van"}, scans)
     for scans in ([], [(1, "P2", "depot")])
 }
-ODD_IDS = [*near_twins("P2"), "", "P%", "P_", "O'Neil", 'a"b', "7", "07"]
-ODD_STATUSES = ["returned", *near_twins("van"), ""]
+IDS = each_or_all(similar_names("P2"))
+STATUSES = each_or_all(["returned", *similar_names("van")])
 AWKWARD = awkward_text("held")
-
-
-IDS, STATUSES = each_or_all(ODD_IDS), each_or_all(ODD_STATUSES)
 
 
 def pick_job(world: World) -> Job:
@@ -100,11 +97,10 @@ def pick_job(world: World) -> Job:
     if statuses:
         day = chain.from_iterable((status, status, "van") for status in statuses)
         return Job([("P2", status) for status in day], known=(*KNOWN, *statuses))
-    if count := world.vary("the number of earlier scans", 0, Sizes(1100)):
-        history = [
-            (number, "P2", KNOWN[(count - number + 1) % 2]) for number in range(1, count + 1)
-        ]
-        return Job([("P2", "delivered")], Depot({"P2": "van"}, history))
+    if count := world.vary("the number of earlier scans, and of other parcels", 0, Sizes(1100)):
+        history = [(at + 1, "P2", KNOWN[(count - at) % 2]) for at in range(count)]
+        others = {f"A{number}": "depot" for number in range(count)}
+        return Job([("P2", "delivered")], Depot(others | {"P2": "van"}, history))
     return world.choose("scanner", {"": world.case("scan", JOBS), **SCANNER_FAULTS})
 
 

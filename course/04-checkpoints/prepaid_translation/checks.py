@@ -14,9 +14,9 @@ from handrail.explore import (
     World,
     awkward_text,
     each_or_all,
-    near_twins,
     show,
 )
+from handrail.explore.inputs import similar_names
 
 SECTION = "Pay before you call"
 PAY_FIRST = Rule("pay-first", "every call must be paid for before it starts", SECTION, weight=2)
@@ -74,8 +74,7 @@ EDGE_JOBS = {
 }
 ODD_TEXTS = ["", " ", "Hello", "None", "NULL", "007", "TimeoutError"]
 AWKWARD = awkward_text("Hello")
-ODD_IDS = [*near_twins("home"), "", "ho%", "hom_", "what's new", "7", "07"]
-IDS = each_or_all(ODD_IDS)
+IDS = each_or_all(similar_names("home"))
 
 
 def pick_job(world: World) -> Job:
@@ -91,7 +90,7 @@ def pick_job(world: World) -> Job:
         # The page is asked for twice: once it is bought, and once it is found.
         return Job(3, Page(reply=reply), earlier=[Page(reply=reply)])
     if ids := world.vary("the list of pages that go first", None, IDS):
-        return Job(99, earlier=[Page(each, reply=f"Salut {each}") for each in ids])
+        return Job(99, earlier=[Page(each, reply=f"Salut {at}") for at, each in enumerate(ids)])
     if count := world.vary("the number of timeouts in a row", 0, Sizes(1100)):
         return Job(count + 1, Page(timeouts=count))
     if count := world.vary("the number of credits, with a service that is down", 0, Sizes(13)):
@@ -173,7 +172,8 @@ class Meter:
         wanted_pages = self.opening_pages | {page.id: (page.text, wanted)}
         for each in wanted_pages | pages:
             found, due = pages.get(each), wanted_pages.get(each)
-            require(KEPT, found == due, f"page {each!a} holds {show(found)}, not {show(due)}")
+            if found != due:
+                self.world.fail(KEPT, f"page {show(each)} holds {show(found)}, not {show(due)}")
         require(UNLOCKED, not self.database.in_transaction(), f"{returned} in an open transaction")
 
 

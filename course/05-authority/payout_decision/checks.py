@@ -153,10 +153,11 @@ def scenario(world: World, code: Code) -> None:
         except Exception as error:
             tell(world, call)
             world.fail_with(rule, error)
-        if word != wanted or repr(given) != before:
+        unchanged = repr(given) == before
+        if word != wanted or not unchanged:
             tell(world, call)
         world.require(rule, word == wanted, f"judge returned {show(word)}, not {wanted!r}")
-        if repr(given) != before:
+        if not unchanged:
             world.fail(VERDICT, f"judge changed the answer to {show(given)}")
 
 

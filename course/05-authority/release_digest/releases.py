@@ -19,8 +19,8 @@ def distinct(values: Iterable[Any]) -> list[Any]:
 
 
 def buried(value: object) -> object:
-    """The value under 110 levels of dicts and lists, which recursive code can still reach."""
-    for _ in range(55):
+    """The value under 260 levels of dicts and lists, which recursive code can still reach."""
+    for _ in range(130):
         value = {"in": [value]}
     return value
 
@@ -29,6 +29,7 @@ MARKS = ["", ", ", '","', '", "', "', '", *",;:|/.-= \n\0\x1f"]
 TWINS = [text for pair in twin_pairs("web") for text in pair]
 SPELLINGS = ["東京", "大阪", "web1", "web01", "web.", "web/", "a/../web", "\\n", "\n", "%20", " "]
 TEXTS = distinct(["", *TWINS, *awkward_texts("web"), *SPELLINGS])
+SHORT = [text for text in TEXTS if len(text) < 100] + [f"{'web' * 400}{end}" for end in "ab"]
 SIMPLE = [1, True, 1.0, None, *empty_values(), [1], {"a": 1}]
 SCALARS = [*SIMPLE, *map(str, SIMPLE), *map(json.dumps, SIMPLE), -1, 0.3, 0.1 + 0.2, 1e-30]
 SHAPES = [
@@ -69,8 +70,8 @@ AWKWARD = {
         {"steps": [{"do": "copy", "to": "b"}, [{"a": 1, "b": 2}]]}
     ),
     "it holds one list twice": release(dict.fromkeys(("before", "after"), MANY[:2])),
-    "its hosts are nearly equal": release({"hosts": TEXTS}),
-    "its keys are nearly equal": release(dict.fromkeys(TEXTS) | {"env": dict.fromkeys(TEXTS)}),
+    "its hosts are nearly equal": release({"hosts": SHORT}),
+    "its keys are nearly equal": release(dict.fromkeys(SHORT) | {"env": dict.fromkeys(SHORT)}),
     "it has values of every kind": release({"values": VALUES}),
     "it is deep": release({"env": buried({"a": 1, "b": 2})}),
     "it is large": release({"hosts": MANY, "env": dict.fromkeys(MANY)}),
@@ -109,7 +110,7 @@ GROUPS = {
     "they differ in the middle of a long text": [
         release({"x": middle.center(140_000)}) for middle in "ab"
     ],
-    "they differ 110 levels down": [release({"x": buried(value)}) for value in (1, 2, "1", True)],
+    "they differ 260 levels down": [release({"x": buried(value)}) for value in (1, 2, "1", True)],
     "they differ in one of 1,100 items": [
         release(fields)
         for names in ALMOST

@@ -161,12 +161,11 @@ def try_texts(start: Callable[[str], School]) -> None:
 
 
 def try_repeats(start: Callable[[str], School]) -> None:
-    for state, action in product(
-        STATES, ("approve", "reject", "publish", "reject last", "request")
-    ):
+    actions = ["approve", "reject", "publish", "reject last", "request"]
+    for state, action in product(STATES, actions):
         follow(start(FIRST), [*state, *[action] * 110])
-    follow(start(FIRST), ["reject", "restore"] * 110)
-    follow(start(FIRST), ["approve", "edit"] * 110)
+    for cycle in (["reject", "restore"], ["approve", "edit"], ["approve", "publish"]):
+        follow(start(FIRST), cycle * 260)
     follow(start(FIRST), ["edit", "approve first"] * 1100)
 
 

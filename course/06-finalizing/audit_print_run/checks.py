@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
@@ -160,13 +160,8 @@ UNUSUAL = {
 
 
 def scenario(world: World, code: Code) -> None:
-    unusual = world.vary("the audits", None, UNUSUAL)
-    cases = unusual() if unusual else world.case("word", PLAIN)
-    judge(world, code.load().audit, cases)
-
-
-def judge(world: World, audit: Callable[..., object], cases: Iterable[Audit]) -> None:
-    for case in cases:
+    audit, unusual = code.load().audit, world.vary("the audits", None, UNUSUAL)
+    for case in unusual() if unusual else world.case("word", PLAIN):
         wanted = word_for(*case)
         rule = RULE_FOR.get(wanted, CONTENT)
         # Parsed afresh, so that equal values are not also the same object.
@@ -176,10 +171,11 @@ def judge(world: World, audit: Callable[..., object], cases: Iterable[Audit]) ->
         except Exception as error:
             tell(world, case)
             world.fail_with(rule, error)
-        if word != wanted or given != list(case):
+        unchanged = given == list(case)
+        if word != wanted or not unchanged:
             tell(world, case)
         world.require(rule, word == wanted, f"audit returned {show(word)}, not {wanted!r}")
-        world.require(rule, given == list(case), "audit changed one of its arguments")
+        world.require(rule, unchanged, "audit changed one of its arguments")
 
 
 def tell(world: World, case: Audit) -> None:

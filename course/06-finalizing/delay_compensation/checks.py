@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show, twin_pairs
+from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show
+from handrail.explore.inputs import similar_names
 
 from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Form, Saved
 
@@ -136,8 +137,7 @@ def named_after_keys(office: Office) -> list[Form]:
 
 
 def similar(_: Office) -> list[Form]:
-    names = [name for pair in twin_pairs(FIRST.name) for name in pair if name != FIRST.name]
-    forms = [Form(name) for name in dict.fromkeys([*names, "", "7", "07", "C-12", "C/12", "C_12"])]
+    forms = [Form(name) for name in (*similar_names(FIRST.name), "C-12", "C/12", "C_12")]
     # These give one key to code that joins the arguments.
     forms += [Form("D1", cents=1500), Form("D11", cents=500)]
     for mark in ("", ":", "/", "-", "|"):
@@ -169,7 +169,8 @@ def scenario(world: World, code: Code) -> None:
     rivals = world.vary("the queue", [], {"two claims are in the queue": [Form("C7")]}, faults=2)
     meanwhile = world.vary("the number of claims that get in before a retry", 0, Sizes(12), 1)
     later = world.vary("the later claims", None, LATER)
-    crowd = world.vary("the number of later claims", 0, Sizes(130))
+    # Many more would be too slow for right code that keeps all claims under one key.
+    crowd = world.vary("the number of later claims", 0, Sizes(300))
 
     with moving_time(lambda: office.life):
         office.settle_under_faults([first, *rivals], numbered(meanwhile))

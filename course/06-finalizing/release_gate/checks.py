@@ -1,6 +1,6 @@
 """Holds `gate` against the three rules, on every short test run and on awkward ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 from handrail.explore import Code, Lane, Rule, World, colliding_names, near_twins, show, twin_pairs
@@ -69,12 +69,9 @@ def long_runs() -> Iterator[Run]:
         yield {"pay"}, [*reruns, ("pay", rare)]
 
 
-SHORT = {
-    f"the gate judges runs that are {verdict}, one by one": [
-        run for run in short_runs() if verdict_for(*run)[0] == verdict
-    ]
-    for verdict in RULE_FOR
-}
+SHORT: dict[str, list[Run]] = {}
+for short in short_runs():
+    SHORT.setdefault(f"the gate judges runs that are {verdict_for(*short)[0]}", []).append(short)
 UNUSUAL = {
     "the gate judges runs with unusual outcomes, one by one": unusual_outcomes,
     "the gate judges runs with similar names, one by one": unusual_names,
@@ -83,13 +80,8 @@ UNUSUAL = {
 
 
 def scenario(world: World, code: Code) -> None:
-    unusual = world.vary("the runs", None, UNUSUAL)
-    runs = unusual() if unusual else world.case("verdict", SHORT)
-    judge(world, code.load().gate, runs)
-
-
-def judge(world: World, gate: Callable[..., object], runs: Iterable[Run]) -> None:
-    for run in runs:
+    gate, unusual = code.load().gate, world.vary("the runs", None, UNUSUAL)
+    for run in unusual() if unusual else world.case("verdict", SHORT):
         wanted, given = verdict_for(*run), (set(run[0]), list(run[1]))
         rule = RULE_FOR[wanted[0]]
         try:

@@ -20,8 +20,12 @@ def show(value: object) -> str:
 
     Two texts that look alike can then be told apart. A long one loses its middle.
     """
+    ends = value
+    if type(value) is str and len(value) > 2 * LONGEST_SHOWN:
+        # Spelling out a middle that is then dropped would be the main cost of a long text.
+        ends = value[:LONGEST_SHOWN] + value[-LONGEST_SHOWN:]
     try:
-        text = ascii(value)
+        text = ascii(ends)
     except (RecursionError, ValueError):
         return f"a {type(value).__name__} too large to show"
     if len(text) <= LONGEST_SHOWN:
@@ -72,8 +76,8 @@ def each_or_all(members: Iterable[T]) -> Table[list[T]]:
 class Sizes:
     """Whole numbers from `smallest` to `largest`, for finding a hidden cap in one run.
 
-    Only the largest is tried, so choose it just past a round number: 13, 130, 1100. A failure is
-    shrunk to the smallest size that fails.
+    Only the largest is tried, so choose it past the round numbers: 1100, or 260 if that is slow. A
+    failure is shrunk to the smallest size that fails.
     """
 
     def __init__(self, largest: int, smallest: int = 1) -> None:

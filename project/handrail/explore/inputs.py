@@ -5,7 +5,7 @@
     takes zero or empty for missing         empty_values, edge_numbers
     accepts a value of another type         lookalikes
     knows some members of a class           exceptions
-    lets names collide                      colliding_names
+    lets names collide                      colliding_names, similar_names
     compares part of a record               altered_records, records_of_another_shape
 
 Each list has its simplest members first. Hand one to `world.vary`. Hidden caps, and equal things
@@ -20,6 +20,8 @@ from typing import Any
 
 from handrail.explore.families import Table, show
 
+# Longer than the usual caps on a text, of which the highest is 65,535.
+_LONG = "long " * 14_000
 _SEPARATORS = (":", "-", "_", "/", ".", "|", ",", " ", "#")
 _KEY_WORDS = ("tries", "sent", "done", "count", "state", "status", "result", "0", "1")
 
@@ -60,7 +62,7 @@ def _one_feature_each(plain: str) -> list[str]:
         f"{plain} 'it's' \"so\" \\n",
         f"{plain} {{0}} %s $x <b>&",
         f"{plain}: a,b;c|d/e#f?g=h*",
-        f"{plain} {'long ' * 230}end",
+        f"{plain} {_LONG}end",
     ]
 
 
@@ -93,8 +95,7 @@ def near_twins(text: str) -> list[str]:
 
 
 def twin_pairs(plain: str) -> list[tuple[str, str]]:
-    """Pairs of texts that differ only in what tidying removes, or only far from their start."""
-    long = f"{plain} {'long ' * 230}"
+    """Pairs of texts that differ only in what tidying removes, or only far from their ends."""
     return [
         *((plain, twin) for twin in near_twins(plain)),
         (f"{plain} a b", f"{plain} a  b"),
@@ -104,8 +105,18 @@ def twin_pairs(plain: str) -> list[tuple[str, str]]:
         (f"{plain} caf\u00e9", f"{plain} cafe\u0301"),
         (f"{plain} caf\u00e9", f"{plain} caf\u00e8"),
         (f"{plain} Stra\u00dfe", f"{plain} Strasse"),
-        (f"{long}a", f"{long}b"),
+        (f"{plain} {_LONG}a{_LONG[:5000]}", f"{plain} {_LONG}b{_LONG[:5000]}"),
     ]
+
+
+def similar_names(plain: str) -> list[str]:
+    """Different names, to be used side by side, that tidying, SQL or JSON would mix up.
+
+    `plain` is not among them, and the long ones come last.
+    """
+    names = ["", f"{plain[:-1]}%", f"{plain[:-1]}_", "O'Neil", '"a", \\', "null", "None", "7", "07"]
+    names += [name for pair in twin_pairs(plain) for name in pair]
+    return [name for name in dict.fromkeys(names) if name != plain]
 
 
 def colliding_names(plain: str) -> list[tuple[str, str]]:
