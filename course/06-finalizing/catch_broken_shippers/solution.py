@@ -36,21 +36,20 @@ def scenario(world: World, ship: Ship) -> None:
         world.crash_point("after the courier books")
         return number
 
-    def order_of(name: str) -> dict[str, Any]:
-        return {"id": name, "revision": 2, "approved": approved, "deadline": DEADLINE}
+    def call(name: str, tick: int, approval: int | None = approved) -> str | None:
+        order = {"id": name, "revision": 2, "approved": approval, "deadline": DEADLINE}
+        return ship(order, saved, courier, tick)
 
     def send(name: str, tick: int) -> str | None:
-        order = order_of(name)
-        return world.until_done(lambda: ship(order, saved, courier, tick))
+        return world.until_done(lambda: call(name, tick))
 
     if ships and world.case("history", {"one by one": False, "the second order cuts in": True}):
-        order = order_of("first")
-        ship(order | {"approved": None}, saved, courier, now)
+        call("first", now, approval=None)
         # A process is not retried, so after a crash here the second order gets in first.
         with world.process():
-            ship(order, saved, courier, now)
-        second, first = (ship(each, saved, courier, now) for each in (order_of("second"), order))
-        world.require(CONTRACT, first and first != second, f"ship returned {first} and {second}")
+            call("first", now)
+        answers = {call("second", now), call("first", now)} - {None}
+        world.require(CONTRACT, len(answers) == 2, "the two orders did not get a number each")
         return
 
     numbers = [send("first", now), send("second", now)]
