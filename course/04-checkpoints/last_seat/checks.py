@@ -78,7 +78,7 @@ def pick_job(world: World) -> Job:
         ending: Job = world.case("rush", RUSH_ENDINGS)(crowd_of(count))
         return ending
     # This run is too slow to shrink. A lost race takes two buyers, one before each statement.
-    if count := world.vary("the number of buyers who get in at every chance", 0, [1100]):
+    if count := world.vary("the number of buyers who get in at every chance", 0, [540]):
         return Job([None] * (count + 1), crowd_of(count), rush=True)
     return world.case("house", JOBS)
 

@@ -58,13 +58,19 @@ class Table(Generic[T]):
         self._members: list[T] = list(members.values() if isinstance(members, Mapping) else members)
         self._combined = combined
         self.last = len(self._members)
-        self.tried = (self.last,) if combined else tuple(range(1, self.last + 1))
+        self.tried = (self.last,) if combined else _up_to(self.last)
 
     def member(self, number: int) -> T:
         return self._members[number - 1]
 
     def simpler(self, number: int) -> Iterable[int]:
         return range(1, number) if self._combined and number == self.last else ()
+
+
+@cache
+def _up_to(last: int) -> tuple[int, ...]:
+    """It is cached, because `world.vary` makes a new Table of a list or a dict on every run."""
+    return tuple(range(1, last + 1))
 
 
 def each_or_all(members: Iterable[T]) -> Table[list[T]]:
