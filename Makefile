@@ -16,7 +16,7 @@ PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
-	test-sandbox test-model test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
+	test-sandbox test-model test-postgres test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
 	receipt constraints
 
 start: $(READY)
@@ -55,7 +55,7 @@ matrix:
 	$(MAKE) corner CORNER=-old-$(LANGGRAPH_NEW) PYTHON=$(PYTHON_OLD) LANGGRAPH=$(LANGGRAPH_NEW)
 	$(MAKE) corner CORNER=-new-$(LANGGRAPH_NEW) PYTHON=$(PYTHON_NEW) LANGGRAPH=$(LANGGRAPH_NEW)
 
-# Tests that need more: Chromium, bubblewrap, the extra `model`, a clean environment.
+# Tests that need more: Chromium, bubblewrap, the extra `model`, Postgres, a clean environment.
 
 test-browser: .venv/.extras
 	$(BIN)/python -m pytest integration_tests/browser
@@ -65,6 +65,9 @@ test-sandbox: $(READY)
 
 test-model: .venv/.extras
 	$(BIN)/python -m pytest integration_tests/model
+
+test-postgres: .venv/.extras
+	$(BIN)/python -m pytest integration_tests/postgres
 
 test-wheel:
 	$(PYTHON) tools/try_install.py wheel
@@ -99,7 +102,7 @@ receipt: $(GRAPH)/.ready
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt '.[graph,model,browser,dev]'
+	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt '.[graph,model,browser,postgres,dev]'
 	.venv-pins/bin/python -m pip freeze --exclude handrail > constraints.txt
 	rm -r .venv-pins
 
@@ -111,7 +114,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 .venv/.extras: $(READY)
-	$(BIN)/python $(INSTALL) -c constraints.txt -e '.[model,browser]'
+	$(BIN)/python $(INSTALL) -c constraints.txt -e '.[model,browser,postgres]'
 	touch $@
 
 $(CORE)/.ready: pyproject.toml constraints.txt

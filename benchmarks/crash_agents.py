@@ -19,16 +19,8 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 
-from handrail.testing import (
-    Answer,
-    CrashReport,
-    Effect,
-    Input,
-    ScriptedModel,
-    asks,
-    call_carefully,
-    crash_test,
-)
+from handrail import testing
+from handrail.testing import Answer, Input, ScriptedModel, asks, call_carefully
 
 INPUT = {"messages": ["Refund orders A and B"]}
 APPROVE, REJECT = ({"decisions": [{"type": kind}]} for kind in ("approve", "reject"))
@@ -77,11 +69,11 @@ def serve(folder: str) -> None:
         print(status.values["messages"][-1].text)
 
 
-def search(command: str, number: int) -> CrashReport:
+def search(command: str, number: int) -> "testing.CrashReport":
     if command == "steps":
-        return crash_test(build_chain(number), {"count": 0})
-    effect = Effect(refund, key="order", needs_approval=True)
-    return crash_test(
+        return testing.crash_test(build_chain(number), {"count": 0})
+    effect = testing.Effect(refund, key="order", needs_approval=True)
+    return testing.crash_test(
         build_agent(), INPUT, effects=[effect], approve=APPROVE, reject=REJECT, faults=number
     )
 
@@ -90,6 +82,8 @@ if __name__ == "__main__":
     if sys.argv[1] == "serve":
         serve(sys.argv[2])
     else:
+        # Loaded before the clock starts, and not at all in the process that is killed.
+        _ = testing.crash_test
         started = time.perf_counter()
         report = search(sys.argv[1], int(sys.argv[2]))
         report.assert_passed()

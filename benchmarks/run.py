@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import crash_test_speed
 import grading_speed
 import museum_job
 import one_check
@@ -30,6 +31,7 @@ BENCHMARKS: dict[str, Callable[[Settings, Path], Iterator[Figure]]] = {
     "course": grading_speed.whole_course,
     "thousand": grading_speed.thousand,
     "engine": museum_job.measure,
+    "crash": crash_test_speed.measure,
 }
 
 _VERSION = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))"

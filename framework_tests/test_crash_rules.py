@@ -83,6 +83,13 @@ class ApprovalTest(CrashTestCase):
         )
         check(graph, in_cents, **YES_OR_NO).assert_passed()
 
+    def test_an_id_that_is_made_again_when_the_node_resumes(self):
+        def ask(state):
+            order = str(uuid.uuid4())
+            return {"order": order, "approved": interrupt({"order": order})}
+
+        self.assert_breaks(guarded(ask, pay), "approved-first", "approved another `order`")
+
     def test_an_approved_effect_that_is_left_out(self):
         def ask_both(state):
             first, _ = (interrupt(f"Pay order {order}?") for order in "AB")
@@ -239,6 +246,16 @@ class OwnRulesTest(CrashTestCase):
         noise = chain(("noise", lambda _: {"key": secrets.token_hex(4)}))
         self.assertEqual(check(noise, None).outcome, "not_deterministic")
         check(noise, None, may_differ=["key"]).assert_passed()
+
+    def test_a_counter_outside_the_state(self):
+        tries = []
+
+        def attempt(state):
+            tries.append(1)
+            return {"log": [len(tries)]}
+
+        report = check(chain(("begin", lambda _: tries.clear()), attempt), None)
+        self.assert_breaks(report, "same-outcome", "`log[0]` ends as 2")
 
     def test_cycles_that_never_end(self):
         for node in (lambda _: None, lambda _: {"log": [interrupt("More?")]}):

@@ -214,6 +214,11 @@ class ReportTest(CrashTestCase):
         self.assertEqual((again.schedules, again.story), (1, report.story))
         self.assertGreater(other.schedules, 1)
 
+    def test_a_story_names_the_line_that_made_the_call(self):
+        line = pay_without_key.__code__.co_firstlineno + 1
+        last = check(chain(pay_without_key)).story.steps[-1]
+        self.assertTrue(last.where.endswith(f"crash_graphs.py:{line}"), last.where)
+
     def test_one_schedule_says_that_it_is_only_one(self):
         self.assertIn("no other was tried", str(check(chain(pay), schedule="0.1")))
         with self.assertRaises(BadSchedule):

@@ -165,10 +165,11 @@ class DurableStateTest(unittest.TestCase):
 
 
 class ImportTest(unittest.TestCase):
-    def test_the_scripted_model_is_loaded_on_first_use(self):
+    def test_the_scripted_model_and_crash_test_are_loaded_on_first_use(self):
         program = (
             "import offline, sys, handrail.conformance\n"
-            "print('handrail.testing.scripted_model' in sys.modules)\n"
+            "lazy = ('scripted_model', 'crash', 'caller')\n"
+            "print(any(f'handrail.testing.{name}' in sys.modules for name in lazy))\n"
             "from handrail.testing import *\n"
             "print(ScriptedModel.__name__, hasattr(handrail.testing, 'Nothing'))"
         )

@@ -72,6 +72,12 @@ def _submit(pool: Any, function: Callable[..., Any], /, *arguments: Any, **named
     return future
 
 
+def _set_default_loop(loop: Any) -> None:
+    # LangGraph makes the running loop the thread's default, and an InlineLoop is soon closed.
+    if not isinstance(loop, InlineLoop):
+        asyncio.events.set_event_loop(loop)
+
+
 class _ModuleWith:
     """A module with some of its functions replaced, for one importer."""
 
@@ -98,6 +104,7 @@ _instructions = lru_cache(maxsize=1024)(lambda code: tuple(dis.get_instructions(
 # the signatures of LangGraph's own methods, neither of which can have changed.
 _PATCHES = [
     (ContextThreadPoolExecutor, "submit", _submit),
+    (asyncio, "set_event_loop", _set_default_loop),
     *(
         (importer, module.__name__, _ModuleWith(module, **replacements))
         for importer, module, replacements in (
@@ -160,14 +167,9 @@ class InlineLoop(asyncio.SelectorEventLoop):
     def finish(self, awaitable: Awaitable[T]) -> T:
         """Run until the awaitable is done. This works inside another running loop too."""
         if not loop_is_running():
-            return self._finish_here(awaitable)
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(copy_context().run, self._finish_here, awaitable).result()
-
-    def _finish_here(self, awaitable: Awaitable[T]) -> T:
-        # LangGraph makes the running loop the thread's default, which would outlast this one.
-        with patched(asyncio, "set_event_loop", lambda loop: None):
             return self.run_until_complete(awaitable)
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(copy_context().run, self.run_until_complete, awaitable).result()
 
     def end(self) -> None:
         """Cancel whatever is still running, and close the loop."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from handrail.testing.crash.effects import Target
 from handrail.testing.crash.records import Call, Question
-from handrail.testing.snapshots import as_data
+from handrail.testing.snapshots import RANDOM_ID, as_data
 
 
 class Approvals:
@@ -71,7 +71,7 @@ class Approvals:
         return False
 
     def contradiction(self, question: Question, call: Call) -> tuple[str, Any] | None:
-        """A field that has an argument's name and another value: a number, or the key."""
+        """A field that has an argument's name and another value: a number, a UUID or the key."""
         target = self._targets[call.effect]
         if target.effect.about is not None:
             return None
@@ -82,7 +82,8 @@ class Approvals:
                 if shown_name != name or not _is_telling(shown):
                     continue
                 if isinstance(value, str) and isinstance(shown, str):
-                    if name == target.key_name and shown not in value:
+                    both_ids = RANDOM_ID.search(shown) and RANDOM_ID.search(value)
+                    if (name == target.key_name or both_ids) and shown not in value:
                         return name, shown
                 elif not isinstance(value, str) and not isinstance(shown, str):
                     return name, shown

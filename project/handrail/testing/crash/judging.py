@@ -117,8 +117,10 @@ def _approval_breaches(run: "Run", record: RunRecord, approvals: Approvals) -> I
         conflicts = [approvals.contradiction(q, call) for q in about if q.approved]
         if alone and conflicts and all(conflicts) and (conflict := conflicts[-1]):
             shown = f"{conflict[0]}={comparer.steady(conflict[1])!r}"
+            if comparer.steady(conflict[1]) == comparer.steady(call.arguments.get(conflict[0])):
+                shown = f"another `{conflict[0]}`"
             what = f"{comparer.steady_call(call)} has happened, but the reviewer approved {shown}"
-            yield Breach(rules.APPROVED_FIRST, what, Cause.NOT_ASKED, call.where)
+            yield Breach(rules.APPROVED_FIRST, what, Cause.CHANGED_SINCE, call.where)
 
 
 def _is_ignored(run: "Run", record: RunRecord, rejected: Question) -> bool:

@@ -57,6 +57,12 @@ class Cause(Enum):
         12,
         "Approve the call, not the conversation",
     )
+    CHANGED_SINCE = Advice(
+        "Save the action in the state before the node that asks, and carry out exactly what was "
+        "saved. If the two values mean the same, say so with Effect(about=...).",
+        5,
+        "When the draft changes",
+    )
     ANSWER_IGNORED = Advice(
         "Read the answer, keep it with the action that it is about, and act on exactly the "
         "approved ones. If the question was about something else, say so with Effect(about=...).",

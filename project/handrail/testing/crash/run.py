@@ -99,6 +99,7 @@ class Run:
         self._unsaved: list[SaverWrite] | None = None
         self._saved_text: str | None = None
         self._last_checkpoint = ""
+        self._unfinished_node = ""
         self._state_at_restart = ""
 
     @property
@@ -109,7 +110,7 @@ class Run:
         """Returns None if it came to a state from which another run has already gone on."""
         self.world.show_state(self._shown_state)
         if self.session.merges and not self.is_reference:
-            self.world.merge_crashes(self._durable_state)
+            self.world.merge_crashes(self._state_after_crash)
         status = self._start()
         while self._answers_sent < MOST_PAUSES:
             if (latest := self._repeat_messages(status)) is None:
@@ -293,7 +294,7 @@ class Run:
         graph.stream, graph.astream = waiting, awaiting
 
     def _after_crash(self) -> None:
-        self._unsaved = None
+        self._unsaved, self._unfinished_node = None, ""
         self._restart()
         self._offer_upgrade()
         self.note("caller", "recovers the thread in a new process")
@@ -350,7 +351,7 @@ class Run:
 
     def _save(self, write: SaverWrite) -> None:
         write.save()
-        self._saved_text = None
+        self._saved_text, self._unfinished_node = None, ""
         for interrupt in dict(write.values).get("__interrupt__", ()):
             self.reviewer.question_saved(interrupt)
         if write.metadata is not None:
@@ -393,6 +394,7 @@ class Run:
         self.session.watchdog.beat()
         self.world.ensure_alive()
         self.last_task = self._tasks[task_id] = task
+        self._unfinished_node = task.name if task.where else ""
         if len(self._tasks) > MOST_TASKS:
             self.fail(Breach(ENDS, f"it is still going after {MOST_TASKS} tasks", Cause.NO_END))
 
@@ -454,6 +456,10 @@ class Run:
             (self.upgraded, bool(self.receiver.timeouts)),
         )
         return number_ids(f"{self._saved_text}\n{outside}")
+
+    def _state_after_crash(self) -> str:
+        # A node of the user's may have changed something undeclared, and will now run again.
+        return f"{self._unfinished_node}\n{self._durable_state()}"
 
     def _state_at_rest(self) -> str:
         return f"{self._state_at_restart}\n{self._durable_state()}"

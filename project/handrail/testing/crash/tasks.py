@@ -24,6 +24,12 @@ from handrail.testing.snapshots import RANDOM_ID
 
 _LIBRARIES = {"langgraph", "langchain", "langchain_core", "langsmith", "pydantic", "handrail"}
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+# The user's code beyond one of these is an enclosing node, or the test itself.
+_OUTERMOST = (
+    "watching_tasks.<locals>.run_watched",
+    "watching_tasks.<locals>.arun_watched",
+    "Session.play",
+)
 
 
 @dataclass
@@ -137,9 +143,7 @@ def _is_users(names: dict[str, Any], filename: str) -> bool:
 
 def _first_of_the_users(frames: Iterable[tuple[FrameType, int]]) -> str:
     for frame, line in frames:
-        if frame.f_globals is globals() and frame.f_code.co_name.endswith("run_watched"):
-            break
-        if frame.f_globals.get("__name__") == f"{__package__}.session":
+        if frame.f_code.co_qualname in _OUTERMOST:
             break
         if _is_users(frame.f_globals, frame.f_code.co_filename):
             return f"{frame.f_code.co_filename}:{line}"
