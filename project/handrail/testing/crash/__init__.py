@@ -4,7 +4,8 @@ entry.py      `crash_test` itself
 plan.py       its arguments, checked
 session.py    what the runs of one test share
 search.py     tries the graph, searches, and finds who is at fault
-run.py        one run: the caller, the saver's writes and the faults
+run.py        one run: its messages, the saver's writes and the faults
+callers.py    the careful caller, the plain one, or the user's own
 bookmarks.py  starts a run in its middle, for speed
 effects.py    `Effect`, and how a target is wrapped
 receiver.py   the outside world, which takes the effects and drops repeated keys

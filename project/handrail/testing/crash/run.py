@@ -1,15 +1,11 @@
 """One run of the graph, from its input to its end, with the faults that its World chooses."""
 
-import inspect
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
-from copy import deepcopy
 from itertools import permutations
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from langgraph.errors import EmptyInputError, GraphBubbleUp, GraphRecursionError
+from langgraph.errors import GraphBubbleUp, GraphRecursionError
 from langgraph.store.base import PutOp
-from langgraph.types import Command
 
 from handrail.explore import ENDS, NO_ERROR, Lane, World
 from handrail.explore.tracebacks import describe
@@ -19,12 +15,11 @@ from handrail.testing.caller import (
     Message,
     Pause,
     ThreadStatus,
-    acall_carefully,
-    call_carefully,
     read_thread,
 )
 from handrail.testing.crash import judging
 from handrail.testing.crash.bookmarks import Bookmark, JournalledWorld, copied
+from handrail.testing.crash.callers import before_each_return, call_with
 from handrail.testing.crash.comparing import short
 from handrail.testing.crash.effects import BadCrashTest
 from handrail.testing.crash.isolation import blocked_socket_behind
@@ -42,7 +37,6 @@ from handrail.testing.crash.tasks import (
     raising_line,
     running_line,
 )
-from handrail.testing.inline import finished
 from handrail.testing.saver import NO_TASK, SaverWrite
 from handrail.testing.snapshots import as_data, number_ids
 from handrail.testing.thread import GraphDriver
@@ -193,38 +187,8 @@ class Run:
                 return status
 
     def _call(self, graph: Any, message: Message) -> ThreadStatus:
-        config, options = self.plan.config, self.plan.options
-        # LangGraph writes ids into the messages that it is given.
-        with suppress(TypeError):
-            message = deepcopy(message)
-        if self._caller == "careful":
-            if self.session.is_async(graph):
-                status: ThreadStatus = finished(acall_carefully(graph, message, config, **options))
-                return status
-            return call_carefully(graph, message, config, **options)
-        if self._caller == "plain":
-            self._call_plainly(graph, message)
-        else:
-            parameters = inspect.signature(self._caller).parameters
-            takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-            taken = {
-                name: each for name, each in options.items() if takes_any or name in parameters
-            }
-            with self._unless_empty(message):
-                finished(self._caller(graph, message, config, **taken))
-        return read_thread(graph, config, **options)
-
-    def _call_plainly(self, graph: Any, message: Message) -> None:
-        sent = message.value if isinstance(message, Input) else None
-        if isinstance(message, Answer) and self._pauses[message.pause_id].interrupt_id:
-            sent = Command(resume=message.value)
-        invoke = graph.ainvoke if self.session.is_async(graph) else graph.invoke
-        with self._unless_empty(message):
-            finished(invoke(sent, self.plan.config, **self.plan.options))
-
-    def _unless_empty(self, message: Message) -> Any:
-        """invoke(None) raises if nothing was saved. Whoever sent the input then sends it again."""
-        return suppress(EmptyInputError) if message is None else nullcontext()
+        awaits = self.session.is_async(graph)
+        return call_with(self._caller, graph, message, self.plan, self._pauses, awaits)
 
     def _after_error(self, graph: Any, error: Exception, is_repeat: bool) -> ThreadStatus:
         self.world.ensure_alive()
@@ -275,23 +239,9 @@ class Run:
             self.store.fill(self.session.first_items(graph), self.session.store_index)
         own = attached(graph, saver, self.store)
         if Fault.LAG in self.plan.inject:
-            self._catch_up_on_return(own)
+            # A call of the graph does not return until its saver has caught up.
+            before_each_return(own, self._catch_up)
         return own
-
-    def _catch_up_on_return(self, graph: Any) -> None:
-        """A call of the graph does not return until its saver has caught up."""
-        stream, astream = graph.stream, graph.astream
-
-        def waiting(*arguments: Any, **named: Any) -> Any:
-            yield from stream(*arguments, **named)
-            self._catch_up()
-
-        async def awaiting(*arguments: Any, **named: Any) -> Any:
-            async for event in astream(*arguments, **named):
-                yield event
-            self._catch_up()
-
-        graph.stream, graph.astream = waiting, awaiting
 
     def _after_crash(self) -> None:
         self._unsaved, self._unfinished_node = None, ""
