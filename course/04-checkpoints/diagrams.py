@@ -9,7 +9,7 @@ from handrail.engine import QUESTION, Engine, Event, Phase, lookup
 from handrail.explore import Crash
 
 WORDS = {
-    "reserved": "pay",
+    "reserved": "charge",
     "call_marked": "mark",
     "fact_read": "save result",
     "stopped": "no budget",
@@ -32,7 +32,7 @@ def commits(crashes: int) -> Iterator[tuple[str, str, str]]:
             engine.invoke("diagram")
     for before, event in pairwise(engine.history("diagram")):
         if event.kind in WORDS:
-            label = "pay again" if before.kind == event.kind else WORDS[event.kind]
+            label = "charge again" if before.kind == event.kind else WORDS[event.kind]
             yield place(before), label, place(event)
 
 
