@@ -1,4 +1,4 @@
-"""Where fresh input leads, read from runs of the real graph that have no checkpoint."""
+"""Where the original input leads, read from runs of the real graph that have no checkpoint."""
 
 from collections.abc import Iterator
 
@@ -25,8 +25,8 @@ def first_moves(phase: Phase) -> Iterator[tuple[str, str, str]]:
 
 
 DIAGRAMS = {
-    "fresh_input_09": Diagram(
-        "Where fresh input leads, for each phase that the job may be in",
+    "original_input_09": Diagram(
+        "Where the original input leads, for each phase that the job may be in",
         [move for phase in Phase if phase is not Phase.ACTIVE for move in first_moves(phase)],
         places={
             "START": (0.2, 0.75),
