@@ -1,14 +1,36 @@
-"""The migration's routes, read from the compiled graph's own runs."""
+"""The packing loop and the migration's routes, each read from a compiled graph's own runs."""
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
 from handrail.authoring import Diagram
 from handrail.engine import QUESTION, Engine, ManualClock, always_lookup, decision_for
 from langgraph_migration import build_graph
+
+
+class Packing(TypedDict):
+    books: int
+
+
+def packing_moves(books: int) -> Iterator[tuple[str, str, str]]:
+    """Run the loop of part 1, which packs two books to a box."""
+    builder = StateGraph(Packing)
+    builder.add_node("pack", lambda state: {"books": max(state["books"] - 2, 0)})
+    builder.add_node("ship", lambda state: None)
+    builder.add_edge(START, "pack").add_edge("ship", END)
+    builder.add_conditional_edges("pack", lambda state: "pack" if state["books"] > 0 else "ship")
+    visits = [
+        (node, f"books = {update['books']}" if update else "")
+        for step in builder.compile().stream({"books": books}, stream_mode="updates")
+        for node, update in step.items()
+    ]
+    for (node, label), (following, _) in pairwise([("START", ""), *visits, ("END", "")]):
+        yield node, label, following
 
 
 def moves(engine: Engine, ticks: int = 1, **changes: object) -> Iterator[tuple[str, str, str]]:
@@ -31,6 +53,11 @@ def moves(engine: Engine, ticks: int = 1, **changes: object) -> Iterator[tuple[s
 
 
 DIAGRAMS = {
+    "packing_07": Diagram(
+        "The packing graph, with the number of books that leads along each edge",
+        packing_moves(5),
+        places={"START": (0.3, 0), "pack": (1, 0), "ship": (2, 0), "END": (2.7, 0)},
+    ),
     "routes_07": Diagram(
         "The four nodes, and the phase that leads along each edge",
         [
@@ -49,5 +76,5 @@ DIAGRAMS = {
             "END": (2.2, 1.5),
         },
         bends={("plan", "invoke"): 40, ("invoke", "plan"): 40},
-    )
+    ),
 }
