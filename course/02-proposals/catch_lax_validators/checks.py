@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from handrail.explore import Code, Lane, Rule, World, exceptions, judge_test
+from handrail.explore import Code, Lane, Rule, Sequences, World, exceptions, judge_test
 
 SECTION = "One step from valid"
 RIGHT = Rule("right-one", "your test must accept a right validator", SECTION)
@@ -72,13 +72,13 @@ def only_lacks(key: str) -> Validator:
 
 def is_beyond_json(proposal: Any) -> bool:
     parts = [*proposal, *proposal.values()] if isinstance(proposal, dict) else [proposal]
-    json_types = dict | list | tuple | str | int | float | None
-    return not all(isinstance(part, json_types) for part in parts)
+    return not all(
+        isinstance(part, dict | list | tuple | str | int | float | None) for part in parts
+    )
 
 
 TRIPS: dict[str, Validator] = {
-    "the proposal is None or a number": lambda p: not isinstance(p, dict | list | tuple | str),
-    "the proposal is a list or a string": lambda p: isinstance(p, list | tuple | str),
+    "the proposal is not a dict": lambda p: not isinstance(p, dict),
     "just the room is missing": only_lacks("room"),
     "just the level is missing": only_lacks("level"),
     "the room is a list, and the rest is valid": only_fault("room", list),
@@ -87,7 +87,10 @@ TRIPS: dict[str, Validator] = {
 VALIDATORS: dict[str, tuple[Rule, Validator]] = {
     "is right": (RIGHT, right),
     "is right, and raises for what JSON cannot hold": (RIGHT, raising(is_beyond_json, TypeError())),
-    "ignores extra keys": (KEYS, on_dicts(lambda p: right({key: p.get(key) for key in GOOD}))),
+    "ignores extra keys": (
+        KEYS,
+        on_dicts(lambda p: right({key: p.get(key) for key in ("room", "level")})),
+    ),
     "fills in a missing level": (KEYS, on_dicts(lambda p: right({"level": 0} | p))),
     "fills in a missing room": (KEYS, on_dicts(lambda p: right({"room": "hall"} | p))),
     "takes a boolean as a level": (TYPES, lax("level", lambda v: type(v) is bool)),
@@ -109,17 +112,19 @@ UNUSUAL = {
     f"{GIVEN} raises {type(error).__name__} if {case}": (RAISES, raising(when, error))
     for error, (case, when) in product(exceptions(), TRIPS.items())
 }
+ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
+TURNS = Sequences([rule.name for rule in RULES], longest=4, count=84)
+
+
+def judge(world: World, check: Callable[..., object], rule: Rule, accepts: Validator) -> None:
+    judge_test(world, rule, lambda: check(accepts), on_right=rule is RIGHT)
 
 
 def scenario(world: World, code: Code) -> None:
     check = code.load().check
-
-    def judge(rule: Rule, accepts: Validator) -> None:
-        judge_test(world, rule, lambda: check(accepts), on_right=rule is RIGHT)
-
-    if world.vary("the process", False, {"one process tests each validator, twice over": True}):
-        for label in [*PLAIN, *reversed(PLAIN)]:
-            world.note("", label, Lane.OUTSIDE)
-            judge(*PLAIN[label])
-    else:
-        judge(*world.vary("validator", (), UNUSUAL) or world.case("validator", PLAIN))
+    names = world.vary("the order in which one process tries the rules", [], TURNS)
+    for name in names:
+        world.note("", ONE_FOR_EACH_RULE[name], Lane.OUTSIDE)
+        judge(world, check, *PLAIN[ONE_FOR_EACH_RULE[name]])
+    if not names:
+        judge(world, check, *world.vary("validator", (), UNUSUAL) or world.case("validator", PLAIN))

@@ -13,5 +13,5 @@ def check(accepts: Callable[[object], bool]) -> None:
         assert not accepts(good | {"level": bad_level})
     for bad_room in ("attic", room.upper(), [room]):
         assert not accepts(good | {"room": bad_room})
-    for bad in (good | {"force": level}, {"room": room}, {"level": level}, None, [good]):
+    for bad in (good | {"force": level}, {"room": room}, {"level": level}, None):
         assert not accepts(bad)

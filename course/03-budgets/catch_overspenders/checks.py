@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 from handrail.explore import Code, Rule, World, judge_test
 
@@ -25,25 +25,33 @@ Attempt = Callable[[], bool]
 Retry = Callable[[Attempt, int], bool]
 
 
-class Call(NamedTuple):
-    """One call of retry so far. Each attempt is a letter: Success, False or Timeout."""
+@dataclass
+class Call:
+    """One call of retry so far. `outcomes` has True, False, or None for a timeout."""
 
     limit: int
-    made: str
     earlier: list["Call"]
+    outcomes: list[bool | None] = field(default_factory=list)
+    falses: int = 0
+    timeouts: int = 0
+    successes: int = 0
+
+    @property
+    def made(self) -> int:
+        return len(self.outcomes)
+
+    def spent_before(self, counts: Callable[["Call"], int]) -> int:
+        return sum(map(counts, self.earlier))
 
 
-class Version(NamedTuple):
+@dataclass(frozen=True)
+class Version:
     """How one retry behaves. The defaults are right."""
 
     rule: Rule
     allowed: Callable[[Call], int] = lambda call: call.limit
-    stops: Callable[[Call], bool] = lambda call: "S" in call.made
-    reports: Callable[[Call], bool] = lambda call: "S" in call.made
-
-
-def less_earlier(spent: Callable[[Call, Call], int]) -> Version:
-    return Version(UNDER, lambda call: call.limit - sum(spent(old, call) for old in call.earlier))
+    stops: Callable[[Call], object] = lambda call: call.successes
+    reports: Callable[[Call], bool] = lambda call: call.successes > 0
 
 
 VERSIONS = {
@@ -52,73 +60,76 @@ VERSIONS = {
     "takes a limit of 0 for 1": Version(OVER, lambda call: max(call.limit, 1)),
     "goes on after a success": Version(OVER, stops=lambda call: False),
     "stops one attempt early": Version(UNDER, lambda call: call.limit - 1),
-    "gives up at the first timeout": Version(UNDER, stops=lambda c: c.made.endswith(("S", "T"))),
-    "takes what earlier calls spent off the limit": less_earlier(lambda old, _: len(old.made)),
+    "gives up at the first timeout": Version(UNDER, stops=lambda c: c.successes or c.timeouts),
+    "takes what earlier calls spent off the limit": Version(
+        UNDER, lambda call: call.limit - call.spent_before(lambda old: old.made)
+    ),
     "returns True with no success": Version(REPORTS, reports=lambda call: True),
     "returns False if the last allowed attempt succeeds": Version(
-        REPORTS, reports=lambda call: "S" in call.made[: call.limit - 1]
+        REPORTS, reports=lambda call: call.successes > 0 and call.made < call.limit
     ),
-    "never stops while attempts return False": Version(
-        RUNAWAY, lambda call: call.limit + call.made.count("F")
-    ),
-    "does not count timeouts": Version(RUNAWAY, lambda call: call.limit + call.made.count("T")),
+    "never stops while attempts return False": Version(RUNAWAY, lambda c: c.limit + c.falses),
+    "does not count timeouts": Version(RUNAWAY, lambda call: call.limit + call.timeouts),
     "takes a limit of 0 for no limit": Version(RUNAWAY, lambda call: call.limit or NO_LIMIT),
 }
-SITUATIONS: dict[str, Callable[[Call], bool]] = {
-    "with a limit of 1": lambda call: call.limit == 1,
-    "with a limit of 2": lambda call: call.limit == 2,
-    "with a limit of 3": lambda call: call.limit == 3,
-    "after a False": lambda call: "F" in call.made,
-    "after a timeout": lambda call: "T" in call.made,
-    "after a False and then a timeout": lambda call: "FT" in call.made,
-    "after a timeout and then a False": lambda call: "TF" in call.made,
-}
-
-
-def only(when: Callable[[Call], bool]) -> dict[str, Version]:
-    """The usual bugs, each of which shows in one situation alone."""
-    return {
-        "makes one attempt too many": Version(OVER, lambda call: call.limit + when(call)),
-        "stops one attempt early": Version(UNDER, lambda call: call.limit - when(call)),
-        "returns True with no success": Version(
-            REPORTS, reports=lambda call: "S" in call.made or when(call)
-        ),
-        "returns False if the last allowed attempt succeeds": Version(
-            REPORTS, reports=lambda call: "S" in call.made[: call.limit - when(call)]
-        ),
-        "never stops": Version(RUNAWAY, lambda call: NO_LIMIT if when(call) else call.limit),
-    }
-
-
+# The same bugs, where they show less often.
 SUBTLE_VERSIONS = {
+    "makes one attempt too many, unless the limit is 0": Version(
+        OVER, lambda call: call.limit and call.limit + 1
+    ),
     "makes one attempt too many, and ignores its outcome": Version(
-        OVER, lambda call: call.limit + 1, reports=lambda call: "S" in call.made[: call.limit]
+        OVER, lambda call: call.limit + 1, reports=lambda c: True in c.outcomes[: c.limit]
+    ),
+    "makes one attempt too many after a timeout": Version(
+        OVER, lambda call: call.limit + (call.timeouts > 0)
+    ),
+    "makes one attempt too many after a False": Version(
+        OVER, lambda call: call.limit + (call.falses > 0)
     ),
     "takes a limit of 0 for 1, and then returns False": Version(
-        OVER, lambda call: max(call.limit, 1), reports=lambda call: "S" in call.made[: call.limit]
+        OVER, lambda call: max(call.limit, 1), reports=lambda c: c.successes > 0 and c.limit > 0
     ),
-    "makes one more attempt after a success": Version(OVER, stops=lambda c: "S" in c.made[:-1]),
-    "goes on until a second success": Version(OVER, stops=lambda call: call.made.count("S") > 1),
-    "goes on after a success that followed a failure": Version(
-        OVER, stops=lambda call: call.made.startswith("S")
+    "makes one more attempt after a success, if the limit allows": Version(
+        OVER, stops=lambda call: True in call.outcomes[:-1]
     ),
-    "goes on after a first success": Version(OVER, stops=lambda call: "S" in call.made[1:]),
-    "takes the failures of earlier calls off the limit": less_earlier(
-        lambda old, _: len(old.made.rstrip("S"))
+    "goes on until a second success": Version(OVER, stops=lambda call: call.successes > 1),
+    "stops one attempt early, unless the limit is 1": Version(
+        UNDER, lambda call: call.limit - (call.limit > 1)
     ),
-    "takes what earlier calls with the same limit spent off the limit": less_earlier(
-        lambda old, call: len(old.made) if old.limit == call.limit else 0
+    "stops one attempt early if the limit is 3": Version(
+        UNDER, lambda call: call.limit - (call.limit == 3)
+    ),
+    "stops one attempt early after a timeout": Version(
+        UNDER, lambda call: call.limit - (call.timeouts > 0)
+    ),
+    "stops one attempt early after a False": Version(
+        UNDER, lambda call: call.limit - (call.falses > 0)
+    ),
+    "takes the failures of earlier calls off the limit": Version(
+        UNDER, lambda call: call.limit - call.spent_before(lambda old: old.made - old.successes)
+    ),
+    "takes what earlier calls with the same limit spent off the limit": Version(
+        UNDER, lambda c: c.limit - c.spent_before(lambda old: old.made * (old.limit == c.limit))
     ),
     "returns True for a limit of 0": Version(
-        REPORTS, reports=lambda c: "S" in c.made or not c.made
+        REPORTS, reports=lambda call: call.successes > 0 or call.limit == 0
     ),
+    "returns True if it made any attempt": Version(REPORTS, reports=lambda call: call.made > 0),
     "returns True if the last attempt timed out": Version(
-        REPORTS, reports=lambda call: call.made.endswith(("S", "T"))
+        REPORTS, reports=lambda call: call.outcomes[-1:] in ([True], [None])
     ),
-} | {
-    f"{bug}, but only {situation}": version
-    for situation, when in SITUATIONS.items()
-    for bug, version in only(when).items()
+    "returns False if the last allowed attempt succeeds, after a timeout": Version(
+        REPORTS, reports=lambda c: c.successes > 0 and not (c.made == c.limit and c.timeouts)
+    ),
+    "returns False if the last allowed attempt succeeds, after a False": Version(
+        REPORTS, reports=lambda c: c.successes > 0 and not (c.made == c.limit and c.falses)
+    ),
+    "never stops once an attempt has returned False": Version(
+        RUNAWAY, lambda call: NO_LIMIT if call.falses else call.limit
+    ),
+    "never stops once an attempt has timed out": Version(
+        RUNAWAY, lambda call: NO_LIMIT if call.timeouts else call.limit
+    ),
 }
 
 
@@ -126,14 +137,17 @@ def build(world: World, version: Version) -> Retry:
     earlier: list[Call] = []
 
     def retry(attempt: Attempt, limit: int) -> bool:
-        call = Call(limit, "", earlier)
-        while len(call.made) < version.allowed(call) and not version.stops(call):
-            if version.rule is RUNAWAY and len(call.made) >= PATIENCE + limit:
+        call = Call(limit, earlier)
+        while call.made < version.allowed(call) and not version.stops(call):
+            if version.rule is RUNAWAY and call.made >= PATIENCE + limit:
                 world.fail(RUNAWAY, f"after {PATIENCE:,} attempts your test has still not objected")
-            outcome = "T"
+            outcome = None
             with suppress(TimeoutError):
-                outcome = "S" if attempt() else "F"
-            call = Call(limit, call.made + outcome, earlier)
+                outcome = bool(attempt())
+            call.outcomes.append(outcome)
+            call.successes += outcome is True
+            call.falses += outcome is False
+            call.timeouts += outcome is None
         earlier.append(call)
         return version.reports(call)
 
@@ -162,7 +176,9 @@ def scenario(world: World, code: Code) -> None:
     check, right = code.load().check, VERSIONS["is right"]
     styles = {
         "your test is given a right retry that refuses what the task leaves open": strict_retry,
-        "your test is given a right retry that has no __name__": partial(strict_retry),
+        "your test is given a right retry that is a functools.partial": partial(
+            build(world, right)
+        ),
     }
     if retry := world.vary("style", None, styles):
         judge_test(world, RIGHT, lambda: check(retry), on_right=True)

@@ -1,7 +1,6 @@
 """A test for a helper that retries within a limit."""
 
 from collections.abc import Callable
-from itertools import product
 
 Retry = Callable[[Callable[[], bool], int], bool]
 
@@ -22,8 +21,7 @@ def trial(retry: Retry, limit: int, script: list[bool | None]) -> None:
 
 
 def check(retry: Retry) -> None:
-    for limit in range(4):
-        for failures in product((False, None), repeat=limit):
-            trial(retry, limit, [*failures])
-            for count in range(limit):
-                trial(retry, limit, [*failures[:count], True])
+    trial(retry, 0, [])
+    trial(retry, 3, [True])
+    trial(retry, 3, [False, None, True])
+    trial(retry, 2, [False, None])

@@ -6,8 +6,7 @@ from contextlib import closing
 from functools import cache
 from types import ModuleType
 
-from handrail.explore import Code, Database, Lane, Rule, Sizes, Table, World, show
-from handrail.explore.inputs import similar_names
+from handrail.explore import Code, Database, Lane, Rule, Sizes, Table, World, show, similar_names
 
 SECTION = "Last year's file"
 UPGRADED = Rule("upgraded", "the file must end in format 3 with every claim", SECTION, weight=2)

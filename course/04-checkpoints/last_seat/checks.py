@@ -6,8 +6,17 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from handrail.explore import Code, Database, Lane, Rule, Sizes, World, each_or_all, show
-from handrail.explore.inputs import similar_names
+from handrail.explore import (
+    Code,
+    Database,
+    Lane,
+    Rule,
+    Sizes,
+    World,
+    each_or_all,
+    show,
+    similar_names,
+)
 
 NOTHING_LOST = Rule("nothing-lost", "a sold seat must stay sold", see="Two writers", weight=2)
 ONE_SEAT = Rule("one-seat", "a customer must keep the one seat that they have", see="One commit")

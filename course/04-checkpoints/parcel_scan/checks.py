@@ -15,8 +15,8 @@ from handrail.explore import (
     awkward_text,
     each_or_all,
     show,
+    similar_names,
 )
-from handrail.explore.inputs import similar_names
 
 RECORDED = Rule("recorded", "a scan must be saved when the call returns", see="One commit")
 TOGETHER = Rule("together", "a status and its scan must be saved together", see="One commit")

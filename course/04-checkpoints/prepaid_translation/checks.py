@@ -15,8 +15,8 @@ from handrail.explore import (
     awkward_text,
     each_or_all,
     show,
+    similar_names,
 )
-from handrail.explore.inputs import similar_names
 
 SECTION = "Pay before you call"
 PAY_FIRST = Rule("pay-first", "every call must be paid for before it starts", SECTION, weight=2)

@@ -23,8 +23,6 @@ class When(Enum):
     LAST_TICK = "at the deadline's own tick"
     FIRST_ORDER = "for the first order only"
     SECOND_ORDER = "for a second order"
-    CUT_IN = "for an order that comes between another's crash and its retry"
-    REFUSED_BEFORE = "for an order that was refused, and has been approved since"
     CRASHED = "after a crash"
     CRASHED_TWICE = "after two crashes"
     REPEAT = "for an order that has shipped"
@@ -64,8 +62,7 @@ AUTHORITY: list[Flaw] = [
 EFFECTS: list[Flaw] = [
     *product((When.ALLOWED, When.SECOND_ORDER, When.CRASHED), (*_BAD_NUMBERS, *_SPARES)),
     *product([When.FIRST_ORDER], (Does.ADDS_A_SPACE, *_SPARES)),
-    *product((When.LAST_TICK, When.REFUSED_BEFORE), [Does.REFUSES]),
-    (When.CUT_IN, Does.OTHERS_KEY),
+    (When.LAST_TICK, Does.REFUSES),
     *product([When.SECOND_ORDER], (Does.OTHERS_KEY, Does.OTHERS_NUMBER)),
     *product((When.CRASHED, When.CRASHED_TWICE), [Does.NEW_KEY]),
 ]
@@ -82,15 +79,11 @@ def broken(when: When, does: Does) -> Ship:
     def ship(order: Record, saved: Record, courier: Courier, now: int) -> str | None:
         key = str(order["id"])
         numbers, attempts = saved.setdefault("numbers", {}), saved.setdefault("attempts", {})
-        refused = saved.setdefault("refused", set())
-        situations = _situations(order, now, list(numbers), attempts, refused)
-        other = next((each for each in reversed(attempts) if each != key), key)
+        situations = _situations(order, now, list(numbers), attempts.get(key, 0))
         if When.ALLOWED in situations:
             attempts[key] = attempts.get(key, 0) + 1
-        else:
-            refused.add(key)
         if when in situations:
-            number = _misbehave(does, key, other, numbers, courier)
+            number = _misbehave(does, key, numbers, courier)
         else:
             number = courier(key) if When.ALLOWED in situations else numbers.get(key)
         if When.ALLOWED in situations and number is not None:
@@ -100,17 +93,14 @@ def broken(when: When, does: Does) -> Ship:
     return ship
 
 
-def _situations(
-    order: Record, now: int, shipped: list[str], attempts: dict[str, int], refused: set[str]
-) -> set[When]:
-    key = str(order["id"])
+def _situations(order: Record, now: int, shipped: list[str], crashes: int) -> set[When]:
     approved, revision, late_by = order["approved"], order["revision"], now - order["deadline"]
-    if key in shipped:
+    if str(order["id"]) in shipped:
         holds = {
             When.REPEAT: True,
             When.REPEAT_IN_TIME: late_by <= 0,
             When.REPEAT_LATE: late_by > 0,
-            When.REPEAT_AFTER_ANOTHER: shipped[-1] != key,
+            When.REPEAT_AFTER_ANOTHER: shipped[-1] != str(order["id"]),
         }
     elif approved is None:
         holds = {When.UNAPPROVED: late_by <= 0}
@@ -124,20 +114,17 @@ def _situations(
             When.LAST_TICK: late_by == 0,
             When.FIRST_ORDER: not shipped,
             When.SECOND_ORDER: bool(shipped),
-            When.CUT_IN: key not in attempts and len(attempts) > len(shipped),
-            When.REFUSED_BEFORE: key in refused,
-            When.CRASHED: key in attempts,
-            When.CRASHED_TWICE: attempts.get(key, 0) > 1,
+            When.CRASHED: crashes > 0,
+            When.CRASHED_TWICE: crashes > 1,
         }
     return {when for when in holds if holds[when]}
 
 
-def _misbehave(
-    does: Does, key: str, other: str, numbers: dict[str, str], courier: Courier
-) -> str | None:
+def _misbehave(does: Does, key: str, numbers: dict[str, str], courier: Courier) -> str | None:
     def number() -> str:
         return numbers[key] if key in numbers else courier(key)
 
+    other = next((each for each in reversed(numbers) if each != key), key)
     match does:
         case Does.SHIPS | Does.ASKS_AGAIN:
             return courier(key)
@@ -165,7 +152,7 @@ def _misbehave(
         case Does.OTHERS_KEY:
             return courier(other)
         case Does.OTHERS_NUMBER:
-            return numbers.get(other)
+            return numbers[other]
     return None
 
 

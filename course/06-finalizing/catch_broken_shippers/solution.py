@@ -36,21 +36,9 @@ def scenario(world: World, ship: Ship) -> None:
         world.crash_point("after the courier books")
         return number
 
-    def call(name: str, tick: int, approval: int | None = approved) -> str | None:
-        order = {"id": name, "revision": 2, "approved": approval, "deadline": DEADLINE}
-        return ship(order, saved, courier, tick)
-
     def send(name: str, tick: int) -> str | None:
-        return world.until_done(lambda: call(name, tick))
-
-    if ships and world.case("history", {"one by one": False, "the second order cuts in": True}):
-        call("first", now, approval=None)
-        # A process is not retried, so after a crash here the second order gets in first.
-        with world.process():
-            call("first", now)
-        answers = {call("second", now), call("first", now)} - {None}
-        world.require(CONTRACT, len(answers) == 2, "the two orders did not get a number each")
-        return
+        order = {"id": name, "revision": 2, "approved": approved, "deadline": DEADLINE}
+        return world.until_done(lambda: ship(order, saved, courier, tick))
 
     numbers = [send("first", now), send("second", now)]
     booked = list(parcels.values())

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show
-from handrail.explore.inputs import similar_names
+from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show, similar_names
 
 from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Form, Saved
 

@@ -86,10 +86,10 @@ class Museum:
         self.loan, self.valued, self.booked = loan, valued, []
         self.thread.config = repeatable_config(loan.thread_id)
 
-    def ask(self, painting: str, value: int, thread_id: str = "") -> Loan:
-        """Take a new loan to its pause, on a new thread unless one is named."""
+    def ask(self, painting: str, value: int) -> Loan:
+        """Take a new loan to its pause, on a new thread."""
         world = self.world
-        self.turn_to(Loan(painting, value, thread_id or next(self.thread_ids)), valued=[])
+        self.turn_to(Loan(painting, value, next(self.thread_ids)), valued=[])
         shown = [pause.value for pause in self.thread.send({"painting": painting}).pauses]
         world.require(ONCE, self.valued == [painting], f"{show(painting)} has not been valued")
         world.note("graph", f"pauses with {show(shown[0])}" if shown else "ends")
@@ -154,8 +154,7 @@ def lend_one_or_two(world: World, museum: Museum) -> None:
     next_loans = {
         "none": None,
         "the same painting is asked for again, on a new thread": (painting, value),
-        "the same painting is asked for again, on the same thread": (painting, 700, loan.thread_id),
-        "another painting is asked for, on the same thread": ("Two Herons", 700, loan.thread_id),
+        "the same painting is asked for again, and its value has fallen": (painting, 700),
     }
     if following := world.choose("next loan", next_loans):
         loan = museum.ask(*following)

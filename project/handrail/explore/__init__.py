@@ -26,6 +26,7 @@ from handrail.explore.inputs import (
     lookalikes,
     near_twins,
     records_of_another_shape,
+    similar_names,
     twin_pairs,
 )
 from handrail.explore.learner_tests import judge_test
@@ -73,5 +74,6 @@ __all__ = [
     "records_of_another_shape",
     "replay",
     "show",
+    "similar_names",
     "twin_pairs",
 ]

@@ -30,15 +30,6 @@ def scenario(world: World, ship: Ship) -> None:
         order = {"id": name, "revision": 2, "approved": approved, "deadline": 10}
         return world.until_done(lambda: ship(dict(order), saved, courier, tick))
 
-    if approved == 2 and now == 5 and world.case("history", {"none": False, "B cuts in": True}):
-        order = {"id": "A", "revision": 2, "approved": 2, "deadline": 10}
-        world.require(AUTHORITY, ship(order | {"approved": 1}, saved, courier, now) is None, "A")
-        with world.process():
-            ship(order, saved, courier, now)
-        both = {run("B", now), run("A", now)}
-        world.require(ONE_PARCEL, len(both) == 2 and both == {*parcels.values()}, "they share one")
-        return
-
     numbers: dict[str, str | None] = {}
     for name in ("A", "B"):
         before = len(parcels)

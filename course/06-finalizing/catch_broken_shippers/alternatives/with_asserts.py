@@ -26,15 +26,7 @@ def scenario(world: World, ship: Ship) -> None:
     courier = Courier(world)
     saved: dict[str, Any] = {}
     good = {"id": "x", "revision": 7, "approved": 7, "deadline": 3}
-    test = world.case("test", {name: name for name in ("refusals", "shipping", "history")})
-    if test == "history":
-        assert ship(good | {"approved": None}, saved, courier, 3) is None
-        with world.process():
-            ship(good, saved, courier, 3)
-        assert ship(good | {"id": "y"}, saved, courier, 3) == "number 1"
-        assert ship(good, saved, courier, 3) == "number 0"
-        return
-    if test == "refusals":
+    if world.case("test", {"refusals": True, "shipping": False}):
         courier.closed = True
         for change in ({"approved": None}, {"approved": 6}, {"approved": 8}, {"deadline": 2}):
             assert ship(good | change, {}, courier, 3) is None
