@@ -156,7 +156,8 @@ class _Habits:
     def _tidy(self, node: ast.AST) -> Iterator[Change]:
         for how in ("strip", "lower"):
             if isinstance(node, ast.FunctionDef) and node in self._entry_points:
-                for name in [arg.arg for arg in node.args.args if self._is_text(arg)]:
+                used = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+                for name in sorted(used & {a.arg for a in node.args.args if self._is_text(a)}):
                     tidied = _statement(f"{name} = _tidy({name}, {how!r})")
                     yield (
                         f"{how} {name} in {node.name}",
@@ -181,7 +182,7 @@ class _Habits:
                 if self._seen(table) == {"dict"} and not table.id.isupper():
                     form = "bool({}.get({}))" if isinstance(test, ast.In) else "not {}.get({})"
                     yield _rewrite(node, form, table, key)
-            case ast.Call(func, [key, default]) if _is_get(node):
+            case ast.Call(func, [key, default]) if _is_get(node) and not _is_fixed(func):
                 if self._seen(node) & _SCALARS and not _is_empty_literal(default):
                     yield _rewrite(node, "{}({}) or {}", func, key, default)
 
@@ -268,7 +269,7 @@ def _other_exceptions(caught: ast.expr) -> Iterator[ast.expr]:
 
 
 def _is_fixed(iterable: ast.expr) -> bool:
-    """Whether a loop runs over a literal, a constant or a record's fields, which stay few."""
+    """Whether this is a literal, a constant or a record's fields, which no input changes."""
     if isinstance(iterable, ast.Subscript):
         return _is_fixed(iterable.value)
     names = [node.id for node in ast.walk(iterable) if isinstance(node, ast.Name)]
