@@ -25,7 +25,7 @@ def judge_with(flaw: Flaw | None) -> Callable[[Run, Run, Run, str], str]:
         return expect == answer if flaw is Flaw.EQUALS else expect in answer
 
     def has_gap(stage: str, *runs: Run) -> bool:
-        seen = [bool(run.get(stage)) if flaw is Flaw.EMPTY else stage in run for run in runs]
+        seen = [stage in run for run in runs]
         if flaw is Flaw.TREATMENT_GAP and stage != "answer":
             return not all(seen[:2])
         if flaw is Flaw.SHARED_GAP and seen == [False, False, True]:
@@ -33,6 +33,11 @@ def judge_with(flaw: Flaw | None) -> Callable[[Run, Run, Run, str], str]:
         return not all(seen)
 
     def judge(recorded: Run, baseline: Run, treatment: Run, expect: str) -> str:
+        if flaw is Flaw.EMPTY:
+            recorded, baseline, treatment = (
+                {stage: text for stage, text in run.items() if text}
+                for run in (recorded, baseline, treatment)
+            )
         gap = any(has_gap(stage, recorded, baseline, treatment) for stage in STAGES)
         compared = ("answer",) if flaw is Flaw.ANSWER_ONLY else STAGES
         mismatch = any(

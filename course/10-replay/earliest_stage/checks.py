@@ -1,5 +1,6 @@
 """Pairs of runs that differ, agree or were not observed at each stage."""
 
+import math
 from copy import deepcopy
 from itertools import product
 
@@ -59,6 +60,7 @@ OBSERVATIONS = [
     (0.3, 0.1 + 0.2),
     (2**53, 2**53 + 1),
     (float("nan"), float("nan")),
+    (math.nan, math.nan),  # one object, which a dict, list or tuple takes for equal to itself
 ]
 NAMES = [*colliding_names("match")[::4], ("Match", "match"), ("match", ""), ("match", "_match")]
 
@@ -86,15 +88,16 @@ def scenario(world: World, code: Code) -> None:
     baseline = {stage: one for stage, (one, _) in reversed(seen.items()) if one is not GAP}
     treatment = {stage: other for stage, (_, other) in sorted(seen.items()) if other is not GAP}
     earliest = code.load().earliest
-    for runs in (
-        (baseline, treatment),
-        ({"ms": 9, "log": ""} | treatment, {"ms": 8} | baseline),
-    ):
+    pairs = [(baseline, treatment), ({"ms": 9, "log": ""} | treatment, {"ms": 8} | baseline)]
+    if baseline == treatment:
+        pairs.append((baseline | {"ms": 8},) * 2)
+    for runs in pairs:
         for name, value in zip(("stages", "baseline", "treatment"), (stages, *runs), strict=True):
             world.note(name, show(value), Lane.OUTSIDE)
         rule, stage = expected(stages, *runs)
+        copies = deepcopy(runs) if runs[0] is runs[1] else map(deepcopy, runs)
         with world.blame(rule):
-            got = earliest(list(stages), *map(deepcopy, runs))
+            got = earliest(list(stages), *copies)
         due = (rule.name, stage)
         wrong = f"you return {show(got)}, and it should be {show(due)}"
         world.require(rule, got in (due, list(due)), wrong)
