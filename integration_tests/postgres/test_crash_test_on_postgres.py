@@ -4,11 +4,6 @@ The server listens only on a socket file in a temporary folder. Without Postgres
 """
 
 import asyncio
-import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 from crash_graphs import GUARDED_PAY, YES_OR_NO, chain, check, pay, pay_without_key, review
@@ -16,42 +11,16 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from psycopg_pool import ConnectionPool
 
+from handrail.labs.postgres import throwaway_postgres
 from handrail.testing import Answer, Input, call_carefully
 
 
 @pytest.fixture(name="address", scope="module")
 def address_fixture():
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
-    )
-    assert found, "These tests need Postgres. On Debian, run: apt-get install postgresql"
-    # Postgres refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [Path(found).resolve().with_name(program), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run(
-            "initdb",
-            "--no-sync",
-            "--auth=trust",
-            "--username=test",
-            "--encoding=UTF8",
-            "--no-locale",
-        )
-        options = f"-c listen_addresses='' -c fsync=off -k {folder} -p 5432"
-        run("pg_ctl", "start", "--wait", "-l", f"{folder}/log", "-o", options)
-        try:
-            address = f"host={folder} port=5432 user=test dbname=postgres"
-            with PostgresSaver.from_conn_string(address) as saver:
-                saver.setup()
-            yield address
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+    with throwaway_postgres() as server:
+        with PostgresSaver.from_conn_string(server.url) as saver:
+            saver.setup()
+        yield server.url
 
 
 async def pay_later(state):
