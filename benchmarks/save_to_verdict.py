@@ -69,8 +69,8 @@ def measure(settings: Settings, scratch: Path) -> Iterator[Figure]:
             watch.communicate("q")
     first = {name: [wait.first for wait in each if wait.first] for name, each in waits.items()}
     full = {name: [wait.full for wait in each] for name, each in waits.items()}
-    yield from _figures("one-fault verdict", first, median(imports), 1)
-    yield from _figures("full verdict", full, median(imports), 4)
+    yield from _figures("one-fault verdict", first, median(imports))
+    yield from _figures("full verdict", full, median(imports))
 
 
 def _save(screen: Iterator[str], workspace: Path, exercise: Exercise, attempt: int) -> Wait:
@@ -91,9 +91,7 @@ def _save(screen: Iterator[str], workspace: Path, exercise: Exercise, attempt: i
     raise WrongResult("`handrail watch` ended before its verdict")
 
 
-def _figures(
-    what: str, times: dict[str, list[float]], theirs: float, target: int
-) -> Iterator[Figure]:
+def _figures(what: str, times: dict[str, list[float]], theirs: float) -> Iterator[Figure]:
     ranked = sorted(((median(each), name) for name, each in times.items() if each), reverse=True)
     note(f"  slowest {what}: " + ", ".join(f"{name} {duration(t)}" for t, name in ranked[:5]))
     middle, (slowest, name) = median(seconds for seconds, _ in ranked), ranked[0]
@@ -103,4 +101,4 @@ def _figures(
         (f"the slowest ({name})", slowest),
     ):
         work = f"`watch`, {what}, {which}"
-        yield Figure(work, duration(ours), peer, ours / theirs, Bound.AT_MOST, target)
+        yield Figure(work, duration(ours), peer, ours / theirs, Bound.AT_MOST, 1)

@@ -1,8 +1,10 @@
 """What handrail.testing takes from LangGraph's internals. A failure here names the file to mend."""
 
 import asyncio
+import inspect
 import threading
 import unittest
+from typing import TypedDict
 from unittest import mock
 
 import offline  # noqa: F401
@@ -11,7 +13,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.testing import running_inline
+from handrail.testing import running_inline, shortcuts
 from handrail.testing.crash.tasks import answers_so_far, questions_in, watching_tasks
 from handrail.testing.saver import NO_TASK
 
@@ -50,6 +52,38 @@ class InlineTest(unittest.TestCase):
         thread.start()
         thread.join(60)
         self.assertEqual(events, ["hello", "hello"])
+
+
+class ShortcutsTest(unittest.TestCase):
+    """testing/shortcuts.py"""
+
+    def test_a_second_node_and_a_second_graph_find_their_answers_in_the_caches(self):
+        def node(state: Order):
+            return review(state)
+
+        with running_inline():
+            two_nodes(node)
+            self.assertGreater(shortcuts._class_hints.cache_info().hits, 0)
+            for cache in (shortcuts._method_signature, shortcuts._instructions):
+                before = cache.cache_info()
+                two_nodes(node)
+                self.assertGreater(cache.cache_info().hits, before.hits)
+                self.assertEqual(cache.cache_info().misses, before.misses)
+
+    def test_a_cached_signature_is_the_real_one(self):
+        method = InMemorySaver().put_writes
+        self.assertEqual(shortcuts._signature(method), inspect.signature(method))
+
+    def test_a_class_that_changes_between_two_blocks_is_read_again(self):
+        class State(TypedDict):
+            first: int
+
+        with running_inline():
+            self.assertEqual(list(StateGraph(State).channels), ["first"])
+        State.__annotations__["second"] = int
+        expected = list(StateGraph(State).channels)
+        with running_inline():
+            self.assertEqual(list(StateGraph(State).channels), expected)
 
 
 class TasksTest(unittest.TestCase):

@@ -30,6 +30,7 @@ MOST_SHRINKING_RUNS = 150
 Scenario = Callable[[World], object]
 RunSchedule = Callable[[Schedule], World]
 RunEach = Callable[[RunSchedule, Sequence[Schedule]], Iterator[World]]
+LookAhead = Callable[[Sequence[Schedule]], object]
 
 
 def explore(
@@ -43,6 +44,7 @@ def explore(
     run_each: RunEach = map,
     so_far: Callable[[Report], object] = lambda report: None,
     merge: bool = True,
+    look_ahead: LookAhead | None = None,
 ) -> Report:
     """Try every schedule with at most `faults` faults.
 
@@ -50,7 +52,8 @@ def explore(
     asks for all that can break. `source` names the file under test: an exception that never
     passed through it is then the scenario's own bug, and is raised instead of reported.
 
-    `run_each` runs a round of schedules and yields their worlds in order. `so_far` is told of
+    `run_each` runs a round of schedules and yields their worlds in order. Before each round,
+    `look_ahead` is told of the schedules that already wait for later ones. `so_far` is told of
     each number of faults that has passed, when the search goes on to the next.
     `merge=False` ignores `world.merge_crashes`. Raises BadScenario if nothing could be judged.
     """
@@ -59,7 +62,7 @@ def explore(
     deadline = None if seconds is None else clock() + seconds
     search = _Search(scenario, faults, source, run_each, merge)
     try:
-        for _ in search.runs(every_rule, so_far):
+        for _ in search.runs(every_rule, so_far, look_ahead):
             if deadline is not None and clock() > deadline:
                 return search.report(Outcome.OUT_OF_TIME)
         return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED)
@@ -126,7 +129,9 @@ class _Search:
         # For each state that a crash left: the fewest faults, then steps, that led to it.
         self.crash_states: dict[str, tuple[int, int]] = {}
 
-    def runs(self, every_rule: bool, so_far: Callable[[Report], object]) -> Iterator[None]:
+    def runs(
+        self, every_rule: bool, so_far: Callable[[Report], object], look_ahead: LookAhead | None
+    ) -> Iterator[None]:
         """Run the schedules, and hand control back before each."""
         while self.waiting and (every_rule or not self.shortest):
             level = min(self.waiting)
@@ -134,6 +139,9 @@ class _Search:
                 so_far(replace(self.report(Outcome.PASSED), faults=level.faults - 1))
             # A case adds schedules of the same level: the next round.
             while this_round := self.waiting.pop(level, None):
+                if look_ahead is not None:
+                    later = (self.waiting[each] for each in sorted(self.waiting))
+                    look_ahead([schedule for each in later for schedule, _ in each])
                 worlds = self.run_each(self._run, [schedule for schedule, _ in this_round])
                 for _, expected in this_round:
                     yield

@@ -4,6 +4,7 @@ No learner's code runs here, so nothing that one task does is seen by the next.
 """
 
 import gc
+import importlib
 import os
 import select
 import signal
@@ -15,6 +16,17 @@ from contextlib import suppress
 from handrail.runner.child.main import Channel, import_langgraph, run_task
 from handrail.runner.tasks import Task, decode_task
 from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_verdict
+
+# What graph checks import, and what LangChain imports on first use. A child would do so each time.
+_USED_BY_GRAPH_CHECKS = (
+    "handrail.conformance",
+    "handrail.testing.caller",
+    "handrail.testing.scripted_model",
+    "langchain_core.tracers.context",
+    "langchain_core.tracers.stdout",
+)
+# A run of a graph keeps thousands of objects until it ends. Collecting sooner frees none of them.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 def main(arguments: list[str]) -> int:
@@ -32,6 +44,12 @@ def preload(arguments: list[str]) -> Verdict | None:
     # Collecting during the imports finds nothing, and later would copy their pages in each child.
     gc.disable()
     blocked = import_langgraph() if arguments == ["graph"] else None
+    if arguments == ["graph"] and not blocked:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        for name in _USED_BY_GRAPH_CHECKS:
+            # If this fails, a check that needs the module fails in the same way, and says so.
+            with suppress(Exception):
+                importlib.import_module(name)
     gc.freeze()
     gc.enable()
     return blocked

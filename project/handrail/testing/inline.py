@@ -6,7 +6,6 @@ framework_tests/test_langgraph_internals.py pins.
 """
 
 import asyncio
-import dis
 import inspect
 import selectors
 import threading
@@ -15,15 +14,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import lru_cache
-from types import ModuleType
 from typing import Any, TypeVar
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
-from langgraph._internal import _runnable
-from langgraph.pregel import _utils
 
 from handrail.testing.patching import patched
+from handrail.testing.shortcuts import SHORTCUTS, forget_type_hints
 
 T = TypeVar("T")
 
@@ -56,6 +52,7 @@ def running_inline() -> Iterator[None]:
             _Patches.users -= 1
             if not _Patches.users:
                 _Patches.stack.close()
+                forget_type_hints()
 
 
 def _submit(pool: Any, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
@@ -78,41 +75,10 @@ def _set_default_loop(loop: Any) -> None:
         asyncio.events.set_event_loop(loop)
 
 
-class _ModuleWith:
-    """A module with some of its functions replaced, for one importer."""
-
-    def __init__(self, module: ModuleType, **replacements: object) -> None:
-        vars(self).update(vars(module), **replacements)
-
-
-@lru_cache(maxsize=256)
-def _method_signature(function: Callable[..., Any]) -> inspect.Signature:
-    whole = inspect.signature(function)
-    return whole.replace(parameters=list(whole.parameters.values())[1:])
-
-
-def _signature(function: Any, **options: Any) -> inspect.Signature:
-    own = inspect.ismethod(function) and function.__module__.startswith("langgraph.")
-    if own and not options:
-        return _method_signature(function.__func__)
-    return inspect.signature(function, **options)
-
-
-_instructions = lru_cache(maxsize=1024)(lambda code: tuple(dis.get_instructions(code)))
-
-# A graph is compiled again after every crash. Much of that time goes into reading bytecode and
-# the signatures of LangGraph's own methods, neither of which can have changed.
 _PATCHES = [
     (ContextThreadPoolExecutor, "submit", _submit),
     (asyncio, "set_event_loop", _set_default_loop),
-    *(
-        (importer, module.__name__, _ModuleWith(module, **replacements))
-        for importer, module, replacements in (
-            (_utils, dis, {"get_instructions": _instructions}),
-            (_runnable, inspect, {"signature": _signature}),
-        )
-        if hasattr(importer, module.__name__)
-    ),
+    *SHORTCUTS,
 ]
 
 

@@ -107,7 +107,8 @@ class ScriptedModel(BaseChatModel):
 
     script: Any
     on_request: Callable[[Request], object] | None = None
-    requests: list[Request] = Field(default_factory=list)
+    # LangChain takes the repr of each new model, and this field would be most of that work.
+    requests: list[Request] = Field(default_factory=list, repr=False)
 
     @property
     def _llm_type(self) -> str:

@@ -3,7 +3,7 @@
 import importlib
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -58,20 +58,22 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
     slack = check.limits.total_wall / check.limits.total
     parallel = ParallelRuns(check.forks, confinement)
     started = (time.process_time(), time.monotonic())
-    report = explore(
-        scenario,
-        faults,
-        seconds=check.limits.total,
-        every_rule=check.every_rule,
-        source=check.filename,
-        clock=lambda: max(
-            time.process_time() + parallel.seconds - started[0],
-            (time.monotonic() - started[1]) / slack,
-        ),
-        run_each=parallel.run_each if check.forks else map,
-        so_far=so_far,
-        merge=check.merge,
-    )
+    with closing(parallel):
+        report = explore(
+            scenario,
+            faults,
+            seconds=check.limits.total,
+            every_rule=check.every_rule,
+            source=check.filename,
+            clock=lambda: max(
+                time.process_time() + parallel.seconds - started[0],
+                (time.monotonic() - started[1]) / slack,
+            ),
+            run_each=parallel.run_each if check.forks else map,
+            so_far=so_far,
+            merge=check.merge,
+            look_ahead=parallel.look_ahead if check.forks else None,
+        )
     # Under a lower bound than the exercise's own, some rules have no chance to be judged.
     unjudged = [f"`{rule.name}`" for rule in rules if rule.name not in report.exercised]
     if report.passed and unjudged and faults >= checks.FAULTS:

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import closing
 from enum import Enum, auto
 from functools import lru_cache
@@ -141,6 +141,12 @@ class WatchSession:
             self._show_note(
                 inert(f"Cannot read {error.filename}: {error.strerror}. Save it again.")
             )
+
+    def wait_for_check(self, seconds: float) -> bool:
+        """Wait up to `seconds` for the running check to end. Returns False if none is running."""
+        if self._running is not None:
+            wait([self._running[2]], seconds)
+        return self._running is not None
 
     def poll_check(self) -> bool:
         """Take the running check's first look or its verdict. Returns whether one had come."""
@@ -343,7 +349,8 @@ def _loop(session: WatchSession, keyboard: Keyboard, screen: Screen, saves: Save
     drawn_size = screen.size
     screen.draw(session.frame())
     while True:
-        for key in keyboard.read_keys(POLL_SECONDS):
+        is_checking = session.wait_for_check(POLL_SECONDS)
+        for key in keyboard.read_keys(0 if is_checking else POLL_SECONDS):
             if key == "q":
                 return
             session.on_key(key)
