@@ -204,16 +204,16 @@ def lesson_problems(module: Module, runner: Runner, redraw: bool = False) -> Ite
         if not part.is_whole_lesson and not markdown.title(read_text(part.file)):
             yield f"{part.file.name} has no title. Begin it with a line such as: # The title"
         yield from _link_problems(part)
-        yield from _code_problems(part.file, module.needs, runner)
+        yield from _code_problems(part.file, module, runner)
 
 
 def reference_problems(reference: Reference, runner: Runner) -> Iterator[str]:
     """Check a reference page's links, and that its code prints what the page shows."""
     yield from _link_problems(reference)
-    yield from _code_problems(reference.file, Needs.CORE, runner)
+    yield from _code_problems(reference.file, None, runner)
 
 
-def _code_problems(page: Path, needs: Needs, runner: Runner) -> Iterator[str]:
+def _code_problems(page: Path, module: Module | None, runner: Runner) -> Iterator[str]:
     fences = markdown.fences(read_text(page))
     examples = []
     for before, fence in pairwise([None, *fences]):
@@ -229,7 +229,7 @@ def _code_problems(page: Path, needs: Needs, runner: Runner) -> Iterator[str]:
             )
     # Blank lines in front make an error's line number the lesson's own.
     blocks = tuple("\n" * (code.line - 1) + code.body for code, _ in examples)
-    verdict = _run(runner, Script(blocks, page.name, needs_graph=needs is Needs.GRAPH))
+    verdict = _run(runner, _script(module, blocks, page.name))
     for (code, shown), printed in zip(examples, verdict.output, strict=False):
         if _trimmed(shown) != _trimmed(printed):
             yield f"{page.name}:{code.line}: the output block after this code must be:\n{printed}"
@@ -355,8 +355,10 @@ def _course_of(page: Page) -> Course:
     return course_with(page.module.folder.parent)
 
 
-def _script(module: Module, blocks: tuple[str, ...], filename: str) -> Script:
-    return Script(blocks, filename, needs_graph=module.needs is Needs.GRAPH)
+def _script(module: Module | None, blocks: tuple[str, ...], filename: str) -> Script:
+    if module is None or module.needs is Needs.CORE:
+        return Script(blocks, filename)
+    return Script(blocks, filename, needs_graph=True, needs_langchain=module.uses_langchain)
 
 
 def _run(runner: Runner, task: Task) -> Verdict:

@@ -100,6 +100,10 @@ class Exercise:
         return self.settings.needs()
 
     @property
+    def needs_langchain(self) -> bool:
+        return self.needs is Needs.GRAPH and self.module.uses_langchain
+
+    @property
     def hints(self) -> list[str]:
         return [str(hint).strip() for hint in self.settings.get("hints", list)]
 
@@ -116,7 +120,8 @@ class Exercise:
         """The runner's task that checks `source` against this exercise's rules."""
         graph = self.needs is Needs.GRAPH
         limits = GRAPH_LIMITS if graph else CORE_LIMITS
-        return Check(str(self.folder / "checks.py"), source, self.path, limits, graph)
+        checks = str(self.folder / "checks.py")
+        return Check(checks, source, self.path, limits, graph, needs_langchain=self.needs_langchain)
 
 
 @dataclass(frozen=True)
@@ -266,6 +271,11 @@ class Module:
     def needs(self) -> Needs:
         """What the lesson's own code needs."""
         return self.settings.needs()
+
+    @property
+    def uses_langchain(self) -> bool:
+        """Whether its code that needs LangGraph needs the package `langchain` too."""
+        return self.settings.get("langchain", bool, False)
 
     @cached_property
     def by_name(self) -> dict[str, Exercise]:

@@ -23,6 +23,7 @@ _SQLITE = "import sqlite3; sqlite3.connect('probe.db').close(); print(sqlite3.sq
 _LANGGRAPH = (
     "import importlib.metadata as m, sys; print(m.version('langgraph'), 'in', sys.executable)"
 )
+_LANGCHAIN = "import langchain; print(langchain.__version__)"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ def diagnose(runner: Runner) -> Iterator[Diagnosis]:
     yield Diagnosis("Python", Status.PASSED, f"{platform.python_version()} in {sys.executable}")
     yield _probe(runner, "checks", Script((_SQLITE,), "probe"), "run, with SQLite")
     graph = Script((_LANGGRAPH,), "probe", needs_graph=True)
-    yield _probe(runner, "LangGraph", graph, "version")
+    yield (langgraph := _probe(runner, "LangGraph", graph, "version"))
+    if langgraph.status is Status.PASSED:
+        agent = Script((_LANGCHAIN,), "probe", needs_graph=True, needs_langchain=True)
+        yield _probe(runner, "langchain", agent, "for the prebuilt agent, version")
     for module, (package, use) in _LIBRARIES.items():
         if importlib.util.find_spec(module):
             yield Diagnosis(package, Status.PASSED, f"installed, for {use}")

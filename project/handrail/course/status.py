@@ -1,5 +1,6 @@
 """The status of a workspace's exercises and sheets: as recorded, or by checking them now."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from handrail.course.catalogue import Exercise, Needs, Work, missing_message
@@ -7,7 +8,7 @@ from handrail.course.practice import Practice, grade
 from handrail.course.tracks import Track
 from handrail.course.workspace import Progress, Workspace, blank, fingerprint
 from handrail.runner.command import Runner
-from handrail.runner.interpreter import Blocked, require_langgraph
+from handrail.runner.interpreter import Blocked, NoLangChain, require_langchain, require_langgraph
 from handrail.runner.verdict import Status, Verdict
 
 # A pending sheet leaves its learner nothing more to do.
@@ -52,6 +53,26 @@ def all_statuses(workspace: Workspace) -> Statuses:
     """The known status of everything, in the course's order."""
     progress = workspace.progress
     return {work: known_status(workspace, progress, work) for work in workspace.course.work}
+
+
+def blocked_by_langchain(statuses: Statuses) -> tuple[Statuses, str]:
+    """The exercises to do for which only `langchain` is lacking, and how to install it."""
+    waiting = [
+        work
+        for work, status in statuses.items()
+        if isinstance(work, Exercise)
+        and work.needs_langchain
+        and status not in (Status.PASSED, Status.MISSING)
+    ]
+    try:
+        if waiting:
+            require_langchain()
+    except NoLangChain as lack:
+        return dict.fromkeys(waiting, Status.BLOCKED), str(lack)
+    except Blocked:
+        # Someone who has no LangGraph yet hears of it when they reach its first exercise.
+        pass
+    return {}, ""
 
 
 def on_track(track: Track, statuses: Statuses) -> Statuses:
@@ -102,6 +123,8 @@ class Checker:
         if skip_untouched and (untouched := verdict_without_running(exercise, source)):
             # An untouched exercise that could not have been run is reported as blocked.
             blocked = self._without_langgraph if exercise.needs is Needs.GRAPH else None
+            if exercise.needs_langchain:
+                blocked = blocked or self._without_langchain
             return blocked or untouched
         verdict = self._runner.run(exercise.check(source))
         self._workspace.progress.record(exercise.name, source, verdict.status)
@@ -109,8 +132,16 @@ class Checker:
 
     @cached_property
     def _without_langgraph(self) -> Verdict | None:
-        try:
-            require_langgraph()
-        except Blocked as blocked:
-            return Verdict(Status.BLOCKED, str(blocked))
-        return None
+        return _blocked_by(require_langgraph)
+
+    @cached_property
+    def _without_langchain(self) -> Verdict | None:
+        return _blocked_by(require_langchain)
+
+
+def _blocked_by(require: Callable[[], object]) -> Verdict | None:
+    try:
+        require()
+    except Blocked as blocked:
+        return Verdict(Status.BLOCKED, str(blocked))
+    return None

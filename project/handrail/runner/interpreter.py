@@ -18,12 +18,26 @@ _FIND = (
     "import importlib.util as u, sys; "
     "sys.exit(not (u.find_spec('langgraph.graph') and u.find_spec('langgraph.checkpoint.sqlite')))"
 )
+# The prebuilt agent's approval middleware is taught as it is from this version on.
+OLDEST_LANGCHAIN = (1, 5)
+FIND_LANGCHAIN = (
+    "from langchain import __version__ as v\n"
+    f"if tuple(map(int, v.split('.')[:2])) < {OLDEST_LANGCHAIN}: raise ImportError(v)"
+)
 # Only these, so that a learner's code never sees an API key.
 _PASSED_ON = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TERM")
 
 
 class Blocked(Exception):
     """LangGraph is needed and is not there. The message says how to install it."""
+
+
+class NoLangChain(Blocked):
+    """LangGraph is there, but the package `langchain` is missing or too old."""
+
+    def __init__(self, python: str) -> None:
+        version = ".".join(map(str, OLDEST_LANGCHAIN))
+        super().__init__(f"langchain {version} or newer {_not_installed(python)}")
 
 
 def graph_python() -> str:
@@ -44,8 +58,12 @@ def graph_python() -> str:
 
 
 def no_langgraph(python: str) -> Blocked:
-    return Blocked(
-        f"LangGraph is not installed for {python}. From Handrail's folder, run:\n"
+    return Blocked(f"LangGraph {_not_installed(python)}")
+
+
+def _not_installed(python: str) -> str:
+    return (
+        f"is not installed for {python}. From Handrail's folder, run:\n"
         f'  "{python}" -m pip install -r requirements-graph.txt'
     )
 
@@ -53,11 +71,23 @@ def no_langgraph(python: str) -> Blocked:
 def require_langgraph() -> str:
     """The graph's Python, after a quick look that LangGraph is installed for it."""
     python = graph_python()
-    try:
-        subprocess.run([python, "-I", "-c", _FIND], capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise no_langgraph(python) from error
+    if not _succeeds(python, _FIND):
+        raise no_langgraph(python)
     return python
+
+
+def require_langchain() -> None:
+    """Take a quick look for `langchain`. Raises NoLangChain, or Blocked if LangGraph is missing."""
+    if not _succeeds(graph_python(), FIND_LANGCHAIN):
+        raise NoLangChain(require_langgraph())
+
+
+def _succeeds(python: str, code: str) -> bool:
+    try:
+        subprocess.run([python, "-I", "-c", code], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    return True
 
 
 def boot_command(python: str, module: str, *, bare: bool = False) -> list[str]:

@@ -50,6 +50,7 @@ class Check:
     forks: int = 0
     first_look: str | None = None
     merge: bool = True
+    needs_langchain: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Script:
     filename: str
     limits: Limits = SCRIPT_LIMITS
     needs_graph: bool = False
+    needs_langchain: bool = False
 
 
 Task = Check | Script

@@ -13,7 +13,7 @@ import tempfile
 import time
 from contextlib import suppress
 
-from handrail.runner.child.main import Channel, import_langgraph, run_task
+from handrail.runner.child.main import Channel, import_langchain, import_langgraph, run_task
 from handrail.runner.tasks import Task, decode_task
 from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_verdict
 
@@ -57,6 +57,9 @@ def preload(arguments: list[str]) -> Verdict | None:
 
 def run_in_child(task: Task) -> Verdict:
     """Fork a child for the task in a scratch folder, and end all that it leaves running."""
+    # Before the fork, so that a worker imports it once, for the first task that needs it.
+    if task.needs_langchain and (blocked := import_langchain()):
+        return blocked
     seal = os.urandom(16).hex()
     with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
         reader, writer = os.pipe()

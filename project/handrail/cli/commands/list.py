@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from handrail.cli.display import listing, tally
 from handrail.cli.terminal import print_json
 from handrail.course.catalogue import Exercise, Work
-from handrail.course.status import all_statuses, on_track
+from handrail.course.status import all_statuses, blocked_by_langchain, on_track
 from handrail.course.workspace import find_workspace
 from handrail.runner.verdict import Status
 
@@ -24,11 +24,15 @@ def run(options: Namespace) -> None:
         statuses = {work: statuses[work] for work in workspace.course.module(options.module).work}
     elif not options.all:
         statuses, left_out = on_track(track, statuses), sum(not track.has_work(w) for w in statuses)
+    blocked, advice = blocked_by_langchain(statuses)
+    statuses |= blocked
     if options.json:
         print_json([_as_json(work, status) for work, status in statuses.items()])
     else:
         print(*(line for _, line in listing(workspace, statuses)), sep="\n")
         print(f"\n{tally(statuses)}.")
+        if advice:
+            print(f"Blocked: {advice}")
         if left_out:
             print(f"Your track is {track.title}. For {left_out} more: handrail list --all")
 

@@ -23,7 +23,7 @@ from handrail.grading.folder import GradingFolder
 from handrail.grading.scoring.scorer import kept_rules, partial_credit
 from handrail.grading.store import STARTER
 from handrail.runner.command import Runner
-from handrail.runner.interpreter import Blocked, require_langgraph
+from handrail.runner.interpreter import Blocked, require_langchain, require_langgraph
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Status, Verdict
 
@@ -124,6 +124,7 @@ class ClassChecker:
         self._exercises = [work for work in folder.assignment if isinstance(work, Exercise)]
         self._blocked: dict[str, str] = {}
         pythons = [sys.executable, *self._graph_python()]
+        self._block_without_langchain()
         self._checks = fingerprints(self._exercises)
         for checks in self._checks.values() if options.fresh else ():
             self._store.forget_verdicts(checks)
@@ -183,6 +184,19 @@ class ClassChecker:
                 f"again with LangGraph. {blocked}"
             )
             return []
+
+    def _block_without_langchain(self) -> None:
+        names = [each.name for each in self._exercises if each.needs_langchain]
+        try:
+            if names and not self._blocked:
+                require_langchain()
+        except Blocked as blocked:
+            why = "it needs langchain, which the grading machine does not have"
+            self._blocked |= dict.fromkeys(names, why)
+            self.warnings.append(
+                f"Left `blocked`, with no score, until you grade again with langchain: "
+                f"{', '.join(names)}. {blocked}"
+            )
 
     def _jobs_for(self, exercise: Exercise) -> Iterator[Job]:
         if exercise.name not in self._blocked:

@@ -16,7 +16,7 @@ from handrail.explore.tracebacks import describe, locate
 from handrail.runner.child.check import run_check
 from handrail.runner.child.limits import MEMORY_ADVICE, Confinement
 from handrail.runner.guard import tracing_off
-from handrail.runner.interpreter import no_langgraph, offer_reference
+from handrail.runner.interpreter import FIND_LANGCHAIN, NoLangChain, no_langgraph, offer_reference
 from handrail.runner.tasks import Check, Script, Task, decode_task
 from handrail.runner.verdict import Status, Verdict, encode_verdict
 
@@ -57,6 +57,8 @@ def main(arguments: list[str]) -> NoReturn:
         task = decode_task(sys.stdin.buffer.readline())
         channel = Channel(os.dup(sys.stdout.fileno()), seal)
     if task.needs_graph and (blocked := import_langgraph()):
+        channel.finish(blocked)
+    if task.needs_langchain and (blocked := import_langchain()):
         channel.finish(blocked)
     run_task(task, channel, debug=bool(files))
 
@@ -127,4 +129,14 @@ def import_langgraph() -> Verdict | None:
             importlib.import_module(name)
     except ImportError:
         return Verdict(Status.BLOCKED, str(no_langgraph(sys.executable)))
+    return None
+
+
+def import_langchain() -> Verdict | None:
+    """The same for the prebuilt agent, which only the tasks that ask for it pay for."""
+    try:
+        exec(FIND_LANGCHAIN, {})
+        importlib.import_module("langchain.agents.middleware")
+    except ImportError:
+        return Verdict(Status.BLOCKED, str(NoLangChain(sys.executable)))
     return None
