@@ -6,7 +6,7 @@ so a command about one exercise does not pay for sixty.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,8 @@ ROOT = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parents[1]
 COURSE = ROOT / "course"
 
 HINTS = 3
+# The modules of release 0.1.0. An instructor was then free to take any other number or name.
+FIRST_MODULES = range(1, 14)
 
 T = TypeVar("T")
 
@@ -228,10 +230,18 @@ class Reference:
 
 @dataclass(frozen=True)
 class Module:
-    """One module's folder: a lesson, its exercises and a practice sheet."""
+    """One module's folder: a lesson, its exercises and a practice sheet.
+
+    `without` names the exercises that have given way to an instructor's own.
+    """
 
     number: int
     folder: Path
+    without: frozenset[str] = field(default=frozenset(), compare=False)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.folder.parent == COURSE
 
     @property
     def lesson(self) -> Path:
@@ -279,8 +289,8 @@ class Module:
 
     @cached_property
     def by_name(self) -> dict[str, Exercise]:
-        found = sorted(self.folder.glob("*/exercise.toml"))
-        return {path.parent.name: Exercise(self, path.parent) for path in found}
+        found = [path.parent for path in sorted(self.folder.glob("*/exercise.toml"))]
+        return {each.name: Exercise(self, each) for each in found if each.name not in self.without}
 
     @property
     def exercises(self) -> list[Exercise]:
@@ -302,9 +312,13 @@ Work = Exercise | Practice
 
 @dataclass(frozen=True)
 class Course:
-    """All the modules in order, and the way from a typed name to what it means."""
+    """All the modules in order, and the way from a typed name to what it means.
+
+    `notices` has a sentence for each built-in module or exercise that gave way to an instructor's.
+    """
 
     modules: tuple[Module, ...]
+    notices: tuple[str, ...] = ()
 
     @property
     def exercises(self) -> list[Exercise]:
@@ -376,13 +390,39 @@ def plain_name(typed: str) -> str:
 
 def load_course(extra: Iterable[Path] = ()) -> Course:
     """The built-in modules, and those in an instructor's own folders."""
-    modules = [module for root in (COURSE, *extra) for module in _modules_in(root.absolute())]
+    own = [module for root in extra for module in _modules_in(root.absolute())]
+    built_in, notices = _giving_way(_modules_in(COURSE), own)
+    modules = [*built_in, *own]
     _refuse_duplicates("module number", [(str(module.number), module.folder) for module in modules])
     _refuse_duplicates(
         "exercise name",
         [(name, each.folder) for module in modules for name, each in module.by_name.items()],
     )
-    return Course(tuple(sorted(modules, key=lambda module: module.number)))
+    return Course(tuple(sorted(modules, key=lambda module: module.number)), tuple(notices))
+
+
+def _giving_way(built_in: list[Module], own: list[Module]) -> tuple[list[Module], list[str]]:
+    """Leave out what later releases added under a number or a name that an instructor uses."""
+    numbers = {module.number: module.folder for module in own}
+    names = {name: each.folder for module in own for name, each in module.by_name.items()}
+    kept, notices = [], []
+    for module in built_in:
+        if module.number in FIRST_MODULES:
+            kept.append(module)
+        elif module.number in numbers:
+            notices.append(
+                f"The built-in module {module.folder.name} is left out, because "
+                f"{numbers[module.number]} has its number. For both, its author must renumber that."
+            )
+        else:
+            taken = sorted(names.keys() & module.by_name.keys())
+            kept.append(replace(module, without=frozenset(taken)))
+            notices += [
+                f"The built-in exercise {name} is left out, because {names[name]} has its name. "
+                "For both, its author must rename that."
+                for name in taken
+            ]
+    return kept, notices
 
 
 def _modules_in(root: Path) -> list[Module]:
@@ -391,7 +431,7 @@ def _modules_in(root: Path) -> list[Module]:
         raise UsageError(f"{root} holds no module: that is a folder with a module.toml in it")
     for folder in folders:
         if not re.fullmatch(r"[0-9]+-[a-z0-9-]+", folder.name):
-            raise CourseError(f"{folder}: name a module's folder like 14-my-topic")
+            raise CourseError(f"{folder}: name a module's folder like 20-my-topic")
     return [Module(int(folder.name.partition("-")[0]), folder) for folder in folders]
 
 

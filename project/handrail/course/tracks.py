@@ -25,10 +25,10 @@ class Track:
 
     def has_module(self, module: Module) -> bool:
         # An instructor who adds a module means everyone to do it.
-        return not self.modules or module.number in self.modules or module.folder.parent != COURSE
+        return not self.modules or module.number in self.modules or not module.is_built_in
 
     def has_work(self, work: Work) -> bool:
-        names = self.only.get(work.module.number)
+        names = self.only.get(work.module.number) if work.module.is_built_in else None
         return self.has_module(work.module) and (names is None or work.name in names)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from handrail.course.catalogue import Course, Work, load_course
+from handrail.course.catalogue import FIRST_MODULES, Course, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
 from handrail.files import Locked, file_lock
@@ -102,6 +102,9 @@ class GradingFolder:
             if everything or only or modules:
                 names = None if everything else [work.name for work in chosen]
                 self.store.remember("assignment", names)
+            if everything or self.store.setting("checks", None) is None:
+                built_in = [module.number for module in self.course.modules if module.is_built_in]
+                self.store.remember("built_in_modules", built_in)
             if not self.assignment:
                 raise UsageError(
                     "the assignment is empty. Choose one with --only, --module or --all."
@@ -116,7 +119,12 @@ class GradingFolder:
     @cached_property
     def assignment(self) -> list[Work]:
         names = self.store.setting("assignment", None)
-        return [work for work in self.course.work if names is None or work.name in names]
+        if names is not None:
+            return [work for work in self.course.work if work.name in names]
+        # The whole course is what it was when it was assigned, so an upgrade changes no total.
+        assigned = self.store.setting("built_in_modules", FIRST_MODULES)
+        modules = [m for m in self.course.modules if m.number in assigned or not m.is_built_in]
+        return [work for module in modules for work in module.work]
 
     @cached_property
     def questions(self) -> dict[str, Question]:

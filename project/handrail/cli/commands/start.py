@@ -37,6 +37,8 @@ def run(options: Namespace) -> None:
     is_new = not (workspace.root / MARKER).exists()
     added = workspace.refresh()
     print(f"Your workspace is {from_here(workspace.root)} ({counted(len(added), 'file')} added).")
+    for notice in workspace.course.notices:
+        print(notice)
     if not _is_found_from_here(workspace):
         print(f'Run the other commands inside it: cd "{from_here(workspace.root)}"')
     if track is not None:

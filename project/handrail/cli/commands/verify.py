@@ -29,6 +29,8 @@ def run(options: Namespace) -> Exit:
     from handrail.authoring import verify
 
     course = load_course(options.course)
+    for notice in course.notices:
+        print(notice)
     modules = [course.module(number) for number in options.module]
     everything = not modules and not options.names
     if everything:
