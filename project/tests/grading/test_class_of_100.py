@@ -123,7 +123,7 @@ def test_the_gradebook_is_exact_also_after_three_kills(tmp_path):
     roster = ("--roster", tmp_path / "roster.csv")
     download, expected = make_class(room, "canvas")
     for moment in (
-        ("handrail.grading.intake.download", "merge_submission", 40),
+        ("handrail.grading.history", "merge", 40),
         ("handrail.grading.store", "encode_verdict", 30),
         ("handrail.grading.output.publishing", "feedback_page", 50),
     ):

@@ -58,8 +58,8 @@ def test_a_folder_that_is_not_ours_is_newer_or_is_in_use(room):
     with GradingFolder(room.out, create=True) as folder, folder.locked():
         assert "another command" in room.grade().err
     with closing(sqlite3.connect(room.out / ".handrail/grading.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    assert "format 2, from a newer Handrail" in room.grade().err
+        database.execute("PRAGMA user_version = 99")
+    assert "format 99, from a newer Handrail" in room.grade().err
 
 
 def test_a_damaged_lock_file_is_named_with_its_cure(room):

@@ -23,6 +23,7 @@ from released.stored import (
 
 from handrail.engine import Engine, ManualClock, Phase, Store, decision_for, drive
 from handrail.grading.folder import GradingFolder
+from handrail.grading.history import merge_again
 from handrail.labs.model import Recording
 
 ADAS_ANSWER = 'It can crash before the "flag" is saved.\nThen it pays again, and the café loses 40.'
@@ -231,6 +232,18 @@ def test_a_grading_folder_keeps_its_scores_marks_and_adjustments(graded, command
     # Emmy's results have changed with her mark, and sentences may be reworded.
     del released[2], today[2]
     assert_nothing_lost(differences(released, today, ignoring=("message", "notes", "flag")))
+
+
+def test_a_grading_folder_s_work_becomes_its_first_download(graded):
+    def work(store):
+        return [(sender, store.files(sender.key)) for sender in store.senders()]
+
+    with GradingFolder(graded) as folder:
+        released = work(folder.store)
+        assert len(released) == 5
+        assert [download.number for download in folder.store.downloads()] == [1]
+        merge_again(folder.store, folder.store.learners_in(1))
+        assert work(folder.store) == released
 
 
 def test_an_assistant_s_sheet_from_the_release_is_merged(graded):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from handrail.course.catalogue import Course
 from handrail.course.errors import UsageError
+from handrail.grading.history import Arrival
 from handrail.grading.intake.archives import (
     DOWNLOAD_LIMITS,
     SUBMISSION_LIMITS,
@@ -25,7 +26,7 @@ from handrail.grading.intake.submission import (
     walk,
     without_clutter,
 )
-from handrail.grading.store import GradingStore, Sender, StoredFile
+from handrail.grading.store import GradingStore, Receipt, Sender, StoredFile
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>[0-9]+)_assignsubmission_(?:file|onlinetext)(?:_|$)")
 _CANVAS_ANONYMOUS = re.compile(
@@ -192,61 +193,35 @@ def _stem(node: FileNode) -> str:
     return node.name[: -len(".zip")] if node.is_zip else node.name
 
 
-def merge_submission(
+def receipt_for(
     store: GradingStore, submission: Submission, origin: Path, late: bool | None
-) -> bool:
-    """Merge a submission into what its learner sent before. False if it was left out as older.
-
-    A file replaces the earlier one for its exercise, and files that were not sent again stay. Only
-    a folder that is graded again where it lies is taken to be complete.
-    """
-    key, contents, label = submission.key, submission.contents, submission.label
-    attachment = label.attachment if label else 0
-    before = store.sender(key)
-    if before and 0 < attachment < before.attachment:
-        return False
-    earlier = store.files(key)
-    for work, candidates in contents.files.items():
-        known = {file.digest: file.late for file in earlier.pop(work.name, [])}
-        store.forget_files(key, work.name)
-        for sent in candidates:
-            digest = store.save_content(sent.content)
-            is_late = _is_late(label, late, known.get(digest))
-            store.save_file(
-                key, work.name, StoredFile(digest, sent.filename, sent.problem, is_late)
-            )
-    notes = [*contents.unreadable, *contents.notes]
-    where = json.dumps(str(origin.resolve()))
-    sole_origin = before is None or before.origin == where
-    if sole_origin and origin.is_dir() and not label and not contents.unreadable:
-        for name in earlier:
-            store.forget_files(key, name)
-    elif earlier:
-        notes.append(f"Kept from an earlier submission: {', '.join(sorted(earlier))}.")
+) -> Receipt:
+    """Store a submission's files, and describe it as if its learner had sent nothing else."""
+    contents, label = submission.contents, submission.label
+    platform_late = label.late if label else None
     sender = Sender(
-        key,
-        before.name if before else submission.name,
+        submission.key,
+        submission.name,
         label.id if label else None,
         contents.signed,
-        contents.version or (before.version if before else ""),
-        where if sole_origin else "several",
-        attachment,
-        json.dumps(notes),
+        contents.version,
+        json.dumps(str(origin.resolve())),
+        label.attachment if label else 0,
+        json.dumps([*contents.unreadable, *contents.notes]),
         " ".join(contents.unreadable),
-        bool(label and label.late and late is not False),
+        bool(platform_late and late is not False),
+        label.filename if label else "",
     )
-    store.save_sender(sender)
-    return True
-
-
-def _is_late(label: PlatformLabel | None, late: bool | None, before: bool | None) -> bool:
-    """Whether a file is late. `late` is --late or --no-late; `before` is None for a new file."""
-    if late is False:
-        return False
-    by_hand = bool(late) if before is None else before
-    if label and label.late is not None:
-        return label.late or (bool(late) and by_hand)
-    return by_hand
+    is_late = bool(late) or sender.late
+    files = {
+        work.name: [
+            StoredFile(store.save_content(sent.content), sent.filename, sent.problem, is_late)
+            for sent in candidates
+        ]
+        for work, candidates in contents.files.items()
+    }
+    complete = origin.is_dir() and not label and not contents.unreadable
+    return Receipt(sender, files, complete, late, platform_late)
 
 
 def store_download(
@@ -264,11 +239,12 @@ def store_download(
     if path.resolve() == out.resolve():
         raise UsageError("--out names the submissions themselves. Give the results another folder.")
     reader = DownloadReader(course, out)
+    arrival = Arrival(store, path)
     found = older = 0
     for submission in reader.read(path, single):
         found += 1
         with store.transaction():
-            older += not merge_submission(store, submission, path, late)
+            older += not arrival.add(receipt_for(store, submission, path, late))
     if not found and not store.setting("roster", []):
         advice = f"{path} holds no submission. Give each learner a folder or a zip in it."
         raise UsageError("\n".join([*reader.notices[:10], advice]))
@@ -276,5 +252,5 @@ def store_download(
         reader.notices.append(
             f"Left out {older} of {path.name}'s submissions: later ones are here."
         )
-    store.remember("notices", reader.notices)
+    arrival.finish(reader.notices)
     return reader.notices
