@@ -102,7 +102,8 @@ receipt: $(GRAPH)/.ready
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt '.[graph,model,browser,postgres,dev]'
+	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt langchain-ollama \
+		'.[graph,model,browser,postgres,dev]'
 	.venv-pins/bin/python -m pip freeze --exclude handrail > constraints.txt
 	rm -r .venv-pins
 
@@ -114,7 +115,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 .venv/.extras: $(READY)
-	$(BIN)/python $(INSTALL) -c constraints.txt -e '.[model,browser,postgres]'
+	$(BIN)/python $(INSTALL) -c constraints.txt langchain-ollama -e '.[model,browser,postgres]'
 	touch $@
 
 $(CORE)/.ready: pyproject.toml constraints.txt

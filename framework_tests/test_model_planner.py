@@ -5,6 +5,7 @@ import unittest
 from unittest import mock
 
 import offline  # noqa: F401
+from langchain_core.runnables import RunnablePassthrough
 
 from handrail.engine import QUESTION, Budget, Engine, drive
 from handrail.labs.model import LangChainChat, ModelPlanner, Recorder, Recording, Replayer
@@ -72,3 +73,27 @@ class ModelPlannerTest(unittest.TestCase):
     def test_a_model_that_retries_by_itself_is_refused(self):
         with self.assertRaisesRegex(ValueError, "max_retries=0"):
             LangChainChat(mock.Mock(max_retries=2))
+
+    def test_retries_and_fallbacks_are_found_inside_any_wrapper(self):
+        model = ScriptedModel(script=[LOOKUP, DRAFT])
+        for wrapped, advice in [
+            (model.with_retry(), "with_retry"),
+            (model.with_retry().with_config(tags=["mine"]), "with_retry"),
+            (RunnablePassthrough() | model.with_retry(), "with_retry"),
+            (model.with_fallbacks([model]), "with_fallbacks"),
+        ]:
+            with self.subTest(type(wrapped)), self.assertRaisesRegex(ValueError, advice):
+                LangChainChat(wrapped)
+        job, _, _ = run(LangChainChat(model.with_config(tags=["mine"])))
+        self.assertEqual(job.phase, "REVIEW")
+
+    def test_a_wait_that_the_provider_asks_for_is_kept_or_the_run_stops(self):
+        _, _, waits = run(LangChainChat(ScriptedModel(script=[RateLimited(20), LOOKUP, DRAFT])))
+        self.assertEqual(waits, [20])
+        job, _, waits = run(LangChainChat(ScriptedModel(script=[RateLimited(3600), LOOKUP])))
+        self.assertEqual((job.phase, job.planner_steps, waits), ("STOPPED", 1, []))
+        self.assertIn("a wait of 3600 s", job.stop_reason)
+
+    def test_a_fault_in_the_set_up_is_not_retried(self):
+        job, _, _ = run(LangChainChat(ScriptedModel(script=[TypeError("no key"), LOOKUP])))
+        self.assertTrue(job.stop_reason.startswith("planner_error"), job.stop_reason)
