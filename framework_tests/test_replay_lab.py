@@ -189,6 +189,11 @@ class Isolation(InAFolder):
         self.assertEqual(result.verdict, "indeterminate")
         self.assertIn("paused at node", result.reason)
 
+    def test_capturing_a_turn_that_pauses_gives_a_warning(self):
+        subject = one_node(lambda state, store, word: {"out": interrupt("well?")})
+        with self.assertWarnsRegex(UserWarning, "paused at node"):
+            captured(subject)
+
     def test_data_that_names_code_stays_data(self):
         target = self.folder / "made"
         data = [

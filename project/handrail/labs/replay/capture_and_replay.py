@@ -5,6 +5,7 @@ All three runs are observed by the same function, so that their stages can be co
 
 import copy
 import uuid
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -74,7 +75,10 @@ def capture(
     config: dict[str, Any] | None = None,
     name: str = "incident",
 ) -> Incident:
-    """Run one turn for real, effects and all, and keep what is needed to run it again."""
+    """Run one turn for real, effects and all, and keep what is needed to run it again.
+
+    Warns if the turn pauses before its end.
+    """
     from langgraph.checkpoint.memory import InMemorySaver
     from langgraph.store.memory import InMemoryStore
 
@@ -94,6 +98,12 @@ def capture(
     checkpoint = _read_checkpoint(checkpointer, config)
     items = list(read_store(store))
     seen = list(_observe(subject, graph, config))
+    if waiting := graph.get_state(config).next:
+        warnings.warn(
+            f"this turn paused at {waiting[0]}, so the incident holds only its first part, and a "
+            "replay that pauses is indeterminate. Capture a turn that runs to its end.",
+            stacklevel=2,
+        )
 
     # Encoded last, so that a value which no file can hold does not leave the live turn half done.
     return Incident(
