@@ -29,7 +29,7 @@ _HOW_TO_WRITE = {
     list: "tables, each under a heading in double brackets",
 }
 
-_CAUGHT_BY = re.compile(r"""^(?:"{3}|'{3})?Caught by: ([\w-]+)(?:"{3}|'{3})?$""", re.MULTILINE)
+_CAUGHT_BY = re.compile(r"""Caught by: ([\w-]+)\.? *(?:"{3}|'{3})? *$""", re.MULTILINE)
 _DOCSTRING = re.compile(r"""^("{3}|'{3})(.*?)\1""", re.MULTILINE | re.DOTALL)
 
 

@@ -341,7 +341,10 @@ class Course:
             if module.number == number:
                 return module
         numbers = ", ".join(str(module.number) for module in self.modules)
-        raise UsageError(f"there is no module {number}. The modules are {numbers}.")
+        raise UsageError(
+            f"there is no module {number}. The modules are {numbers}. If it is an instructor's "
+            "own, add --course DIR to `start`, `grade`, `verify` or `export`."
+        )
 
     def module_named(self, typed: str) -> Module | None:
         """The module meant by 7, 07-langgraph or lesson_07.md. None if that is no such name."""

@@ -50,6 +50,7 @@ def test_line_ends_and_byte_order_marks_make_no_difference(exercise_with):
     ("top", "why"),
     [
         ('"""Caught by: doubles"""\n', ""),
+        ('"""Squares. Caught by: doubles."""\n', "Squares."),
         ("'''Caught by: doubles'''\n", ""),
         ('"""Squares.\n\nCaught by: doubles"""\n', "Squares."),
         ('# A comment.\n"""\nCaught by: doubles\n\nSquares.\n"""\n', "Squares."),

@@ -79,7 +79,8 @@ def test_a_typo_gets_the_nearest_name(learner, tmp_path):
     assert "Did you mean check?" in learner.run("chek", code=2)
     assert "Did you mean double_it?" in learner.run("hint", "dubble_it", code=2)
     assert "Did you mean practice_90?" in learner.run("reset", "practise_90", code=2)
-    assert "there is no module 77" in learner.run("read", "77", code=2)
+    refusal = learner.run("read", "77", code=2)
+    assert "there is no module 77" in refusal and "--course DIR" in refusal
     assert "handrail start" in learner.run("list", code=2, cwd=tmp_path)
 
 
