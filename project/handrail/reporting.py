@@ -76,9 +76,8 @@ def next_steps(exercise: Exercise, verdict: Verdict) -> str:
     stuck = f"Stuck: handrail hint {exercise.name}"
     if verdict.story is None:
         return stuck
-    return (
-        f"Again: handrail check {exercise.name} --schedule {verdict.story.schedule}       {stuck}"
-    )
+    again = f"handrail check {exercise.name} --schedule {verdict.story.short_schedule}"
+    return f"Again: {again}       {stuck}"
 
 
 def explain_sheet(practice: Practice, sheet: SheetResult) -> str:

@@ -57,7 +57,7 @@ class Report:
             cause = f"{textwrap.fill(str(self.story.cause), WIDTH)}\n\n" if self.story.cause else ""
             return (
                 f"{self.story.rule.text}\n\n{format_steps(self.story.steps)}\n\n{cause}"
-                f"Shortest of {tried} tried. Its schedule is {self.story.schedule}."
+                f"Shortest of {tried} tried. Its schedule is {self.story.short_schedule}."
             )
         if self.outcome is Outcome.OUT_OF_TIME:
             return f"time ran out after {tried}; none broke a rule, but the rest were not tried"

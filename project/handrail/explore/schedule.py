@@ -1,11 +1,14 @@
 """A schedule is the option taken at each choice of one run, written like 0.0.2.
 
-Past its end every choice takes the first, benign option, so trailing zeros are left out.
+Past its end every choice takes the first, benign option, so trailing zeros are left out. For
+people, a row of equal options is written short: 0x11.1 is eleven zeros and then a 1.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import groupby
 
 Schedule = tuple[int, ...]
 
@@ -46,8 +49,20 @@ def format_schedule(schedule: Sequence[int]) -> str:
     return ".".join(map(str, options)) or "0"
 
 
+def short_schedule(schedule: str) -> str:
+    """Write each row of more than three equal options once, with its length."""
+    rows = [(option, len(list(row))) for option, row in groupby(schedule.split("."))]
+    return ".".join(f"{n}x{count}" if count > 3 else ".".join([n] * count) for n, count in rows)
+
+
 def parse_schedule(text: str) -> Schedule:
-    parts = text.strip().split(".")
-    if not all(part.isdecimal() and len(part) < 200 for part in parts):
-        raise BadSchedule(f"{text!r} is not a schedule: write numbers and dots, such as 0.0.2")
-    return tuple(int(part) for part in parts)
+    """Read a schedule in its long form or its short one. Raises BadSchedule."""
+    options: list[int] = []
+    for part in text.strip().split("."):
+        row = re.fullmatch(r"(\d{1,199})(?:[xX]([1-9]\d{0,5}))?", part)
+        if row is None:
+            raise BadSchedule(
+                f"{text!r} is not a schedule: write numbers and dots, such as 0.0.2 or 0x11.1"
+            )
+        options += [int(row[1])] * int(row[2] or 1)
+    return tuple(options)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from handrail.explore.schedule import short_schedule
+
 WIDTH = 96
 MOST_STEPS_SHOWN = 14
 
@@ -91,6 +93,11 @@ class Story:
     steps: tuple[Step, ...]
     schedule: str
     cause: Cause | None = None
+
+    @property
+    def short_schedule(self) -> str:
+        """The schedule as a person would type it."""
+        return short_schedule(self.schedule)
 
 
 def format_steps(steps: Sequence[Step], most: int = MOST_STEPS_SHOWN) -> str:

@@ -67,7 +67,7 @@ def _as_text(result: ConformResult, file: Path) -> str:
     if story is not None:
         part = load_course().module(7).part_for(story.rule.see)
         lesson = f" {Passage(part, story.rule.see)}." if story.rule.see else ""
-        again = handrail_command("conform", file, "--schedule", story.schedule)
+        again = handrail_command("conform", file, "--schedule", story.short_schedule)
         tried = f"Shortest of {counted(verdict.schedules, 'schedule')} tried."
         parts += [format_steps(story.steps), _describe_divergence(result)]
         parts += [explain_cause(story.cause)] if story.cause else []

@@ -194,7 +194,7 @@ def result_text(result: WorkResult) -> str:
     for story in result.verdict.stories if result.verdict else ():
         parts += [f"Broke `{story.rule.name}`: {story.rule.text}", format_steps(story.steps)]
         parts += [explain_cause(story.cause)] if story.cause else []
-        parts.append(f"Again: handrail check {result.work.name} --schedule {story.schedule}")
+        parts.append(f"Again: handrail check {result.work.name} --schedule {story.short_schedule}")
     if result.status not in (Status.ERROR, Status.UNTOUCHED):
         parts.append("\n".join(f"{a.question.id}: {a.message}" for a in result.answers))
     return "\n\n".join(filter(None, parts))

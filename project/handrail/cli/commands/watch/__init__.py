@@ -374,7 +374,7 @@ def _verdict_page(exercise: Exercise, verdict: Verdict) -> str:
     if verdict.passed:
         return f"{page}\n\n{_reflow(exercise.debrief)}\n\n{_PRESS_NEXT}"
     if verdict.story:
-        again = f"handrail check {exercise.name} --schedule {verdict.story.schedule} --debug"
+        again = f"handrail check {exercise.name} --schedule {verdict.story.short_schedule} --debug"
         return f"{page}\nWith your prints: {again}"
     return f"{page}\n\nMend it and save." if verdict.status in MENDABLE else page
 
