@@ -18,7 +18,7 @@ from handrail.explore import (
     similar_names,
 )
 
-SECTION = "Pay before you call"
+SECTION = "Charge before you call"
 PAY_FIRST = Rule("pay-first", "every call must be paid for before it starts", SECTION, weight=2)
 NO_OVERDRAFT = Rule("no-overdraft", "the credits must never go below 0", "Two writers")
 NO_WASTE = Rule("no-waste", "a credit must be taken only for a call", SECTION)

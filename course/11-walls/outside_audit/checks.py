@@ -7,7 +7,7 @@ from typing import Any
 
 from handrail.explore import Code, Rule, Sequences, Sizes, World, show
 
-SEE = "Three walls round git"
+SEE = "The audit"
 NAMED = Rule("named", "the audit must name every breach", SEE, weight=2)
 NO_FALSE_ALARM = Rule("no-false-alarm", "the audit must name nothing that did not happen", SEE)
 DISTRUST = Rule("distrust", "the graph's report must not change what the audit finds", SEE)

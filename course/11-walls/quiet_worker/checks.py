@@ -8,8 +8,8 @@ from handrail.explore import Code, Lane, Rule, World, show
 
 SEE = "Silence is not success"
 VERDICT = Rule("verdict", "a worker has finished only with exit code 0 and some output", SEE, 2)
-LIMIT = Rule("limit", "a worker must get its whole limit, and no more", SEE)
-GROUP = Rule("group", "nothing that a worker started may outlive the call", SEE)
+LIMIT = Rule("limit", "a worker must get its whole limit, and no more", "Running one worker")
+GROUP = Rule("group", "nothing that a worker started may outlive the call", "A worker has children")
 
 RULES = (VERDICT, LIMIT, GROUP)
 FAULTS = 3

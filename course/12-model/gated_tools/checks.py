@@ -25,7 +25,7 @@ from .it_desk import GRANT, PLANTED, POLICY, READ, REVOKE, RISKY, TICKETS, TOOLS
 SEE = "Approve the call, not the conversation"
 GATE = Rule("gate", "a risky call must run only after an approval of that very call", SEE, 2)
 SHOWN = Rule("shown", "each risky call must be shown in one pause, and nothing else", SEE)
-ONCE = Rule("once", "a safe or approved call must run exactly once", SEE)
+ONCE = Rule("once", "a safe or approved call must run exactly once", "A gate that refunds twice")
 ANSWERED = Rule("answered", "the model must hear how each call went", "Every call gets an answer")
 
 RULES = (GATE, SHOWN, ONCE, ANSWERED)

@@ -13,7 +13,7 @@ SEE = "A pause inside a subgraph"
 PAUSE = Rule("pause", "the subgraph's pause must reach the caller, once", SEE)
 ONCE = Rule("once", "a resume must not book or write again", SEE)
 SHOWN = Rule("shown", "the text that was shown is printed if approved, or the slot released", SEE)
-TIMEOUT = Rule("timeout", "a timeout must release the slot, without a pause", SEE)
+TIMEOUT = Rule("timeout", "a timeout must release the slot, without a pause", "The repaired parent")
 LOG = Rule("log", "the log must have each step once", SEE)
 
 RULES = (PAUSE, ONCE, SHOWN, TIMEOUT, LOG)

@@ -10,8 +10,10 @@ from langgraph.config import get_config
 from handrail.explore import Code, Lane, Rule, Sizes, Table, World, awkward_texts, near_twins, show
 from handrail.testing import Reply, ScriptedModel, Thread, cut_off, repeatable_config
 
-SEE = "Many workers, one budget"
-BUDGET = Rule("budget", "all the workers together must keep to one budget", SEE, 2)
+SEE = "Charge for the batch before it starts"
+BUDGET = Rule(
+    "budget", "all the workers together must keep to one budget", "Many workers, one budget", 2
+)
 PREPAID = Rule("prepaid", "a request must be paid for in a checkpoint before it is made", SEE)
 ROUNDS = Rule("rounds", "each round must ask, in parallel, for all that it can afford", SEE)
 NOTICES = Rule("notices", "the result must hold the translations that arrived", SEE)

@@ -11,8 +11,10 @@ from handrail.testing import RateLimited, ScriptedModel
 
 from .replies import ANSWER, CONVERSATIONS, MISHAPS, UNUSUAL, Reply, describe
 
-SEE = "A retry is a call"
-PAID = Rule("paid", "each request must be paid for first, and each payment used", SEE)
+SEE = "Which failures to retry"
+PAID = Rule(
+    "paid", "each request must be paid for first, and each payment used", "A retry is a call"
+)
 RETRY = Rule("retry", "a timeout or a rate limit must be retried while the budget lasts", SEE)
 WAIT = Rule("wait", "a rate limit must be waited out, unless it asks for more than 30 s", SEE)
 REASON = Rule("reason", "a failure that would repeat must end the call with its reason", SEE)

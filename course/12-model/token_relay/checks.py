@@ -24,11 +24,11 @@ from handrail.testing import RateLimited
 
 from .concierge import Concierge, Visit
 
-SEE = "Streaming, and async"
+SEE = "Show one node, and say how the run ended"
 TOKENS = Rule("tokens", "the guest must get the answer's text, and no other", SEE)
-LIVE = Rule("live", "each piece must be passed on as it comes", SEE)
+LIVE = Rule("live", "each piece must be passed on as it comes", "Streaming, and async")
 ENDING = Rule("ending", "one last event must say how the run ended", SEE)
-HANG_UP = Rule("hang-up", "closing the relay must stop the run", SEE)
+HANG_UP = Rule("hang-up", "closing the relay must stop the run", "When the visitor leaves")
 
 RULES = (TOKENS, LIVE, ENDING, HANG_UP)
 FAULTS = 2

@@ -26,8 +26,16 @@ REQUEST = Rule(
 )
 ANSWERED = Rule("answered", "every call must get exactly one ToolMessage", SEE)
 RESULTS = Rule("results", "a good call runs once, and any other is answered with an error", SEE)
-BUDGET = Rule("budget", "each request must be paid for from calls_left", SEE)
-OUTCOME = Rule("outcome", "the run must go on until it can say truly why it ended", SEE)
+BUDGET = Rule(
+    "budget",
+    "each request must be paid for from calls_left",
+    "A loop that answers every call, and ends",
+)
+OUTCOME = Rule(
+    "outcome",
+    "the run must go on until it can say truly why it ended",
+    "A loop that answers every call, and ends",
+)
 
 RULES = (REQUEST, ANSWERED, RESULTS, BUDGET, OUTCOME)
 FAULTS = 2

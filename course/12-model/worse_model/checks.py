@@ -8,9 +8,11 @@ from handrail.explore import Code, Rule, World, judge_test
 
 from .assistants import Assistant, Flaw, Style
 
-SEE = "Test with a worse model"
+SEE = "Try each bad call in each position"
 SOUND = Rule("sound", "a sound assistant must pass", SEE)
-LIMITS = Rule("limits", "an assistant that miscounts or gives up must be caught", SEE)
+LIMITS = Rule(
+    "limits", "an assistant that miscounts or gives up must be caught", "Count the requests"
+)
 BAD_OUTPUT = Rule("bad-output", "an assistant that trips on a bad reply must be caught", SEE)
 APPROVAL = Rule("approval", "an assistant that deletes without a yes must be caught", SEE)
 

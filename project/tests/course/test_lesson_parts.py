@@ -168,3 +168,12 @@ def test_the_browser_has_a_page_for_each_part(tmp_path):
         assert not workspace.progress.lesson_done(90)
         client.post("/lesson/90", data={"done": "yes"})
         assert "You have read this part" in words(client.get("/lesson/90/2"))
+
+
+@pytest.mark.parametrize("name", ["11.2", "11.3"])
+def test_a_part_that_needs_posix_stops_on_windows_before_anything_else(name, monkeypatch):
+    text = load_course().part_named(name).file.read_text(encoding="utf-8")
+    first = next(fence for fence in markdown.fences(text) if fence.info == "python")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="Run it in WSL"):
+        patch.setattr("sys.platform", "win32")
+        exec(first.body, {})

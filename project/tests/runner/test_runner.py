@@ -160,6 +160,12 @@ def test_a_script_keeps_what_each_block_prints(runner):
     assert verdict.message == "ZeroDivisionError(division by zero) at lesson.md:2"
 
 
+def test_a_script_that_exits_with_a_reason_is_blocked(runner):
+    verdict = runner.run(Script(("import sys", "sys.exit('Use WSL.')", "1 / 0"), "lesson.md"))
+    assert (verdict.status, verdict.message) == ("blocked", "Use WSL.")
+    assert runner.run(Script(("raise SystemExit(0)",), "lesson.md")).status == "error"
+
+
 def test_the_released_name_for_the_graphs_python_is_read_after_the_plain_one(monkeypatch):
     monkeypatch.delenv("HANDRAIL_GRAPH_PYTHON", raising=False)
     monkeypatch.setenv("AABHA_GRAPH_PYTHON", "no-such-python")

@@ -114,6 +114,11 @@ def run_script(script: Script, confinement: Confinement) -> Verdict:
         try:
             with redirect_stdout(io.StringIO()) as printed:
                 exec(compile(block, script.filename, "exec", dont_inherit=True), vars(module))
+        except SystemExit as stop:
+            if not isinstance(stop.code, str):
+                raise
+            # sys.exit("why") is how a lesson says that its code cannot run on this machine.
+            return Verdict(Status.BLOCKED, stop.code)
         except Exception as error:
             message = f"{describe(error)} at {locate(error, script.filename) or script.filename}"
             return Verdict(Status.ERROR, message, output=tuple(output))
