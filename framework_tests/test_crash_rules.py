@@ -1,6 +1,7 @@
 """The faults, the callers and the rules of `crash_test`."""
 
 import itertools
+import os
 import re
 import secrets
 import time
@@ -243,7 +244,7 @@ class OwnRulesTest(CrashTestCase):
     def test_ids_and_the_present_time_may_differ_and_other_fields_if_named(self):
         stamps = chain(("stamp", lambda _: {"log": [uuid.uuid4(), time.time(), datetime.now()]}))
         check(stamps, None).assert_passed()
-        noise = chain(("noise", lambda _: {"key": secrets.token_hex(4)}))
+        noise = chain(("noise", lambda _: {"key": os.urandom(4).hex()}))
         self.assertEqual(check(noise, None).outcome, "not_deterministic")
         check(noise, None, may_differ=["key"]).assert_passed()
 
@@ -268,6 +269,7 @@ class AdviceTest(CrashTestCase):
     def test_each_cure_points_to_a_heading_that_exists(self):
         for cause in Cause:
             _, module, heading = cause.value
-            (lesson,) = offline.ROOT.glob(f"course/{module:02}-*/lesson.md")
-            headings = re.findall(r"^## (.+)", lesson.read_text("utf-8"), re.MULTILINE)
+            parts = offline.ROOT.glob(f"course/{module:02}-*/lesson*.md")
+            lesson = "".join(part.read_text("utf-8") for part in parts)
+            headings = re.findall(r"^## (.+)", lesson, re.MULTILINE)
             self.assertIn(heading, headings, f"{cause.name} in testing/crash/rules.py")

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
 from langgraph.errors import EmptyInputError
@@ -23,6 +24,13 @@ from handrail.testing.crash.plan import Plan
 from handrail.testing.inline import finished
 
 
+@dataclass(frozen=True)
+class _AnswerWithId(Answer):
+    """What a user's caller gets, so that it can resume by id. A breakpoint has no such id."""
+
+    interrupt_id: str | None = None
+
+
 def call_with(
     caller: Any, graph: Any, message: Message, plan: Plan, pauses: dict[str, Pause], awaits: bool
 ) -> ThreadStatus:
@@ -40,6 +48,9 @@ def call_with(
             invoke = graph.ainvoke if awaits else graph.invoke
             finished(invoke(_bare(message, pauses), plan.config, **plan.options))
         else:
+            if isinstance(message, Answer):
+                interrupt_id = pauses[message.pause_id].interrupt_id
+                message = _AnswerWithId(message.pause_id, message.value, interrupt_id)
             finished(caller(graph, message, plan.config, **_taken_by(caller, plan.options)))
     return read_thread(graph, plan.config, **plan.options)
 

@@ -1,26 +1,21 @@
 """Compares values from different runs, without the parts that differ in every run."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
 from handrail.testing.crash.approvals import tool_calls_in
+from handrail.testing.crash.fresh import DrawnIds, Times
 from handrail.testing.crash.records import Call, RunRecord
 from handrail.testing.snapshots import RANDOM_ID, as_data
 
-_TIME = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?"
-    r"|(?<![\d.])(?P<seconds>\d{10})(\.\d+|\d{3}|\d{6}|\d{9})?(?!\d)"
-)
 _MESSAGE_FIELDS = ("type", "content", "name", "tool_calls", "invalid_tool_calls", "status")
 _ABSENT = "<absent>"
 
 
 class Comparer:
-    """Masks fresh UUIDs, the present time, the ids of messages, and the fields in `may_differ`.
+    """Masks fresh ids, the present time, the ids of messages, and the fields in `may_differ`.
 
     It learns from two runs without faults which UUIDs are fixed, and which effects get a fresh
     key in each run. A receiver never uses it: keys are compared exactly.
@@ -28,15 +23,17 @@ class Comparer:
 
     def __init__(self, may_differ: frozenset[str]) -> None:
         self._may_differ = may_differ
-        self._started = time.time()
+        self.drawn_ids = DrawnIds()
+        self._times = Times()
         self._fixed_ids: set[str] = set()
         self._fresh_keys: set[str] = set()
         self._effects_with_fresh_keys: set[str] = set()
 
     def learn(self, first: RunRecord, second: RunRecord) -> bool:
         """Returns whether it found another effect with fresh keys."""
-        ids = [set(RANDOM_ID.findall(repr(as_data(record)))) for record in (first, second)]
-        self._fixed_ids |= ids[0] & ids[1]
+        texts = [repr(as_data(record)) for record in (first, second)]
+        self._fixed_ids |= set(RANDOM_ID.findall(texts[0])) & set(RANDOM_ID.findall(texts[1]))
+        self._times.learn(*texts)
         fresh = {
             one.effect
             for one, other in zip(first.calls, second.calls, strict=False)
@@ -103,28 +100,15 @@ class Comparer:
             if not keep_ids:
                 for key in self._fresh_keys:
                     data = data.replace(key, "<key>")
-                data = RANDOM_ID.sub(self._mask_id, data)
-            return _TIME.sub(self._mask_time, data)
+                data = self.drawn_ids.mask(RANDOM_ID.sub(self._mask_id, data))
+            return self._times.mask(data)
         if isinstance(data, int | float) and data > 1e9:
-            return "<now>" if _TIME.sub(self._mask_time, str(data)) == "<now>" else data
+            masked = self._times.mask(str(data))
+            return data if masked == str(data) else masked
         return data
 
     def _mask_id(self, found: re.Match[str]) -> str:
         return found[0] if found[0] in self._fixed_ids else "<id>"
-
-    def _mask_time(self, found: re.Match[str]) -> str:
-        try:
-            if found["seconds"]:
-                moments = [float(found["seconds"])]
-            else:
-                # Without a zone it may be local time or UTC.
-                moment = datetime.fromisoformat(found[0])
-                in_utc = moment if moment.tzinfo else datetime.fromisoformat(f"{found[0]}Z")
-                moments = [moment.timestamp(), in_utc.timestamp()]
-        except (ValueError, OverflowError, OSError):
-            return found[0]
-        is_now = any(self._started - 60 <= each <= time.time() + 1 for each in moments)
-        return "<now>" if is_now else found[0]
 
 
 def _as_call(name: str, arguments: dict[str, Any]) -> str:

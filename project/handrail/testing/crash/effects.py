@@ -8,9 +8,11 @@ from dataclasses import KW_ONLY, dataclass
 from functools import wraps
 from typing import Any
 
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
 from handrail.explore import BadScenario
+from handrail.testing.crash.rerouting import can_be_rerouted, copy_of
 
 
 class BadCrashTest(BadScenario, ValueError):
@@ -21,9 +23,10 @@ class BadCrashTest(BadScenario, ValueError):
 class Effect:
     """Something that a graph does to the outside world.
 
-    `target` is a LangChain tool, an (object, "attribute") pair, a dotted name as in `mock.patch`,
-    a method, a module's function or a @task. `key` names the argument on which the receiver drops
-    repeats. It may be a path such as "headers.Idempotency-Key", or a function of the arguments.
+    `target` is a LangChain tool or its name, a function, a method, a @task, a dotted name as in
+    `mock.patch`, or an (object, "attribute") pair. `key` names the argument on which the receiver
+    drops repeats. It may be a path such as "headers.Idempotency-Key", or a function of the
+    arguments.
 
     `stand_in` is called in the target's place, or returned if it cannot be called. `repeats` says
     that equal calls are intended. `about(question, arguments)` says whether a question is about a
@@ -42,23 +45,37 @@ class Effect:
 # A wrapper hands over the call's arguments by name, and a function that makes the call.
 OnCall = Callable[["Target", dict[str, Any], Callable[[], Any]], Any]
 
+# The slot of a function that is rerouted.
+CODE = "__code__"
+
 _GIVEN_BY_LANGCHAIN = ("self", "cls", "run_manager", "callbacks")
 _INJECTED_TYPES = ("Runtime", "ToolRuntime", "CrashableStore")
 
 
 class Target:
-    """An effect whose code has been found. `slots` are the attributes that hold that code."""
+    """An effect whose code has been found. `slots` are the attributes that hold that code.
+
+    A tool that is given by its name has no slots, and is found when the graph is built.
+    """
 
     def __init__(self, effect: Effect) -> None:
         self.effect = effect
         self.tool: BaseTool | None = None
+        self.slots: list[tuple[Any, str]] = []
+        self.functions: list[Any] = []
+        self._shown: set[str] | None = None
+        if isinstance(effect.target, str) and not {".", ":"} & set(effect.target):
+            self.name: str = effect.target
+            return
         owner, attribute = _locate(effect.target)
         found = owner if attribute is None else getattr(owner, attribute)
-        self.name: str = attribute or ""
+        self.name = attribute or ""
         if isinstance(found, BaseTool):
             self.tool, self.name, self.slots = found, found.name, _slots_of_tool(found)
         elif _is_task(found):
             self.name, self.slots = found.func.__name__, [(found, "func")]
+        elif can_be_rerouted(found) and (attribute is None or inspect.getmodule(found) is owner):
+            self.name, self.slots = attribute or found.__name__, [(found, CODE)]
         elif attribute is not None and callable(found):
             self.slots = [(owner, attribute)]
         else:
@@ -66,7 +83,12 @@ class Target:
                 f"the effect {effect.target!r} cannot be called. Name the function or the tool "
                 "that acts on the outside world."
             )
-        self.functions = [getattr(owner, name) for owner, name in self.slots]
+        self._read(self.slots)
+
+    def _read(self, slots: list[tuple[Any, str]]) -> None:
+        self.functions = [
+            copy_of(owner) if name == CODE else getattr(owner, name) for owner, name in slots
+        ]
         self._shown = None if self.tool is None else set(self.tool.args)
         self._check_key()
 
@@ -81,7 +103,8 @@ class Target:
 
     def wrapper(self, owner: object, attribute: str, on_call: OnCall) -> Any:
         """What to put in one slot, so that each call goes through `on_call`."""
-        original, stand_in = getattr(owner, attribute), self.effect.stand_in
+        original = self.functions[0] if attribute == CODE else getattr(owner, attribute)
+        stand_in = self.effect.stand_in
         signature = _signature(original)
         static = inspect.getattr_static(owner, attribute, None)
         on_class = isinstance(owner, type)
@@ -107,13 +130,25 @@ class Target:
         return staticmethod(wrapped) if on_class and not takes_self else wrapped
 
     def slots_in(self, graph: Any) -> Iterator[tuple[object, str]]:
-        """Slots of the graph's own tools that were made from this effect's function."""
-        for each in (graph, *(inner for _, inner in graph.get_subgraphs(recurse=True))):
-            for node in getattr(each, "nodes", {}).values():
-                for tool in getattr(node.bound, "tools_by_name", {}).values():
-                    for name in ("func", "coroutine"):
-                        if getattr(tool, name, None) in self.functions:
-                            yield tool, name
+        """Slots of the graph's own tools that have this effect's name, or its method."""
+        tools = list(_tools_in(graph))
+        for tool in tools:
+            if not self.slots and tool.name == self.effect.target:
+                if self.tool is None:
+                    self.tool = tool
+                    self._read(_slots_of_tool(tool))
+                yield from _slots_of_tool(tool)
+            elif self.slots:
+                for name in ("func", "coroutine"):
+                    held = getattr(tool, name, None)
+                    if held in self.functions or getattr(held, "__func__", None) in self.functions:
+                        yield tool, name
+        if not self.functions:
+            names = ", ".join(sorted({tool.name for tool in tools})) or "none"
+            raise BadCrashTest(
+                f"the effect {self.name!r} was not found among the graph's tools ({names}). Name "
+                'one of those, or pass the function, or a dotted name such as "shop.mail.send".'
+            )
 
     def own_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """The arguments without those that LangGraph injects, such as the state or the Store."""
@@ -160,7 +195,7 @@ class Target:
 
 def _locate(target: Any) -> tuple[Any, str | None]:
     """The object that holds the target and the attribute's name, or the target itself and None."""
-    if isinstance(target, BaseTool) or _is_task(target):
+    if isinstance(target, BaseTool) or _is_task(target) or can_be_rerouted(target):
         return target, None
     if isinstance(target, str):
         path, _, attribute = target.replace(":", ".").rpartition(".")
@@ -193,6 +228,21 @@ def _locate(target: Any) -> tuple[Any, str | None]:
             f"the effect {attribute!r} was not found: {name} has no such attribute. Check its name."
         )
     return owner, attribute
+
+
+def _tools_in(graph: Any) -> Iterator[BaseTool]:
+    for each in (graph, *(inner for _, inner in graph.get_subgraphs(recurse=True))):
+        for node in getattr(each, "nodes", {}).values():
+            yield from _tools_of(node.bound)
+
+
+def _tools_of(runnable: Any) -> Iterator[BaseTool]:
+    """A ToolNode's tools, also behind `with_retry`, `with_fallbacks` or a pipe."""
+    yield from getattr(runnable, "tools_by_name", {}).values()
+    wrapped = (getattr(runnable, name, None) for name in ("bound", "runnable"))
+    for inner in (*wrapped, *getattr(runnable, "steps", ())):
+        if isinstance(inner, Runnable):
+            yield from _tools_of(inner)
 
 
 def _is_task(target: object) -> bool:

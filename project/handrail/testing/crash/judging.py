@@ -16,6 +16,8 @@ from handrail.testing.inline import finished
 if TYPE_CHECKING:
     from handrail.testing.crash.run import Run
 
+_ON_A_VERSION = "on <version>"
+
 
 class Breach(NamedTuple):
     """A broken rule: what happened instead, the kind of defect, and the line to look at."""
@@ -66,14 +68,16 @@ def judge_end(run: "Run", record: RunRecord) -> None:
 
 def _breaches(run: "Run", record: RunRecord) -> Iterator[Breach]:
     session = run.session
-    usual = session.reference(())
+    versions = (False, True) if run.upgraded else (False,)
+    known = [record, *filter(None, (session.reference((), each) for each in versions))]
     approvals = Approvals(
         run.plan.targets,
-        [*record.calls, *(usual.calls if usual else ())],
-        [*record.questions, *(usual.questions if usual else ())],
+        [call for each in known for call in each.calls],
+        [question for each in known for question in each.questions],
     )
     if run.upgraded:
         yield from _upgrade_breaches(run, record)
+        yield from _approval_breaches(run, record, approvals)
     else:
         yield from _approval_breaches(run, record, approvals)
         if not run.had_faults:
@@ -91,8 +95,21 @@ def _unapproved(run: "Run", call: Call, about: Sequence[Question]) -> Breach:
     if about:
         what = f"the reviewer had rejected the question {comparer.shown_question(about[-1].value)}"
         cause = Cause.ANSWER_IGNORED
+    elif run.swallowed_a_pause:
+        cause = Cause.PAUSE_SWALLOWED
+    elif run.had_faults and (skipped := _usual_question(run, call)):
+        what += f"; without faults it follows the question {comparer.shown_question(skipped.value)}"
     text = f"{comparer.steady_call(call)} has happened, though {what}"
     return Breach(rules.APPROVED_FIRST, text, cause, call.where)
+
+
+def _usual_question(run: "Run", call: Call) -> Question | None:
+    """The last question before this call, in the run that has no faults and no rejections."""
+    usual, text = run.session.reference(()), run.session.comparer.steady_call
+    if usual is None:
+        return None
+    same = (each for each in usual.calls if each.answered and text(each) == text(call))
+    return next((usual.questions[each.answered - 1] for each in same), None)
 
 
 def _guarded(run: "Run", record: RunRecord) -> list[Call]:
@@ -126,7 +143,8 @@ def _approval_breaches(run: "Run", record: RunRecord, approvals: Approvals) -> I
 def _is_ignored(run: "Run", record: RunRecord, rejected: Question) -> bool:
     """Whether approving this question instead would have led to the very same guarded calls."""
     flipped = [replace(q, approved=True) if q is rejected else q for q in record.questions]
-    other = run.session.reference(flipped)
+    # No run without faults changes its version midway, so there is none to compare with.
+    other = None if run.upgraded else run.session.reference(flipped)
     if other is None:
         return False
     text = run.session.comparer.steady_call
@@ -145,19 +163,23 @@ def _unfulfilled(run: "Run", record: RunRecord, approvals: Approvals) -> Iterato
 
 
 def _upgrade_breaches(run: "Run", record: RunRecord) -> Iterator[Breach]:
-    session, found = run.session, []
-    for upgraded, name in ((False, "the old version"), (True, "the new version")):
+    session = run.session
+    found: dict[str, Breach] = {}
+    for upgraded in (False, True):
         if expected := session.reference(record.questions, upgraded):
-            breaches = compare(
-                session.comparer, record, expected, run, not run.receiver.timeouts, f"on {name}"
-            )
+            with_state = not run.receiver.timeouts
+            breaches = compare(session.comparer, record, expected, run, with_state, _ON_A_VERSION)
             if (breach := next(breaches, None)) is None:
                 return
-            found.append(breach)
+            found["the new version" if upgraded else "the old version"] = breach
     if found:
-        what = "; and ".join(breach.what for breach in found)
-        rule = rules.ONCE if all(each.rule == rules.ONCE for each in found) else rules.ONE_VERSION
-        yield Breach(rule, what, Cause.UPGRADE, found[0].where)
+        texts = {name: breach.what for name, breach in found.items()}
+        if len(texts) == 2 and len(set(texts.values())) == 1:
+            texts = {"either version": texts["the old version"]}
+        what = "; and ".join(text.replace(_ON_A_VERSION, f"on {n}") for n, text in texts.items())
+        rules_broken = {each.rule for each in found.values()}
+        rule = rules.ONCE if rules_broken == {rules.ONCE} else rules.ONE_VERSION
+        yield Breach(rule, what, Cause.UPGRADE, next(iter(found.values())).where)
 
 
 def compare(
@@ -197,8 +219,7 @@ def compare(
             sum(each.effect == call.effect for each in one.calls) for one in (record, expected)
         )
         if count > due_count > 0:
-            times = "once" if due_count == 1 else f"{due_count} times"
-            what = f"{call.effect} has happened {count} times, and {times} {other}"
+            what = f"{call.effect} has happened {_times(count)}, and {_times(due_count)} {other}"
             cause = Cause.NO_KEY if call.key is None else Cause.CHANGING_KEY
             yield Breach(rules.ONCE, what, cause, call.where)
         instead = f"it is {missing[0]}" if missing else "it does not"
@@ -227,6 +248,10 @@ def compare(
             yield Breach(
                 rules.SAME_OUTCOME, f"{what}; {other} it is {short(wanted)}", Cause.NOT_SAVED
             )
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 def _users_breaches(run: "Run", record: RunRecord) -> Iterator[Breach]:

@@ -130,13 +130,16 @@ def targets_of(effects: Any) -> dict[str, Target]:
             )
         target = Target(effect)
         for other in targets.values():
-            (owner, name), (other_owner, other_name) = target.slots[0], other.slots[0]
-            if owner is other_owner and name == other_name:
+            if _identity(target) == _identity(other):
                 raise BadCrashTest(f"the effect {target.name} is listed twice. Keep one.")
         if target.name in targets:
             target.name += f"#{len(targets) + 1}"
         targets[target.name] = target
     return targets
+
+
+def _identity(target: Target) -> object:
+    return [(id(owner), name) for owner, name in target.slots] or target.effect.target
 
 
 def faults_of(inject: Any, durability: str | None) -> tuple[frozenset[Fault], str]:

@@ -54,6 +54,7 @@ class Receiver:
             task.count(target),
             running_line() or target.where,
         )
+        run.task_goes_on(task)
         self._session.comparer.see(call)
         self._session.reached.add(target.name)
         run.crash_point(f"in {task.name or 'the caller'}, before it calls {target.name}")

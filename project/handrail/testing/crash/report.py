@@ -79,8 +79,9 @@ class CrashReport(Report):
             return ["Give that wait a timeout or a stand-in. If it is only slow, raise hang_after."]
         if self.outcome is Outcome.NOT_REACHED:
             return [
-                "Give an input and answers that lead to it. If the graph does call it, name it "
-                "where it is looked up, as with mock.patch."
+                "Give an input and answers that lead to it. If an approval should have, check that "
+                "approve= is what the graph expects, and that the state has a key for the answer. "
+                "If the graph does call it, name it where it is looked up, as with mock.patch."
             ]
         if self.outcome is Outcome.OUT_OF_TIME:
             return ["Allow more seconds, or ask for fewer faults."]

@@ -33,6 +33,12 @@ class Cause(Enum):
         6,
         "A key makes a repeat harmless",
     )
+    RETRIED = Advice(
+        "A call that times out may have acted, so a retry repeats it. Send a key on which the "
+        "receiver drops repeats, and name it in Effect(key=...).",
+        6,
+        "A key makes a repeat harmless",
+    )
     CHANGING_KEY = Advice(
         "The key changed between two tries. Build it from what was saved before this node began, "
         "or make it in an earlier node.",
@@ -56,6 +62,12 @@ class Cause(Enum):
         "question. If an approved question does cover it, say so with Effect(about=...).",
         12,
         "Approve the call, not the conversation",
+    )
+    PAUSE_SWALLOWED = Advice(
+        "interrupt() pauses by raising GraphInterrupt, which `except Exception` catches. Move it "
+        "out of the `try`, or raise that exception again.",
+        7,
+        "Do not catch the pause",
     )
     CHANGED_SINCE = Advice(
         "Save the action in the state before the node that asks, and carry out exactly what was "
@@ -83,9 +95,16 @@ class Cause(Enum):
     )
     STORE_OUT_OF_STEP = Advice(
         "A Store write is not part of the checkpoint, so a node that runs again finds it or makes "
-        "it again. Write a fixed value under a key built from the state.",
+        "it again. Write a fixed value under a key built from the state, and only after the "
+        "effect that it records.",
         9,
         "Two stores out of step",
+    )
+    RACE = Advice(
+        "Tasks of one step run in any order. If one needs what another has done, put an edge "
+        "between them. If this difference is harmless, name the field in may_differ.",
+        8,
+        "Two pauses at once",
     )
     NO_END = Advice(
         "Count the rounds in the state, and leave the cycle at a limit.", 8, "No counter"
@@ -106,6 +125,12 @@ class Cause(Enum):
         "waits, and resume by its interrupt id, as handrail.testing.call_carefully does.",
         8,
         "Two pauses at once",
+    )
+    ANSWER_LOST = Advice(
+        "Resume with Command(resume={message.interrupt_id: message.value}). The `pause_id` is not "
+        "LangGraph's id, and a bare resume cannot carry an empty dict.",
+        9,
+        "The answer that went nowhere",
     )
     BLIND_CALL = Advice(
         "Read the thread before sending anything: it may be paused, cut short or already "

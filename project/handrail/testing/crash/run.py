@@ -8,7 +8,6 @@ from langgraph.errors import GraphBubbleUp, GraphRecursionError
 from langgraph.store.base import PutOp
 
 from handrail.explore import ENDS, NO_ERROR, Lane, World
-from handrail.explore.tracebacks import describe
 from handrail.testing.caller import (
     Answer,
     Input,
@@ -33,6 +32,7 @@ from handrail.testing.crash.store import CrashableStore
 from handrail.testing.crash.tasks import (
     Task,
     current_task,
+    described,
     questions_in,
     raising_line,
     running_line,
@@ -77,6 +77,8 @@ class Run:
         self.last_store_write = ""
         self.lagged = False
         self.repeated_answer = False
+        self.reordered = False
+        self.swallowed_a_pause = False
         self._bookmarks = None if self.is_reference or session.tells else session.bookmarks
         self._caller = caller or self.plan.caller
         self._driver = GraphDriver(world, self._build)
@@ -121,6 +123,10 @@ class Run:
             self._pauses[pause.id] = pause
             self._answers_sent += 1
             status = self._deliver(self.reviewer.answer(pause, origin))
+            still_waits = any(each.id == pause.id for each in status.pauses)
+            if still_waits and self._caller != "careful" and not self.had_faults:
+                what = "the answer has not reached the graph: the same pause still waits"
+                self.fail(Breach(ENDS, what, Cause.ANSWER_LOST))
         self.fail(Breach(ENDS, f"it still asks after {MOST_PAUSES} answers", Cause.NO_END))
 
     def note(self, actor: str, text: str, lane: Lane = Lane.CODE, where: str = "") -> None:
@@ -206,7 +212,7 @@ class Run:
             self.note("caller", f"refuses it with {type(error).__name__}")
             return read_thread(graph, self.plan.config, **self.plan.options)
         who = self.last_task.name if in_task else "the call"
-        what = f"{who} raises {self.session.comparer.steady(describe(error))}"
+        what = f"{who} raises {self.session.comparer.steady(described(error))}"
         self.fail(Breach(NO_ERROR, what, Cause.RAISES, where))
 
     def _repeat_messages(self, status: ThreadStatus) -> ThreadStatus | None:
@@ -225,6 +231,9 @@ class Run:
             if (message := self.world.choose(name, options)) is None:
                 return status
             self.repeated_answer |= isinstance(message, Answer)
+            for pause in status.pauses[:1]:
+                shown = self.session.comparer.shown_question(pause.question)
+                self.note("graph", f"is by then waiting with the question {shown}")
             status = self._deliver(message, is_repeat=True)
         return None
 
@@ -355,6 +364,14 @@ class Run:
             self._task_errors.append(error)
             self.last_task = task
 
+    def task_goes_on(self, task: Task) -> None:
+        """The task returns, or calls an effect. It should do neither once it has asked."""
+        if task.pausing is not None:
+            (question, where), task.pausing = task.pausing, None
+            shown = self.session.comparer.shown_question(question)
+            self.note(task.name, f"asks {shown}, but goes on instead of pausing", where=where)
+            self.swallowed_a_pause = True
+
     def order(self, tasks: list[Any]) -> list[Any]:
         """Parallel tasks in the order in which they are to start."""
         if Fault.ORDER not in self.plan.inject or len(tasks) < 2:
@@ -370,7 +387,9 @@ class Run:
             f"parallel tasks run in the order {', '.join(labels[i] for i in each)}": each
             for each in orders
         }
-        return [tasks[index] for index in self.world.choose(f"order of {labels}", options)]
+        chosen = self.world.choose(f"order of {labels}", options)
+        self.reordered |= chosen != usual
+        return [tasks[index] for index in chosen]
 
     def place_in_script(self, script: str) -> int:
         task, places = current_task(), self._places.setdefault(script, {})

@@ -205,6 +205,8 @@ class Search:
         """The caller is at fault if the careful one gets through the same faults."""
         cause = Cause.NO_END if run.breach is None else run.breach.cause
         if self._plan.caller != "careful" and self._careful_caller_passes(run.world):
+            if cause is Cause.ANSWER_LOST:
+                return "caller", cause
             parallel = not run.had_faults and bool(run.reviewer.questions)
             return (
                 "caller",
@@ -215,6 +217,10 @@ class Search:
             return "caller", Cause.DURABILITY
         if run.upgraded and cause not in (None, Cause.NO_KEY, Cause.CHANGING_KEY):
             return "graph", Cause.UPGRADE
+        if cause is Cause.NO_KEY and run.receiver.timeouts:
+            return "graph", Cause.RETRIED
+        if cause in (Cause.NOT_SAVED, Cause.STORE_OUT_OF_STEP) and run.reordered:
+            return "graph", Cause.RACE
         return "graph", cause
 
     def _careful_caller_passes(self, world: World) -> bool:

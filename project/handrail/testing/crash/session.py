@@ -16,11 +16,12 @@ from handrail.explore.schedule import Schedule
 from handrail.explore.world import Halt
 from handrail.testing.crash.bookmarks import Bookmarks
 from handrail.testing.crash.comparing import Comparer
-from handrail.testing.crash.effects import BadCrashTest, Target
+from handrail.testing.crash.effects import CODE, BadCrashTest, Target
 from handrail.testing.crash.isolation import network_blocked, retries_at_once
 from handrail.testing.crash.models import repeating_models
 from handrail.testing.crash.plan import Fault, Plan
 from handrail.testing.crash.records import Question, RunRecord
+from handrail.testing.crash.rerouting import rerouted
 from handrail.testing.crash.run import Run
 from handrail.testing.crash.store import CrashableStore, Items, items_of
 from handrail.testing.crash.tasks import running_line, watching_tasks
@@ -63,6 +64,8 @@ class Session:
         self._adopted: Any = None
         self._own_stores: dict[int, BaseStore] = {}
         self._redirected: set[type] = set()
+        # Holding each owner keeps its id in use.
+        self._wrapped: dict[tuple[int, str], object] = {}
         self._patches = ExitStack()
 
     @contextmanager
@@ -74,6 +77,7 @@ class Session:
             stack.enter_context(running_inline())
             stack.enter_context(tracing_context(enabled=False))
             stack.enter_context(retries_at_once())
+            stack.enter_context(self.comparer.drawn_ids.watching())
             stack.enter_context(watching_tasks(self._own_run))
             stack.enter_context(repeating_models(self._place_in_script, self.comparer.steady))
             for target in self.plan.targets.values():
@@ -183,9 +187,13 @@ class Session:
             self._patches.enter_context(patched(kind, name, redirecting(name, getattr(kind, name))))
 
     def _wrap(self, target: Target, owner: object, name: str) -> None:
+        if (id(owner), name) in self._wrapped:
+            return
+        self._wrapped[id(owner), name] = owner
         try:
             wrapper = target.wrapper(owner, name, self._receive)
-            self._patches.enter_context(patched(owner, name, wrapper))
+            patch = rerouted(owner, wrapper) if name == CODE else patched(owner, name, wrapper)
+            self._patches.enter_context(patch)
         except (AttributeError, TypeError) as error:
             raise BadCrashTest(
                 f"the effect {target.name} cannot be replaced ({error}). Name the method on its "

@@ -18,7 +18,10 @@ from typing import Any, Protocol
 
 from langgraph.errors import GraphInterrupt
 from langgraph.pregel import _runner
+from pydantic import ValidationError
 
+from handrail.explore.tracebacks import describe
+from handrail.testing.crash.rerouting import FORWARDING_FILE
 from handrail.testing.patching import patched
 from handrail.testing.snapshots import RANDOM_ID
 
@@ -34,12 +37,16 @@ _OUTERMOST = (
 
 @dataclass
 class Task:
-    """One start of a node or a @task. `place` is the same when it starts again, in any run."""
+    """One start of a node or a @task. `place` is the same when it starts again, in any run.
+
+    `pausing` is a question whose exception is on its way out of the task, and the line that asked.
+    """
 
     name: str = ""
     place: str = ""
     where: str = ""
     scratchpad: Any = None
+    pausing: tuple[Any, str] | None = None
     counts: Counter[object] = field(default_factory=Counter)
 
     def count(self, thing: object) -> int:
@@ -52,6 +59,8 @@ class TaskWatcher(Protocol):
     def task_starts(self, task_id: str, task: Task) -> None: ...
 
     def task_raises(self, task: Task, error: Exception) -> None: ...
+
+    def task_goes_on(self, task: Task) -> None: ...
 
     def order(self, tasks: list[Any]) -> list[Any]: ...
 
@@ -88,7 +97,15 @@ def watching_tasks(watcher: Callable[[], TaskWatcher | None]) -> Iterator[None]:
 
         return tick_in_order
 
+    make_interrupt = GraphInterrupt.__init__
+
+    def note_question(error: GraphInterrupt, *arguments: Any, **named: Any) -> None:
+        make_interrupt(error, *arguments, **named)
+        for question in questions_in(error):
+            current_task().pausing = (question.value, running_line())
+
     with ExitStack() as stack:
+        stack.enter_context(patched(GraphInterrupt, "__init__", note_question))
         stack.enter_context(patched(runner, "run_with_retry", run_watched))
         stack.enter_context(patched(runner, "arun_with_retry", arun_watched))
         for name in ("tick", "atick"):
@@ -117,6 +134,8 @@ def _running(started: Any, watcher: TaskWatcher | None) -> Iterator[None]:
     except Exception as error:
         watcher.task_raises(task, error)
         raise
+    else:
+        watcher.task_goes_on(task)
     finally:
         _current.reset(token)
 
@@ -138,14 +157,19 @@ def _definition(runnable: Any) -> str:
 
 def _is_users(names: dict[str, Any], filename: str) -> bool:
     package = str(names.get("__name__")).partition(".")[0]
-    return package not in _LIBRARIES and not filename.startswith((*_INSTALLED, "<frozen"))
+    elsewhere = (*_INSTALLED, "<frozen", FORWARDING_FILE)
+    return package not in _LIBRARIES and not filename.startswith(elsewhere)
+
+
+def is_users_frame(frame: FrameType | None) -> bool:
+    return frame is not None and _is_users(frame.f_globals, frame.f_code.co_filename)
 
 
 def _first_of_the_users(frames: Iterable[tuple[FrameType, int]]) -> str:
     for frame, line in frames:
         if frame.f_code.co_qualname in _OUTERMOST:
             break
-        if _is_users(frame.f_globals, frame.f_code.co_filename):
+        if is_users_frame(frame):
             return f"{frame.f_code.co_filename}:{line}"
     return ""
 
@@ -158,6 +182,15 @@ def running_line(frame: FrameType | None = None) -> str:
 def raising_line(error: BaseException) -> str:
     """The innermost line of the user's code that an exception passed, if any."""
     return _first_of_the_users(reversed(list(walk_tb(error.__traceback__))))
+
+
+def described(error: Exception) -> str:
+    """An exception in one line. The first line of Pydantic's would not name the field."""
+    if not isinstance(error, ValidationError):
+        return describe(error)
+    first = error.errors()[0]
+    place = ".".join(map(str, (error.title, *first["loc"])))
+    return f"ValidationError({place}: {first['msg']})"
 
 
 def shortened(where: str) -> str:
