@@ -25,7 +25,7 @@ GROUPS = {
         "start watch list track read search done check hint solution reset evidence submit doctor "
         "serve"
     ),
-    "For instructors": "grade export serve new verify",
+    "For instructors": "grade history export serve new verify",
     "Labs": "demo conform desk replay walls",
 }
 

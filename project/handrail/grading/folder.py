@@ -10,6 +10,7 @@ from handrail.course.catalogue import FIRST_MODULES, Course, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
 from handrail.files import Locked, file_lock
+from handrail.grading.history import removed_keys
 from handrail.grading.intake.roster import Learner, all_learners, read_roster
 from handrail.grading.scoring.adjustments import Adjustments, read_adjustments
 from handrail.grading.scoring.marks import AnswerGroup, GivenPoints, Mark, answer_digest
@@ -138,7 +139,24 @@ class GradingFolder:
     @cached_property
     def learners(self) -> dict[str, Learner]:
         """The class, by each learner's key, in the order of their names."""
-        return {learner.key: learner for learner in all_learners(self.store)}
+        keys, ids = removed_keys(self.store), {each.id for each in self.removed} - {None}
+        everyone = all_learners(self.store)
+        return {each.key: each for each in everyone if each.key not in keys and each.id not in ids}
+
+    @property
+    def removed(self) -> list[Learner]:
+        """Those whom the instructor took out of the class."""
+        removals = self.store.setting("removed", [])
+        return [Learner(each["keys"][0], each["name"], each["id"]) for each in removals]
+
+    def former_learners(self) -> list[Learner]:
+        """Those who were removed, and those whose every submission is withdrawn."""
+        former = {each.key: each for each in self.removed}
+        for key in self.store.everyone_received():
+            if key not in self.learners and key not in former:
+                sender = next(iter(self.store.receipts(key).values())).sender
+                former[key] = Learner(key, sender.name, sender.id)
+        return list(former.values())
 
     @property
     def notices(self) -> list[str]:
@@ -150,7 +168,8 @@ class GradingFolder:
         return self.read_adjustments()
 
     def read_adjustments(self) -> Adjustments:
-        return read_adjustments(self.adjustments_file, self.course, list(self.learners.values()))
+        learners, former = list(self.learners.values()), self.former_learners()
+        return read_adjustments(self.adjustments_file, self.course, learners, former)
 
     def report(self, key: str) -> LearnerReport:
         learner = self._learner(key)

@@ -16,6 +16,7 @@ from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.output.publishing import ScoreChange, publish
 from handrail.grading.output.uploads import PlatformScores, for_canvas, for_junit, for_moodle
 from handrail.grading.scoring.results import PARTS, ClassSummary
+from handrail.grading.undo import note_arrival, settings_of
 
 ProgressBar = Callable[[int], AbstractContextManager[Callable[[], object]]]
 
@@ -61,6 +62,7 @@ def grade_class(
     private = [path for path in (submissions, roster, *marks) if path]
     options = CheckOptions(SandboxMode(sandbox), jobs or core_count(), fresh, private=private)
     with GradingFolder(out, create=bool(submissions)) as folder, folder.locked():
+        downloads, settings = folder.store.downloads(), settings_of(folder.store)
         folder.configure(
             courses=courses, only=only, modules=modules, everything=everything, roster=roster
         )
@@ -69,6 +71,7 @@ def grade_class(
                 folder.store, folder.course, submissions, out, single, late
             ):
                 warn(notice)
+            note_arrival(folder, downloads, settings)
         # These come before the checks, so that a mistake in either file is reported at once.
         merge_sheets(folder, marks)
         folder.read_adjustments()

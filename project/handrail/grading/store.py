@@ -323,6 +323,10 @@ class GradingStore:
             for marker, seen, points, comment, ticked, answer, number in rows
         ]
 
+    def marked_questions(self, learner: str) -> list[str]:
+        query = "SELECT DISTINCT question FROM marks WHERE learner = ?"
+        return [row["question"] for row in self._run(query, learner)]
+
     def add_mark(self, learner: str, question: str, entry: MarkEntry) -> None:
         row = (entry.marker, entry.seen, entry.points, entry.comment, json.dumps(entry.ticked))
         statement = "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"

@@ -29,6 +29,11 @@ def arguments(parser: ArgumentParser) -> None:
     add("--fresh", action="store_true", help="check every file again")
     add("--jobs", type=int, metavar="N", help="default: one for each core")
     add("--sandbox", choices=("auto", "require", "off"), default="auto", help="bubblewrap")
+    add = parser.add_argument_group("undoing; `handrail history DIR` has the numbers").add_argument
+    add("--withdraw", type=int, action="append", default=[], metavar="N", help="drop a download")
+    add("--restore", type=int, action="append", default=[], metavar="N", help="let it count again")
+    add("--remove", action="append", default=[], metavar="LEARNER", help="by name or id")
+    add("--readmit", action="append", default=[], metavar="LEARNER", help="put them back")
     add = parser.add_argument_group("remembered in the grading folder").add_argument
     add("--only", nargs="+", action="extend", default=[], metavar="NAME", help="assign this work")
     add("--module", type=int, nargs="+", action="extend", default=[], metavar="N")
@@ -40,6 +45,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Exit:
     from handrail.grading import grade_class
 
+    for sentence in _undo(options):
+        print(inert(sentence))
     outcome = grade_class(
         options.path,
         options.out,
@@ -59,6 +66,19 @@ def run(options: Namespace) -> Exit:
     )
     _show_outcome(outcome, options.out)
     return exit_for(status for counts in outcome.summary.statuses.values() for status in counts)
+
+
+def _undo(options: Namespace) -> Iterator[str]:
+    from handrail.grading import undo
+
+    for number in options.withdraw:
+        yield from undo.set_withdrawn(options.out, number, True)
+    for number in options.restore:
+        yield from undo.set_withdrawn(options.out, number, False)
+    for learner in options.remove:
+        yield from undo.remove_learner(options.out, learner)
+    for learner in options.readmit:
+        yield from undo.readmit_learner(options.out, learner)
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def sheet_rows(folder: GradingFolder) -> Iterator[Sequence[object]]:
 def merge_sheets(folder: GradingFolder, paths: Sequence[Path] = ()) -> None:
     """Merge the folder's own sheet and those at `paths`. If any row is bad, no mark changes."""
     own = [folder.marking_sheet] if folder.marking_sheet.exists() else []
-    keys = {learner_token(sender.key): sender.key for sender in folder.store.senders()}
+    keys = {learner_token(key): key for key in folder.store.everyone_received()}
     problems = []
     with folder.store.transaction():
         for path in dict.fromkeys(each.resolve() for each in (*own, *paths)):

@@ -32,8 +32,13 @@ class Adjustment:
 Adjustments = dict[tuple[str, str], Adjustment]
 
 
-def read_adjustments(path: Path, course: Course, learners: Sequence[Learner]) -> Adjustments:
-    """The adjustments by learner's key and work's name. Raises UsageError for any bad row."""
+def read_adjustments(
+    path: Path, course: Course, learners: Sequence[Learner], former: Sequence[Learner] = ()
+) -> Adjustments:
+    """The adjustments by learner's key and work's name. Raises UsageError for any bad row.
+
+    A row for one of the `former` learners is passed over, so it is still there if they come back.
+    """
 
     def enough(columns: set[str]) -> bool:
         return {"exercise", "score"} <= columns and bool({"learner", "id"} & columns)
@@ -41,12 +46,16 @@ def read_adjustments(path: Path, course: Course, learners: Sequence[Learner]) ->
     if not path.exists():
         return {}
     rows = list(read_rows(path, _HEADINGS, enough, f"the columns {', '.join(HEADER)}"))
-    index = _LearnerIndex(learners if rows else ())
+    index = LearnerIndex(learners if rows else ())
+    gone = LearnerIndex(former if rows else ())
     found: Adjustments = {}
     problems = []
     for row in rows:
+        typed = row["id"] or row["learner"]
+        if gone.fits(typed) and not index.fits(typed):
+            continue
         try:
-            learner = index.find(row["id"] or row["learner"])
+            learner = index.find(typed)
             for name, adjustment in _read_row(row, course).items():
                 if found.setdefault((learner.key, name), adjustment).score != adjustment.score:
                     raise ValueError(f"an earlier row adjusts {name} for {learner}. Delete one.")
@@ -70,7 +79,7 @@ def _read_row(row: CsvRow, course: Course) -> dict[str, Adjustment]:
         raise ValueError(f"that is no score for {work.name}. {error} Or write: excused") from error
 
 
-class _LearnerIndex:
+class LearnerIndex:
     """Finds a learner by the `submission`, `id` or `name` that the gradebook shows."""
 
     def __init__(self, learners: Sequence[Learner]) -> None:
@@ -83,12 +92,15 @@ class _LearnerIndex:
             for spelling in name_spellings(learner.name):
                 self._by_name[spelling].append(learner)
 
-    def find(self, typed: str) -> Learner:
-        found = (
+    def fits(self, typed: str) -> list[Learner]:
+        return (
             self._by_id.get(normal_id(typed))
             or self._by_key.get(typed)
             or self._by_name.get("".join(folded_words(typed)), [])
         )
+
+    def find(self, typed: str) -> Learner:
+        found = self.fits(typed)
         if len(found) > 1:
             choices = " or ".join(learner.id or learner.key for learner in found)
             raise ValueError(f"{len(found)} learners fit {typed!r}. Write {choices} instead.")
