@@ -12,13 +12,13 @@ DIAGRAMS = {
             for event, target in row.items()
         ],
         places={
-            "ACTIVE": (1.1, 0),
+            "ACTIVE": (0.96, 0),
             "RESERVED": (0, 0),
-            "REVIEW": (2.1, 0),
-            "APPROVED": (2.1, 1.4),
-            "REJECTED": (3.1, 0),
-            "FINALIZED": (3.1, 1.4),
-            "STOPPED": (1.1, 1.4),
+            "REVIEW": (1.86, 0),
+            "APPROVED": (1.86, 1.4),
+            "REJECTED": (2.87, 0),
+            "FINALIZED": (2.87, 1.4),
+            "STOPPED": (0.96, 1.4),
         },
         bends={("ACTIVE", "RESERVED"): 18, ("RESERVED", "ACTIVE"): 18},
     )

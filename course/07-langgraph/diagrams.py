@@ -72,7 +72,7 @@ DIAGRAMS = {
             "plan": (1, 0),
             "invoke": (1, 1.5),
             "review": (2.2, 0),
-            "finalize": (3.3, 0),
+            "finalize": (3.2, 0),
             "END": (2.2, 1.5),
         },
         bends={("plan", "invoke"): 40, ("invoke", "plan"): 40},

@@ -18,10 +18,10 @@ DIAGRAMS = {
             "START": (0.25, 0),
             "architect": (1, 0),
             "task_gate": (2, 0),
-            "engineer": (2.95, 0),
-            "result_gate": (3.7, 0),
-            "commit": (2.35, 1.9),
-            "END": (2.35, 0.95),
+            "engineer": (2.95, 2.1),
+            "result_gate": (2.05, 2.1),
+            "commit": (1, 2.1),
+            "END": (1.45, 1.15),
         },
     )
 }
