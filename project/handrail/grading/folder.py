@@ -11,7 +11,8 @@ from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
 from handrail.files import Locked, file_lock
 from handrail.grading.history import removed_keys
-from handrail.grading.intake.roster import Learner, all_learners, read_roster
+from handrail.grading.intake.owners import all_learners
+from handrail.grading.intake.roster import Learner, RosterRow, read_groups, read_roster
 from handrail.grading.scoring.adjustments import Adjustments, read_adjustments
 from handrail.grading.scoring.marks import AnswerGroup, GivenPoints, Mark, answer_digest
 from handrail.grading.scoring.results import GradedAnswer, LearnerReport, WorkResult
@@ -91,6 +92,7 @@ class GradingFolder:
         modules: Sequence[int] = (),
         everything: bool = False,
         roster: Path | None = None,
+        groups: Path | None = None,
     ) -> None:
         """Store the assignment and the roster. Call it before reading anything from the folder.
 
@@ -112,6 +114,9 @@ class GradingFolder:
                 )
             if roster:
                 self.store.remember("roster", [vars(row) for row in read_roster(roster)])
+            if groups:
+                known = [RosterRow(**row) for row in self.store.setting("roster", [])]
+                self.store.remember("groups", [vars(row) for row in read_groups(groups, known)])
 
     @cached_property
     def course(self) -> Course:
@@ -152,8 +157,9 @@ class GradingFolder:
     def former_learners(self) -> list[Learner]:
         """Those who were removed, and those whose every submission is withdrawn."""
         former = {each.key: each for each in self.removed}
+        present = {each.submission for each in self.learners.values()}
         for key in self.store.everyone_received():
-            if key not in self.learners and key not in former:
+            if key not in present and key not in former:
                 sender = next(iter(self.store.receipts(key).values())).sender
                 former[key] = Learner(key, sender.name, sender.id)
         return list(former.values())
@@ -185,8 +191,14 @@ class GradingFolder:
         return content.decode("utf-8-sig", errors="replace")
 
     def answers(self, question: str) -> Iterator[tuple[Learner, GradedAnswer]]:
-        """Every answer to one of `questions` that there is to mark, marked or not."""
+        """Every answer to one of `questions` that there is to mark, marked or not.
+
+        A group's answer comes once, with its first member.
+        """
+        first: dict[str, Learner] = {}
         for learner in self.learners.values():
+            if first.setdefault(learner.submission, learner) is not learner:
+                continue
             if answer := self._answer(learner, question):
                 yield learner, answer
 
@@ -222,7 +234,7 @@ class GradingFolder:
                 tuple(sorted(set(ticked))),
                 answer_digest(answer.text if shown is None else shown),
             )
-            self.store.add_mark(key, question, entry)
+            self.store.add_mark(learner.submission, question, entry)
             return self._answer(learner, question) or answer
 
     def answer_groups(self, question: str) -> list[AnswerGroup]:
@@ -258,7 +270,7 @@ class GradingFolder:
 
     @cached_property
     def _scorer(self) -> Scorer:
-        return Scorer(self.store)
+        return Scorer(self.store, self.assignment)
 
     def _learner(self, key: str) -> Learner:
         if key not in self.learners:
@@ -266,7 +278,7 @@ class GradingFolder:
         return self.learners[key]
 
     def _results(self, learner: Learner, works: Iterable[Work]) -> list[WorkResult]:
-        files = self.store.files(learner.key)
+        files = self.store.files(learner.submission)
         results = [self._scorer.result(learner, work, files.get(work.name, [])) for work in works]
         return [adjusted(r, self.adjustments.get((learner.key, r.work.name))) for r in results]
 

@@ -13,8 +13,9 @@ from handrail.grading.checking.checker import CheckOptions, ClassChecker, Sandbo
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.download import store_download
 from handrail.grading.output.marking_sheet import merge_sheets
+from handrail.grading.output.placing import PlatformScores
 from handrail.grading.output.publishing import ScoreChange, publish
-from handrail.grading.output.uploads import PlatformScores, for_canvas, for_junit, for_moodle
+from handrail.grading.output.uploads import for_canvas, for_junit, for_moodle
 from handrail.grading.scoring.results import PARTS, ClassSummary
 from handrail.grading.undo import note_arrival, settings_of
 
@@ -40,6 +41,7 @@ def grade_class(
     everything: bool = False,
     courses: Sequence[Path] = (),
     roster: Path | None = None,
+    groups: Path | None = None,
     marks: Sequence[Path] = (),
     single: bool = False,
     late: bool | None = None,
@@ -59,12 +61,17 @@ def grade_class(
         raise UsageError("--jobs is how many checks run at once. Give 1 or more.")
     if submissions and not submissions.exists():
         raise UsageError(f"{submissions} is not there. Name a folder or a zip of submissions.")
-    private = [path for path in (submissions, roster, *marks) if path]
+    private = [path for path in (submissions, roster, groups, *marks) if path]
     options = CheckOptions(SandboxMode(sandbox), jobs or core_count(), fresh, private=private)
     with GradingFolder(out, create=bool(submissions)) as folder, folder.locked():
         downloads, settings = folder.store.downloads(), settings_of(folder.store)
         folder.configure(
-            courses=courses, only=only, modules=modules, everything=everything, roster=roster
+            courses=courses,
+            only=only,
+            modules=modules,
+            everything=everything,
+            roster=roster,
+            groups=groups,
         )
         if submissions:
             for notice in store_download(

@@ -15,7 +15,8 @@ from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.grading.folder import GradingFolder
 from handrail.grading.history import merge_again
-from handrail.grading.intake.roster import Learner, all_learners
+from handrail.grading.intake.owners import all_learners
+from handrail.grading.intake.roster import Learner
 from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.scoring.adjustments import LearnerIndex
 from handrail.grading.scoring.marks import answer_digest, current_entries
@@ -23,7 +24,12 @@ from handrail.grading.scoring.scorer import Scorer
 from handrail.grading.store import Download, GradingStore, MarkEntry
 
 # What the options of `grade` store, and what a message calls each.
-_SETTINGS = {"assignment": "assignment", "courses": "--course", "roster": "roster"}
+_SETTINGS = {
+    "assignment": "assignment",
+    "courses": "--course",
+    "roster": "roster",
+    "groups": "--groups",
+}
 _NO_ANSWER = answer_digest("")
 
 
@@ -77,6 +83,9 @@ def remove_learner(path: Path, typed: str) -> list[str]:
         if not index.fits(typed) and LearnerIndex(folder.removed).fits(typed):
             return [f"{typed} is removed already."]
         learner, before = _find(index, typed), all_learners(store)
+        if sum(each.submission == learner.key for each in before) > 1:
+            # What they sent is their group's work too, so only their row of the roster goes.
+            learner = replace(learner, key=f"roster:{learner.id or learner.name}")
         store.forget_sender(learner.key)
         # Their row of the roster would stay behind, as someone who sent nothing.
         left = {each.key for each in all_learners(store) if not each.submitted}

@@ -57,7 +57,7 @@ def kinds(own):
         ({CODE: FLOOD}, "error", "0", "0"),
         ({CODE: right.encode("utf-16")}, "error", "0", "0"),
         ({CODE: right, f"old/{CODE}": wrong}, "pending", "pending", "0"),
-        ({"payback.py": right}, "missing", "0", "0"),
+        ({"payback.py": right}, "pending", "pending", "pending"),
     ]
 
 

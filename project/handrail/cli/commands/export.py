@@ -54,8 +54,14 @@ def _results(options: Namespace) -> str:
     )
     for notice in scores.notices:
         complain(notice)
+    # Those that held a grade come last, where they are seen.
+    changes = sorted(scores.changes, key=lambda each: bool(each.before)) if options.into else []
+    lines = [f"  {each.who}: {each.before or 'blank'} -> {each.after}" for each in changes]
     waiting = counted(sum(total.score is None for total in scores.totals.values()), "score")
-    return f"Wrote {out}, with {waiting} left blank as pending or blocked."
+    left = "left out as" if options.into else "left blank as"
+    if options.into:
+        lines.insert(0, f"Changed {counted(len(changes), 'cell')}{':' if changes else '.'}")
+    return "\n".join([*lines, f"Wrote {out}, with {waiting} {left} pending or blocked."])
 
 
 def _gradescope(options: Namespace) -> str:

@@ -39,6 +39,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--module", type=int, nargs="+", action="extend", default=[], metavar="N")
     add("--all", action="store_true", help="assign the whole course, as a new folder does")
     add("--roster", type=Path, metavar="CSV", help="adds those who sent nothing")
+    add("--groups", type=Path, metavar="CSV", help="members share what their group sent")
     add("--course", type=Path, action="append", default=[], metavar="DIR", help="more modules")
 
 
@@ -55,6 +56,7 @@ def run(options: Namespace) -> Exit:
         everything=options.all,
         courses=options.course,
         roster=options.roster,
+        groups=options.groups,
         marks=options.marks or [],
         single=options.single,
         late=options.late,

@@ -55,7 +55,7 @@ def _learner(folder: "GradingFolder", typed: str) -> Iterator[str]:
         raise UsageError(str(problem)) from problem
     # Someone whose only submission is withdrawn is known by their row of the roster.
     key = next((each.key for each in former.fits(learner.id or learner.name)), learner.key)
-    key = learner.key if learner.submitted else key
+    key = learner.submission or key
     receipts, counting = folder.store.receipts(key), folder.store.files(key)
     yield str(learner) if receipts else f"{learner} has sent nothing."
     seen: set[tuple[str, str]] = set()

@@ -4,10 +4,12 @@ Nothing is ever unpacked under a name that an archive chose: the few files that 
 into memory. So no entry can be written anywhere, and a link is only ever reported.
 """
 
+import errno
 import io
 import os
 import shutil
 import stat
+import struct
 import tempfile
 import unicodedata
 import zipfile
@@ -21,7 +23,16 @@ from pathlib import Path
 from typing import IO
 
 MOST_INDEX_BYTES = 48 << 20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    ValueError,
+    LookupError,
+    NotImplementedError,
+    OverflowError,
+)
 
 
 class Unreadable(Exception):
@@ -81,6 +92,9 @@ def _as_unreadable(name: str) -> Iterator[None]:
     except _DAMAGE as error:
         raise Unreadable(f"{name} is damaged, or not a zip. Zip it and send it again.") from error
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            # No room for a copy is this machine's fault, and must not become a learner's 0.
+            raise
         raise Unreadable(f"cannot read {name}: {error.strerror}. Copy it again.") from error
 
 

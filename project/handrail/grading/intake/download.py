@@ -1,7 +1,6 @@
 """Splits a folder or a Canvas or Moodle download into submissions, and stores them."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -19,7 +18,10 @@ from handrail.grading.intake.archives import (
     Unzipper,
     node_at,
 )
+from handrail.grading.intake.labels import LabelReader, PlatformLabel
+from handrail.grading.intake.roster import Roster, stored_roster
 from handrail.grading.intake.submission import (
+    OTHER_ARCHIVES,
     FileMatcher,
     SubmissionContents,
     read_contents,
@@ -28,44 +30,9 @@ from handrail.grading.intake.submission import (
 )
 from handrail.grading.store import GradingStore, Receipt, Sender, StoredFile
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>[0-9]+)_assignsubmission_(?:file|onlinetext)(?:_|$)")
-_CANVAS_ANONYMOUS = re.compile(
-    r"(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_(?P<attachment>[0-9]{1,18})_(?=.)"
-)
-_CANVAS = re.compile(
-    r"(?P<name>.*?)_(?P<late>LATE_)?(?P<id>[0-9]+)_"
-    r"(?:(?P<attachment>[0-9]{1,18})_(?=.)|(?=(?:text|link)\.html$))"
-)
 # Many learners' folders and zips have these names, so they identify nobody.
 _COMMON_NAMES = ("workspace", "submission", "handrail")
 _MOST_WRAPPERS = 5
-
-
-@dataclass(frozen=True)
-class PlatformLabel:
-    """What Canvas or Moodle wrote into the name of a file in its download.
-
-    `attachment` grows with each upload. `late` is None where the platform does not say.
-    """
-
-    platform: str
-    name: str
-    id: str
-    filename: str
-    late: bool | None = None
-    attachment: int = 0
-
-
-def read_label(node: FileNode) -> PlatformLabel | None:
-    if moodle := _MOODLE.match(node.name):
-        return PlatformLabel("moodle", moodle["name"], moodle["id"], node.name[moodle.end() :])
-    anonymous = _CANVAS_ANONYMOUS.match(node.name)
-    found = anonymous or _CANVAS.match(node.name)
-    if found is None or node.kind is NodeKind.FOLDER:
-        return None
-    name = f"anon_{found['id']}" if anonymous else found["name"] or found["id"]
-    filename, attachment = node.name[found.end() :], int(found["attachment"] or 0)
-    return PlatformLabel("canvas", name, found["id"], filename, bool(found["late"]), attachment)
 
 
 @dataclass(frozen=True)
@@ -79,11 +46,16 @@ class Submission:
 
 
 class DownloadReader:
-    """Reads one submission at a time. `notices` lists the files that are no learner's."""
+    """Reads one submission at a time.
 
-    def __init__(self, course: Course, out: Path) -> None:
+    `notices` lists the files that are no learner's, and `stray` names those that may hold work.
+    """
+
+    def __init__(self, course: Course, out: Path, roster: Roster | None = None) -> None:
         self.notices: list[str] = []
+        self.stray: list[str] = []
         self._matcher = FileMatcher(course)
+        self._labels = LabelReader(self._matcher, roster or Roster([]))
         self._out = out.resolve()
 
     def read(self, path: Path, single: bool = False) -> Iterator[Submission]:
@@ -112,14 +84,14 @@ class DownloadReader:
         self, node: FileNode, unzipper: Unzipper, depth: int = 0
     ) -> list[FileNode] | None:
         """The entries of the class that this holds, or None if it is one learner's work."""
-        if self._is_labelled(node):
+        if self._labels.platform([node]):
             return [node]
         if not _holds_files(node) or depth > _MOST_WRAPPERS:
             return None
         entries = without_clutter(unzipper.entries(node))
         if any(map(self._matcher.marks_a_workspace, entries)):
             return None
-        if any(map(self._is_labelled, entries)):
+        if self._labels.platform(entries):
             return entries
         inner = list(filter(_holds_files, entries))
         if any(map(self._matcher.work, entries)):
@@ -132,18 +104,11 @@ class DownloadReader:
             wrapped = self._class_in(inner[0], unzipper, depth + 1)
         except Unreadable:
             wrapped = None
-        if wrapped and (any(map(read_label, wrapped)) or sum(map(self._holds_work, wrapped)) > 1):
+        if wrapped and (self._labels.platform(wrapped) or sum(map(self._holds_work, wrapped)) > 1):
             self._report_unowned([entry for entry in entries if entry is not inner[0]])
             return wrapped
         # A zip around one folder is one learner's. A folder around one is a class of one.
         return None if node.is_zip or depth else entries
-
-    def _is_labelled(self, node: FileNode) -> bool:
-        """Whether a platform named this. Canvas's pattern alone would fit notes_2024_10_a.txt."""
-        label = read_label(node)
-        if label is None or label.platform == "moodle":
-            return label is not None
-        return node.is_zip or self._matcher.work(replace(node, name=label.filename)) is not None
 
     def _holds_work(self, node: FileNode) -> bool:
         with ExitStack() as stack:
@@ -153,11 +118,11 @@ class DownloadReader:
     def _each_learner(self, entries: list[FileNode]) -> Iterator[Submission]:
         labelled: dict[str, list[tuple[PlatformLabel, FileNode]]] = {}
         named: dict[str, list[FileNode]] = {}
-        download = any(map(self._is_labelled, entries))
+        platform = self._labels.platform(entries)
         for node in entries:
-            if download and (label := read_label(node)):
+            if platform and (label := self._labels.read(node, platform)):
                 file = replace(node, name=label.filename or "files")
-                labelled.setdefault(f"{label.platform}:{label.id}", []).append((label, file))
+                labelled.setdefault(label.key, []).append((label, file))
             elif _holds_files(node):
                 named.setdefault(_stem(node), []).append(node)
             else:
@@ -183,6 +148,9 @@ class DownloadReader:
         for node in nodes:
             why = "is a link" if node.kind is NodeKind.LINK else "is in no learner's folder or zip"
             self.notices.append(f"{node.name} {why}, and was not graded.")
+            is_archive = node.name.lower().endswith(OTHER_ARCHIVES)
+            if node.kind is NodeKind.LINK or is_archive or self._matcher.work(node):
+                self.stray.append(node.name)
 
 
 def _holds_files(node: FileNode) -> bool:
@@ -238,7 +206,7 @@ def store_download(
     """
     if path.resolve() == out.resolve():
         raise UsageError("--out names the submissions themselves. Give the results another folder.")
-    reader = DownloadReader(course, out)
+    reader = DownloadReader(course, out, stored_roster(store))
     arrival = Arrival(store, path)
     found = older = 0
     for submission in reader.read(path, single):
@@ -252,5 +220,7 @@ def store_download(
         reader.notices.append(
             f"Left out {older} of {path.name}'s submissions: later ones are here."
         )
+    stray = store.setting("stray", {}) | {str(path.resolve()): reader.stray}
+    store.remember("stray", {where: names for where, names in stray.items() if names})
     arrival.finish(reader.notices)
     return reader.notices

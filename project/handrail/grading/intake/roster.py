@@ -1,37 +1,59 @@
-"""Reads the roster, and matches its rows with those who sent a submission."""
+"""Reads the roster and the groups, which say who is in the class."""
 
 import hashlib
-import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from handrail import __version__
 from handrail.course.errors import UsageError
-from handrail.grading.spreadsheets import folded_words, read_rows
+from handrail.grading.intake.names import Likeness, NameIndex, joined, likeness, normal_id
+from handrail.grading.spreadsheets import CsvRow, folded_words, read_rows
 from handrail.grading.store import GradingStore
 
 _HEADINGS = {
     "name": ("fullname", "name", "student", "studentname", "learner", "learnername"),
     "first": ("firstname", "givenname", "first", "forename"),
     "last": ("lastname", "surname", "familyname", "last"),
-    "id": ("identifier", "id", "userid", "studentid", "learnerid", "idnumber", "sid"),
+    "id": (
+        "identifier",
+        "id",
+        "canvasuserid",
+        "userid",
+        "studentid",
+        "learnerid",
+        "idnumber",
+        "sid",
+    ),
     "login": ("sisloginid", "login", "loginid", "username"),
     "email": ("email", "emailaddress"),
+    "group": ("groupname", "group", "teamname", "team"),
+    "status": ("status",),
+    "submission": ("submission",),
 }
 _NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"])
-_NAMESAKE = "Cannot be told from a namesake. Name the folder or zip by the id."
+_PARTICIPANT = re.compile(r"participant\s*", re.IGNORECASE)
+# As in "Submitted for grading - 2 days 3 hours late - Graded".
+_LATE = re.compile(r"[0-9] \w+ late\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class RosterRow:
-    """A row of a roster. `aliases` are other things that their folder may be named."""
+    """A row of a roster. `aliases` are other things that their folder may be named.
+
+    `submission` is the key of a submission that the instructor says is theirs. `from_moodle` says
+    that the row is from a worksheet, which also says `has_submitted` and `late`. Rosters that
+    release 0.1.0 stored have None there.
+    """
 
     name: str
     id: str | None
     aliases: Sequence[str]
+    group: str = ""
+    submission: str = ""
+    from_moodle: bool | None = None
+    has_submitted: bool = False
+    late: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +61,10 @@ class Learner:
     """A member of the class, who sent something, is on the roster, or both.
 
     `key` is unique and lasting. `id` is the platform's or the roster's, if there is one.
-    `maybe_submitted` says that a submission could be theirs or a namesake's.
+    `submission` is the key that their files and marks are stored under, which a group shares.
+    `maybe_submitted` says that it is not settled which submission is theirs, if any.
+    `unowned` marks a submission that could not be given to a row of the roster, though it may be
+    one's. `sent_files` is False for an empty folder or zip.
     """
 
     key: str
@@ -51,9 +76,13 @@ class Learner:
     unreadable: str = ""
     late: bool = False
     maybe_submitted: bool = False
+    submission: str = ""
+    unowned: bool = False
+    sent_files: bool = False
 
     def __str__(self) -> str:
-        detail = self.id or (self.key if self.submitted and self.name not in self.key else "")
+        own_key = self.submitted and self.submission in ("", self.key)
+        detail = self.id or (self.key if own_key and self.name not in self.key else "")
         return f"{self.name} ({detail})" if detail else self.key.removeprefix("roster:")
 
 
@@ -64,134 +93,137 @@ def learner_token(key: str) -> str:
 
 def read_roster(path: Path) -> list[RosterRow]:
     def enough(columns: set[str]) -> bool:
-        return "name" in columns or {"first", "last"} <= columns
+        # A blind Moodle worksheet has no names.
+        return _has_names(columns) or {"id", "status"} <= columns
 
     rows: list[RosterRow] = []
     names_by_id: dict[str, str] = {}
-    for row in read_rows(path, _HEADINGS, enough, "the columns `name` and, if you like, `id`"):
-        parts = f"{row['first']} {row['last'] or row['name']}"
-        name = " ".join((row["name"] if row["name"] and row["last"] else parts).split())
-        number = re.sub(r"(?i)^participant\s*", "", row["id"])
-        if folded_words(name) in _NOT_PEOPLE or not folded_words(name + number):
+    for line in read_rows(path, _HEADINGS, enough, "the columns `name` and, if you like, `id`"):
+        if (row := _roster_row(line)) is None:
             continue
-        if re.fullmatch(r"(?i)[0-9][.,][0-9]+e\+[0-9]+", number):
-            raise UsageError(
-                f"{row.where}: a spreadsheet has rounded the id to {number}. Format that column "
-                "as text, and paste the ids in again."
-            )
-        number = re.sub(r"^([0-9]+)[.,]0+$", r"\1", number)
+        number = normal_id(row.id or "")
         if number in names_by_id:
-            if folded_words(names_by_id[number]) == folded_words(name):
+            if folded_words(names_by_id[number]) == folded_words(row.name):
                 continue
             raise UsageError(
-                f"{row.where}: {names_by_id[number]} has the id {number} too. Mend one."
+                f"{line.where}: {names_by_id[number]} has the id {row.id} too. Mend one."
             )
         if number:
-            names_by_id[number] = name
-        aliases = [number, row["login"], row["email"], row["email"].partition("@")[0]]
-        rows.append(RosterRow(name or number, number or None, list(filter(None, aliases))))
+            names_by_id[number] = row.name
+        rows.append(row)
     if not rows:
         raise UsageError(f"{path} names nobody. Add a row for each learner.")
     return rows
 
 
-def name_spellings(name: str) -> set[str]:
-    """Each rotation of a name's words, joined: Canvas writes Ada Lovelace as lovelaceada."""
-    words = folded_words(name)
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+def _has_names(columns: set[str]) -> bool:
+    return "name" in columns or {"first", "last"} <= columns
 
 
-def all_learners(store: GradingStore) -> list[Learner]:
-    """The whole class, in the order of their names."""
-    roster = [RosterRow(**row) for row in store.setting("roster", [])]
-    senders = dict(_senders(store))
-    learners = list(_join_roster(senders, roster) if roster else senders)
-    namesakes = defaultdict(list)
-    for learner in learners:
-        namesakes["".join(folded_words(learner.name)) or learner.name].append(learner)
-    same_name = "Another row has the same name. If both are one person, use the newer."
-    return [
-        _with_note(learner, same_name) if len(group) > 1 and learner.id is None else learner
-        for _, group in sorted(namesakes.items())
-        for learner in group
-    ]
+def _roster_row(line: CsvRow) -> RosterRow | None:
+    """The person in a row. None for the rows of Canvas's export that are nobody."""
+    parts = f"{line['first']} {line['last'] or line['name']}"
+    name = " ".join((line["name"] if line["name"] and line["last"] else parts).split())
+    participant = _PARTICIPANT.match(line["id"])
+    number = line["id"][participant.end() if participant else 0 :]
+    other_names = [line["login"], line["email"], line["email"].partition("@")[0]]
+    if folded_words(name) in _NOT_PEOPLE or not joined(name + number + "".join(other_names)):
+        return None
+    if re.fullmatch(r"(?i)[0-9][.,][0-9]+e\+[0-9]+", number):
+        raise UsageError(
+            f"{line.where}: a spreadsheet has rounded the id to {number}. Format that column "
+            "as text, and paste the ids in again."
+        )
+    number = re.sub(r"^([0-9]+)[.,]0+$", r"\1", number)
+    aliases = list(filter(None, [number, *other_names]))
+    status = " ".join(line["status"].split()) if participant else ""
+    return RosterRow(
+        name or (f"Participant {number}" if participant else aliases[0]),
+        number or None,
+        aliases,
+        " ".join(line["group"].split()),
+        line["submission"],
+        from_moodle=bool(participant),
+        has_submitted=status.casefold().startswith("submitted"),
+        late=bool(_LATE.search(status)),
+    )
 
 
-def _senders(store: GradingStore) -> Iterator[tuple[Learner, str]]:
-    """Each learner who sent something, with the name that they signed."""
-    for row in store.senders():
-        notes = json.loads(row.notes)
-        if row.version not in ("", __version__):
-            notes.append(f"Written for course version {row.version}, graded by {__version__}.")
-        fields = (row.key, row.name, row.id, True, row.version, tuple(notes))
-        yield Learner(*fields, row.unreadable, bool(row.late)), row.signed
+class Roster:
+    """The rows of a roster, and the ways to find one. Each method gives rows by their index."""
+
+    def __init__(self, rows: Sequence[RosterRow]) -> None:
+        self.rows = rows
+        self._by_id = {normal_id(row.id): at for at, row in enumerate(rows) if row.id}
+        self._by_name = NameIndex([row.name, *row.aliases] for row in rows)
+        self._by_group = NameIndex(["", row.group] for row in rows)
+
+    def with_id(self, number: str) -> int | None:
+        return self._by_id.get(normal_id(number))
+
+    def named(self, name: str) -> frozenset[int]:
+        return self._by_name.find(name)
+
+    def in_group(self, name: str) -> frozenset[int]:
+        return self._by_group.find(name)
+
+    def find_member(self, member: RosterRow) -> int:
+        """The one row that a row of the groups file means. Raises ValueError with advice."""
+        at = self.with_id(member.id or "")
+        named = next(filter(None, map(self.named, [member.name, *member.aliases])), frozenset())
+        if at is not None:
+            row = self.rows[at]
+            unlike = named or likeness(member.name, row.name) is Likeness.DIFFERENT
+            if at not in named and unlike and member.name not in member.aliases:
+                raise ValueError(
+                    f"{member.name} has the id {member.id}, which the roster gives to "
+                    f"{row.name}. Mend one."
+                )
+            return at
+        if len(named) > 1:
+            raise ValueError(f"the roster has {member.name} twice. Add the roster's id.")
+        if not named:
+            raise ValueError(f"{member.name} is not on the roster. Copy a name or an id from it.")
+        return min(named)
 
 
-def _join_roster(senders: dict[Learner, str], roster: list[RosterRow]) -> Iterator[Learner]:
-    """Pair each sender with a row, if each is the other's only match. An id beats a name."""
-    matches = dict(_rows_that_fit(senders, roster))
-    claimants = defaultdict(list)
-    for sender, rows in matches.items():
-        for at in rows:
-            claimants[at].append(sender)
-    for at, rivals in claimants.items():
-        number = normal_id(roster[at].id or "")
-        by_id = [each for each in rivals if number and _id_of(each, senders[each]) == number]
-        claimants[at] = by_id or rivals
-    absent = dict(enumerate(roster))
-    for sender, rows in matches.items():
-        if len(rows) == 1 and claimants[min(rows)] == [sender]:
-            row = absent.pop(min(rows))
-            yield replace(sender, name=row.name, id=sender.id or row.id)
-        else:
-            yield _with_note(sender, _NAMESAKE if rows else "Not on the roster.")
-    keys = set()
-    for at, row in absent.items():
-        key = f"roster:{row.id or row.name}"
-        if key in keys:
-            key += f" (row {at + 1})"
-        keys.add(key)
-        maybe = " or ".join(sender.key for sender in claimants[at])
-        note = f"No submission is surely theirs. It may be {maybe}." if maybe else "Sent nothing."
-        yield Learner(
-            key, row.name, row.id, submitted=False, notes=(note,), maybe_submitted=bool(maybe)
+def read_groups(path: Path, roster: Sequence[RosterRow]) -> list[RosterRow]:
+    """A row for each member of a group. Each must be on the roster, if there is one."""
+
+    def enough(columns: set[str]) -> bool:
+        return "group" in columns and (
+            _has_names(columns) or bool({"id", "login", "email"} & columns)
         )
 
-
-def _rows_that_fit(
-    senders: dict[Learner, str], roster: list[RosterRow]
-) -> Iterator[tuple[Learner, set[int]]]:
-    """The rows that each sender may be: by id, else by name, else by the name they signed."""
-    rows_by_id = {normal_id(row.id): at for at, row in enumerate(roster) if row.id}
-    taken = {rows_by_id.get(normal_id(each.id)) for each in senders if each.id} - {None}
-    rows_by_name: dict[str, set[int]] = defaultdict(set)
-    for at, row in enumerate(roster):
-        for spelling in name_spellings(row.name) | {
-            "".join(folded_words(each)) for each in row.aliases
-        }:
-            rows_by_name[spelling] |= {at} - taken
-    for sender, signed in senders.items():
-        by_name, by_signature = (
-            rows_by_name["".join(folded_words(n))] for n in (sender.name, signed)
-        )
-        rows = by_name or by_signature
-        if (number := _id_of(sender, signed)) in rows_by_id:
-            rows = {rows_by_id[number]}
-        elif sender.id and taken:
-            # The roster's ids are the platform's, so a namesake with another id is another person.
-            rows = {at for at in rows if not roster[at].id}
-        yield sender, rows
+    known = Roster(roster)
+    members: dict[object, RosterRow] = {}
+    problems = []
+    for line in read_rows(path, _HEADINGS, enough, "the columns `group`, and `name` or `id`"):
+        if (member := _roster_row(line)) is None or not member.group:
+            continue
+        try:
+            who = known.find_member(member) if roster else member.id or joined(member.name)
+            if (first := members.setdefault(who, member)).group.lower() != member.group.lower():
+                raise ValueError(f"{member.name} is in {first.group} too. Delete one of the rows.")
+        except ValueError as problem:
+            problems.append(f"{line.where}: {problem}")
+    if problems:
+        raise UsageError("\n".join(problems[:20]))
+    return list(members.values())
 
 
-def _id_of(sender: Learner, signed: str) -> str:
-    """The platform's id, or else the name of the folder or zip, which may be one."""
-    return normal_id(sender.id or sender.key.removesuffix(f" ({signed})"))
-
-
-def normal_id(typed: str) -> str:
-    """An id without case or leading zeros, which a spreadsheet drops."""
-    return typed.strip().casefold().lstrip("0")
-
-
-def _with_note(learner: Learner, note: str) -> Learner:
-    return replace(learner, notes=(*learner.notes, note))
+def stored_roster(store: GradingStore) -> Roster:
+    """The folder's roster, with the groups of --groups. Without a roster, those stand in for it."""
+    rows, members = (
+        [RosterRow(**row) for row in store.setting(name, [])] for name in ("roster", "groups")
+    )
+    if not (rows and members):
+        return Roster(rows or members)
+    roster, groups = Roster(rows), {}
+    for member in members:
+        try:
+            groups[roster.find_member(member)] = member.group
+        except ValueError:
+            # They have left the roster since the groups were read.
+            continue
+    return Roster([replace(row, group=groups.get(at, "")) for at, row in enumerate(rows)])

@@ -25,9 +25,19 @@ from handrail.grading.intake.archives import (
 )
 
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
-# What browsers, file managers and Canvas add to a name that is taken.
-_COPY = re.compile(r"( ?\([0-9]+\)|[- ][0-9]+|( -)? copy)$")
+# What `python -m venv` makes. A learner may have run that in the folder that holds their work.
+_ENVIRONMENT = {"pyvenv.cfg", "bin", "scripts", "lib", "lib64", "include", "share", "etc"}
+# What browsers, file managers and Canvas add to a name that is taken. Canvas ends with a UUID.
+_COPY = re.compile(
+    r"^copy (\([0-9]+\) )?of |(-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"| ?\([0-9]+\)|[- ][0-9]+|( -)? copy)$"
+)
+_TEST = re.compile(r"^tests?_|_tests?$")
+_LONGEST_NAME = 255
+OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".gz", ".tgz")
 LARGEST_FILE = 1 << 20
+# tomllib needs memory by the square of a dotted key's length.
+_LARGEST_MARKER = 4 << 10
 MOST_ZIPS_DEEP = 3
 MOST_FOLDERS_DEEP = 40
 MOST_CANDIDATES = 5
@@ -35,9 +45,9 @@ MOST_NOTES = 20
 
 
 def without_clutter(nodes: list[FileNode]) -> list[FileNode]:
-    """A folder's entries without hidden files and caches. Empty for a virtual environment."""
+    """A folder's entries without hidden files, caches and the parts of a virtual environment."""
     if any(node.name == "pyvenv.cfg" for node in nodes):
-        return []
+        nodes = [node for node in nodes if node.name.lower() not in _ENVIRONMENT]
     return [node for node in nodes if not _is_clutter(node)]
 
 
@@ -51,6 +61,7 @@ class FileMatcher:
 
     def __init__(self, course: Course) -> None:
         self._work = {PurePosixPath(work.path).name: work for work in course.work}
+        self._parts = [_stem_and_extension(name) for name in self._work]
         self._folders = {module.folder.name for module in course.modules}
         # The files that `handrail start` puts beside the work.
         self.material = reading_names(course)
@@ -58,14 +69,31 @@ class FileMatcher:
     def work(self, node: FileNode) -> Work | None:
         if node.kind is NodeKind.FOLDER:
             return None
-        # Windows hides extensions, so Notepad's migrate.py.txt looks right to its author.
-        stem, _, extension = node.name.lower().removesuffix(".txt").rpartition(".")
+        return self.exact(node.name) or self._contained(node.name)
+
+    def exact(self, name: str) -> Work | None:
+        """The work that has this name, apart from letter case and what a copy adds."""
+        stem, extension = _stem_and_extension(name)
         while True:
             if work := self._work.get(f"{re.sub('[- ]', '_', stem)}.{extension}"):
                 return work
-            stem, copies = _COPY.subn("", stem)
+            stem, copies = _COPY.subn("", stem, count=1)
             if not copies:
                 return None
+
+    def _contained(self, name: str) -> Work | None:
+        """The one work whose name is a part of this one, as in ada_migrate_final.py."""
+        stem, extension = _stem_and_extension(name)
+        stem = re.sub("[- ]", "_", stem)
+        if name in self.material or _TEST.search(stem):
+            return None
+        parts = [part for part, its in self._parts if its == extension and part in stem]
+        # practice_01 is no part of practice_012.
+        parts = [p for p in parts if not (p[-1].isdigit() and stem.partition(p)[2][:1].isdigit())]
+        longest = max(parts, key=len, default="")
+        return (
+            self._work.get(f"{longest}.{extension}") if all(p in longest for p in parts) else None
+        )
 
     def marks_a_workspace(self, node: FileNode) -> bool:
         return node.name == MARKER or (node.kind is NodeKind.FOLDER and node.name in self._folders)
@@ -73,8 +101,14 @@ class FileMatcher:
     def nearest(self, node: FileNode) -> str | None:
         """The file name that this one may be a typo for. Extensions are not compared."""
         names = {PurePosixPath(name).stem: name for name in self._work}
-        close = difflib.get_close_matches(node.name.lower().partition(".")[0], names, 1, 0.7)
+        close = difflib.get_close_matches(node.name.lower().partition(".")[0][:99], names, 1, 0.7)
         return names[close[0]] if close else None
+
+
+def _stem_and_extension(name: str) -> tuple[str, str]:
+    # Windows hides extensions, so Notepad's migrate.py.txt looks right to its author.
+    stem, _, extension = name[-_LONGEST_NAME:].lower().removesuffix(".txt").rpartition(".")
+    return stem, extension
 
 
 @dataclass(frozen=True)
@@ -105,10 +139,12 @@ def read_contents(nodes: Sequence[FileNode], matcher: FileMatcher) -> Submission
     """Read the work in these files, folders and zips, which are all one learner's."""
     contents = SubmissionContents()
     unmatched: list[str] = []
+    renamed: dict[Work, list[SentFile]] = {}
     with ExitStack() as stack:
         for path, node in walk(nodes, Unzipper(SUBMISSION_LIMITS, stack), contents.unreadable):
             if work := matcher.work(node):
-                _add_candidate(contents, work, path, node)
+                found = contents.files if matcher.exact(node.name) else renamed
+                _add_candidate(found.setdefault(work, []), path, node)
             elif node.name == MARKER:
                 _read_marker(contents, node)
             elif node.name not in matcher.material:
@@ -117,6 +153,8 @@ def read_contents(nodes: Sequence[FileNode], matcher: FileMatcher) -> Submission
                     contents.notes.append(_unmatched_note(path, node, matcher))
     if len(unmatched) > MOST_NOTES:
         contents.notes.append(f"{len(unmatched) - MOST_NOTES} more files match no exercise.")
+    for work, candidates in renamed.items():
+        _add_renamed(contents, work, candidates)
     for work, candidates in contents.files.items():
         contents.files[work] = _files_to_grade(work, candidates, contents.notes)
     return contents
@@ -149,8 +187,22 @@ def walk(
             yield from walk(below, unzipper, unreadable, f"{path}/", zips + node.is_zip)
 
 
-def _add_candidate(contents: SubmissionContents, work: Work, path: str, node: FileNode) -> None:
-    candidates = contents.files.setdefault(work, [])
+def _add_renamed(contents: SubmissionContents, work: Work, renamed: list[SentFile]) -> None:
+    """Files whose names only contain the work's count unless one with its own name was edited."""
+    names = ", ".join(each.filename for each in renamed)
+    exact = contents.files.get(work, [])
+    if edited := [each for each in exact if _is_edited(work, each)]:
+        contents.notes.append(f"Graded {edited[0].filename} for {work.name}, and not {names}.")
+    else:
+        contents.notes.append(f"Took {names} for {work.name}.")
+        contents.files[work] = exact + renamed
+
+
+def _is_edited(work: Work, file: SentFile) -> bool:
+    return bool(file.problem) or not status_without_running(work, file.content)
+
+
+def _add_candidate(candidates: list[SentFile], path: str, node: FileNode) -> None:
     if len(candidates) > MOST_CANDIDATES:
         return
     try:
@@ -171,9 +223,10 @@ def _files_to_grade(work: Work, candidates: list[SentFile], notes: list[str]) ->
     if len(distinct) == 1:
         notes.append(f"{found} They are the same.")
         return candidates[:1]
-    edited = [
-        c for c in distinct.values() if c.problem or not status_without_running(work, c.content)
-    ]
+    edited = [each for each in distinct.values() if _is_edited(work, each)]
+    if not edited:
+        notes.append(f"{found} None was edited.")
+        return candidates[:1]
     notes.append(
         f"{found} Graded {edited[0].filename}, the only one that was edited."
         if len(edited) == 1
@@ -184,7 +237,7 @@ def _files_to_grade(work: Work, candidates: list[SentFile], notes: list[str]) ->
 
 def _read_marker(contents: SubmissionContents, node: FileNode) -> None:
     try:
-        fields = tomllib.loads(node.read(LARGEST_FILE).decode("utf-8-sig"))
+        fields = tomllib.loads(node.read(_LARGEST_MARKER).decode("utf-8-sig"))
     except (Unreadable, ValueError, RecursionError):
         contents.notes.append(f"{node.name} cannot be read, so the course version is not known.")
         return
@@ -202,7 +255,7 @@ def _read_marker(contents: SubmissionContents, node: FileNode) -> None:
 def _unmatched_note(path: str, node: FileNode, matcher: FileMatcher) -> str:
     if node.kind is NodeKind.LINK:
         return f"{path} is a link or points outside the submission, and was not followed."
-    if node.name.lower().endswith((".7z", ".rar", ".tar", ".gz", ".tgz")):
+    if node.name.lower().endswith(OTHER_ARCHIVES):
         return f"{path} is an archive, but not a zip. Send a zip."
     advice = f" Did you mean {near}?" if (near := matcher.nearest(node)) else ""
     return f"{path} matches no exercise, and was not graded.{advice}"

@@ -38,7 +38,7 @@ def sheet_rows(folder: GradingFolder) -> Iterator[Sequence[object]]:
                 *(name, learner.name, learner.id, answer.text),
                 *(mark.points, question.points, mark.comment, mark.flag),
                 *(question.ask, rubric, question.model_answer),
-                f"m{FORMAT}-{learner_token(learner.key)}-{digest}-{mark.seen}",
+                f"m{FORMAT}-{learner_token(learner.submission)}-{digest}-{mark.seen}",
             )
 
 

@@ -150,7 +150,7 @@ def gradebook_row(report: LearnerReport) -> list[object]:
     totals = [report.total(needs) for needs in PARTS.values()]
     reasons = [f"{r.work.name}: {r.adjustment.reason}" for r in report.results if r.adjustment]
     return [
-        *(learner.name, learner.id, learner.key if learner.submitted else ""),
+        *(learner.name, learner.id, learner.submission),
         "late" if report.late else "",
         *(result.cell for result in report.results),
         *(cell for total in totals for cell in (total.cell, total.max_score)),
@@ -165,7 +165,7 @@ def json_entry(report: LearnerReport, page: str) -> dict[str, object]:
     return {
         "name": learner.name,
         "id": learner.id,
-        "submission": learner.key if learner.submitted else None,
+        "submission": learner.submission or None,
         "course": learner.version or None,
         "late": report.late,
         "feedback": page,

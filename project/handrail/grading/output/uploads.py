@@ -3,86 +3,83 @@
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from handrail.course.errors import UsageError
 from handrail.explore.story import format_steps
-from handrail.grading.intake.roster import Learner, name_spellings, normal_id
-from handrail.grading.scoring.results import LearnerReport, Total, WorkResult
+from handrail.grading.intake.names import joined
+from handrail.grading.intake.roster import Learner
+from handrail.grading.output.placing import (
+    NUMBER,
+    PlatformRow,
+    PlatformScores,
+    ScoreFormat,
+    read_number,
+)
+from handrail.grading.scoring.results import LearnerReport, WorkResult
 from handrail.grading.spreadsheets import CsvTable, folded_words, read_table, to_cell
 from handrail.reporting import Case, explain_cause, junit_xml
 from handrail.runner.verdict import Status
 
 CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 
-_NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?")
 _PARTICIPANT = re.compile(r"[^0-9]+([0-9]+)\s*")
-
-
-@dataclass
-class PlatformScores:
-    """Each learner's total out of `most`, to fill in. `notices` collects what did not fit."""
-
-    totals: dict[Learner, Total]
-    most: int
-    notices: list[str] = field(default_factory=list)
-
-    def place(self, rows: list[tuple[str, str]]) -> list[Total | None]:
-        """Find the total for each row's (id, name), or None.
-
-        A learner with an id is matched by that, unless the file has none of the class's ids.
-        """
-        by_id, by_name = defaultdict(list), defaultdict(list)
-        for at, (number, name) in enumerate(rows):
-            by_id[normal_id(number)].append(at)
-            for spelling in name_spellings(name):
-                by_name[spelling].append(at)
-        same_ids = any(each.id and normal_id(each.id) in by_id for each in self.totals)
-        claims = defaultdict(list)
-        for learner in self.totals:
-            by_name_alone = by_name["".join(folded_words(learner.name))]
-            fits = by_id[normal_id(learner.id)] if learner.id and same_ids else by_name_alone
-            claims[fits[0] if len(fits) == 1 else -1].append(learner)
-        placed: list[Total | None] = [None] * len(rows)
-        for at, learners in claims.items():
-            matched_by_id = [each for each in learners if each.id and same_ids and each.submitted]
-            surest = matched_by_id or learners
-            if at >= 0 and len(surest) == 1:
-                placed[at] = self.totals[surest[0]]
-                learners.remove(surest[0])
-            self.notices += [f"{each} fits no one row. Enter it by hand." for each in learners]
-        if unplaced := placed.count(None):
-            self.notices.append(
-                f"No learner here fits {unplaced} of the file's rows, which stay as they were. "
-                "To give 0 to those who sent nothing, grade with --roster."
-            )
-        return placed
-
-    def note_scaling(self, out_of: float) -> None:
-        if out_of != self.most:
-            self.notices.append(f"Scores were scaled from {self.most} points to {out_of:g}.")
-
-    def cell(self, total: Total, out_of: float, comma: bool, excused: str) -> str:
-        """A total scaled to `out_of`, or blank until it is final.
-
-        Someone who is excused from a part gets their share of the rest.
-        """
-        if total.score is None:
-            return ""
-        if not total.max_score:
-            return excused
-        cell = to_cell(total.score / total.max_score * out_of)
-        return cell.replace(".", ",") if comma else cell
+# Canvas's import passes over any column whose heading holds one of these.
+_DROPPED_BY_CANVAS = re.compile("(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+_ABOUT_THE_LEARNER = (*CANVAS_HEADER, "LastName", "FirstName", "Integration ID", "Root Account")
 
 
 def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
     """Canvas's gradebook export `into`, or a new one, with the scores in one column."""
-    table = _canvas_table(scores, into)
+    if into:
+        wanted = "the columns Student and ID, as Canvas exports them under Grades"
+        table = read_table(into, lambda row: int(["id"] in map(folded_words, row[1:])), wanted)
+        learners = None
+    else:
+        learners = scores.owned()
+        table = _new_canvas_table(scores, learners)
     header = table.rows[table.header]
+    at = _canvas_column(scores, header, into, column)
     body = [row for row in table.rows[table.header + 1 :] if "".join(row).strip()]
+    for row in body:
+        row += [""] * (len(header) - len(row))
+    possible = next((row for row in body if folded_words(row[0]) == ["points", "possible"]), None)
+    out_of = float(scores.most)
+    if possible and NUMBER.fullmatch(possible[at].strip()):
+        out_of = read_number(possible[at]) or out_of
+    elif possible and not possible[at].strip():
+        possible[at] = to_cell(out_of)
+    scores.note_scaling(out_of)
+    comma = table.delimiter == ";" or any("," in cell for cell in (possible or [])[1:])
+    people = [row for row in body if row is not possible and "".join(row[:2]).strip()]
+    placed = learners or scores.place([_canvas_row(header, row) for row in people], "canvas")
+    for row, learner in zip(people, placed, strict=True):
+        if learner:
+            row[at] = scores.fill(learner, row[at], ScoreFormat(out_of, comma, excused="EX"))
+    return _encode(table)
+
+
+def _new_canvas_table(scores: PlatformScores, learners: list[Learner]) -> CsvTable:
+    # To Canvas, a number of Moodle's would be somebody else.
+    ids = [None if each.submission.startswith("moodle:") else each.id for each in learners]
+    if not all(ids):
+        scores.notices.append("Some learners have no Canvas id. Use --into with Canvas's export.")
+    if any(total.score is None or not total.judged for total in scores.totals.values()):
+        scores.notices.append(
+            "Canvas would replace a grade that it has with a blank or a 0 from this file. If the "
+            "column has grades, use --into with Canvas's export."
+        )
+    rows = [[to_cell(each.name), to_cell(n)] for each, n in zip(learners, ids, strict=True)]
+    return CsvTable([list(CANVAS_HEADER), ["    Points Possible"], *rows], 0, ",", False)
+
+
+def _canvas_column(
+    scores: PlatformScores, header: list[str], into: Path | None, column: str
+) -> int:
+    """The place of the column that takes the scores. It is added if it is not there."""
+    if joined(column) in map(joined, _ABOUT_THE_LEARNER):
+        raise UsageError(f"{column!r} says who a learner is. Name an assignment with --column.")
     # Canvas writes an assignment's own number after its name.
     names = [folded_words(re.sub(r" \([0-9]+\)\s*$", "", cell)) for cell in header]
     fits = [
@@ -99,32 +96,20 @@ def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
             f"{into} has no column {column!r}, so one was added. To fill in one that it has, "
             "name it with --column."
         )
-    at, id_at = fits[0] if fits else len(header) - 1, names.index(["id"])
-    for row in body:
-        row += [""] * (len(header) - len(row))
-    possible = next((row for row in body if folded_words(row[0]) == ["points", "possible"]), None)
-    out_of = float(scores.most)
-    if possible and _NUMBER.fullmatch(possible[at].strip()):
-        out_of = _number(possible[at]) or out_of
-    elif possible:
-        possible[at] = to_cell(out_of)
-    scores.note_scaling(out_of)
-    comma = table.delimiter == ";" or any("," in cell for cell in (possible or [])[1:])
-    people = [row for row in body if row is not possible and row[0].strip()]
-    for row, total in zip(people, scores.place([(r[id_at], r[0]) for r in people]), strict=True):
-        if total:
-            row[at] = scores.cell(total, out_of, comma, excused="EX")
-    return _encode(table)
+    at = fits[0] if fits else len(header) - 1
+    if dropped := _DROPPED_BY_CANVAS.search(header[at]):
+        scores.notices.append(
+            f"Canvas will drop the column {header[at]!r} on import, because its name has "
+            f"{dropped[0]!r}. Name another with --column, or rename the assignment."
+        )
+    return at
 
 
-def _canvas_table(scores: PlatformScores, into: Path | None) -> CsvTable:
-    if into:
-        wanted = "the columns Student and ID, as Canvas exports them under Grades"
-        return read_table(into, lambda row: int(["id"] in map(folded_words, row[1:])), wanted)
-    if not all(learner.id for learner in scores.totals):
-        scores.notices.append("Some learners have no Canvas id. Use --into with Canvas's export.")
-    rows = [[to_cell(each.name), to_cell(each.id)] for each in scores.totals]
-    return CsvTable([list(CANVAS_HEADER), ["    Points Possible"], *rows], 0, ",", False)
+def _canvas_row(header: list[str], row: list[str]) -> PlatformRow:
+    cells = dict(zip(map(joined, header), row, strict=False))
+    in_two = "firstname" in cells and "lastname" in cells
+    name = f"{cells['firstname']} {cells['lastname']}" if in_two else row[0]
+    return PlatformRow(cells["id"].strip(), name.strip())
 
 
 def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
@@ -137,11 +122,12 @@ def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
     people = list(filter(_is_participant, table.rows))
     header = next((row for row in reversed(table.rows[: table.header]) if "".join(row).strip()), [])
     at = _grade_column(into, header, people, column)
-    keys = [(_PARTICIPANT.sub(r"\1", row[0]), row[1]) for row in people]
-    for row, total in zip(people, scores.place(keys), strict=True):
-        if total:
-            row[at] = scores.cell(total, _number(row[at + 1]), "," in row[at + 1], excused="")
-    scores.note_scaling(_number(people[0][at + 1]))
+    keys = [PlatformRow(_PARTICIPANT.sub(r"\1", row[0]), row[1], row[0]) for row in people]
+    for row, learner in zip(people, scores.place(keys, "moodle"), strict=True):
+        if learner:
+            style = ScoreFormat(read_number(row[at + 1]), "," in row[at + 1], excused="")
+            row[at] = scores.fill(learner, row[at], style)
+    scores.note_scaling(read_number(people[0][at + 1]))
     return _encode(table)
 
 
@@ -155,8 +141,8 @@ def _grade_column(path: Path, header: list[str], people: list[list[str]], named:
     maxima = [
         at
         for at, cells in enumerate(columns)
-        if at > 2 and len(cells) == 1 and _NUMBER.fullmatch(min(cells)) and _number(min(cells))
-        if all(cell in ("", "-") or _NUMBER.fullmatch(cell) for cell in columns[at - 1])
+        if at > 2 and len(cells) == 1 and NUMBER.fullmatch(min(cells)) and read_number(min(cells))
+        if all(cell in ("", "-") or NUMBER.fullmatch(cell) for cell in columns[at - 1])
     ]
     fits = [at - 1 for at in maxima if at + 1 not in maxima]
     by_name = [
@@ -170,10 +156,6 @@ def _grade_column(path: Path, header: list[str], people: list[list[str]], named:
             "maximum grade. Grade the assignment by points, and name the column with --column."
         )
     return fits[0]
-
-
-def _number(cell: str) -> float:
-    return float(cell.replace(",", "."))
 
 
 def _encode(table: CsvTable) -> bytes:

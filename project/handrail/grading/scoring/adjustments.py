@@ -7,7 +7,8 @@ from pathlib import Path
 
 from handrail.course.catalogue import Course
 from handrail.course.errors import UsageError, did_you_mean
-from handrail.grading.intake.roster import Learner, name_spellings, normal_id
+from handrail.grading.intake.names import Likeness, likeness, name_spellings, normal_id
+from handrail.grading.intake.roster import Learner
 from handrail.grading.spreadsheets import CsvRow, folded_words, read_points, read_rows
 
 HEADER = ("learner", "exercise", "score", "reason")
@@ -55,7 +56,7 @@ def read_adjustments(
         if gone.fits(typed) and not index.fits(typed):
             continue
         try:
-            learner = index.find(typed)
+            learner = index.find_row(row)
             for name, adjustment in _read_row(row, course).items():
                 if found.setdefault((learner.key, name), adjustment).score != adjustment.score:
                     raise ValueError(f"an earlier row adjusts {name} for {learner}. Delete one.")
@@ -98,6 +99,18 @@ class LearnerIndex:
             or self._by_key.get(typed)
             or self._by_name.get("".join(folded_words(typed)), [])
         )
+
+    def find_row(self, row: CsvRow) -> Learner:
+        typed, name = row["id"] or row["learner"], row["learner"]
+        # An unowned submission's score goes nowhere, so its name means the roster's row.
+        owners = [learner for learner in self.fits(typed) if not learner.unowned]
+        learner = owners[0] if len(owners) == 1 else self.find(typed)
+        if row["id"] and name and name != learner.submission:
+            named = self.fits(name)
+            unlike = named or likeness(name, learner.name) is Likeness.DIFFERENT
+            if unlike and learner not in named:
+                raise ValueError(f"the id {row['id']} is {learner.name}'s, not {name}'s. Mend one.")
+        return learner
 
     def find(self, typed: str) -> Learner:
         found = self.fits(typed)

@@ -82,6 +82,13 @@ class WorkResult:
         return self.score is None and not self.excused
 
     @property
+    def was_judged(self) -> bool:
+        """Whether the score rests on work that could be read, or on the instructor's word."""
+        if self.adjustment:
+            return not self.excused
+        return bool(self.verdict or self.answers) and self.status is not Status.UNTOUCHED
+
+    @property
     def so_far(self) -> float:
         if self.is_open:
             return sum(answer.score or 0 for answer in self.answers)
@@ -97,12 +104,16 @@ class WorkResult:
 
 @dataclass(frozen=True)
 class Total:
-    """The sum of several results. `score` is None while any of them is open."""
+    """The sum of several results. `score` is None while any of them is open.
+
+    `judged` is False if no file was there to judge, and the instructor gave no score either.
+    """
 
     score: float | None
     max_score: int
     so_far: float
     cell: str
+    judged: bool = True
 
 
 @dataclass(frozen=True)
@@ -129,7 +140,8 @@ class LearnerReport:
         most = sum(each.max_score for each in results)
         if waiting := [each.cell for each in results if each.is_open]:
             return Total(None, most, so_far, min(waiting))
-        return Total(so_far, most, so_far, to_cell(so_far))
+        judged = not most or so_far > 0 or any(each.was_judged for each in results)
+        return Total(so_far, most, so_far, to_cell(so_far), judged)
 
 
 @dataclass(frozen=True)

@@ -22,21 +22,20 @@ MARKED_BY_HAND = (Kind.WRITTEN, Kind.EVIDENCE)
 class Scorer:
     """Scores work with the checks that the last grading run used."""
 
-    def __init__(self, store: GradingStore) -> None:
+    def __init__(self, store: GradingStore, assignment: Sequence[Work] = ()) -> None:
         self._store = store
+        self._assigned = [work.name for work in assignment]
         self._checks: dict[str, str] = store.setting("checks", {})
         self._blocked: dict[str, str] = store.setting("blocked", {})
 
     def result(self, learner: Learner, work: Work, files: Sequence[StoredFile]) -> WorkResult:
         """The result for these files. It is pending if several of them score differently."""
-        if not files and learner.unreadable:
-            return WorkResult(work, Status.ERROR, 0, learner.unreadable)
         if learner.maybe_submitted:
             return WorkResult(
                 work, Status.PENDING, None, "it is not settled which submission is yours"
             )
         if not files:
-            return WorkResult(work, Status.MISSING, 0, "no file for this was sent")
+            return self._without_file(learner, work)
         results = [self._of_file(learner, work, file) for file in files]
         if len({(result.cell, result.so_far) for result in results}) == 1:
             return results[0]
@@ -45,6 +44,19 @@ class Scorer:
         note = f"{message}. Remove all but one, or give a score in adjustments.csv."
         late = any(file.late for file in files)
         return WorkResult(work, Status.PENDING, None, message, late=late, notes=(note,))
+
+    def _without_file(self, learner: Learner, work: Work) -> WorkResult:
+        """0, unless all that the learner sent is something else: then it may be the wrong file."""
+        if learner.unreadable:
+            return WorkResult(work, Status.ERROR, 0, learner.unreadable)
+        sent = self._store.files(learner.submission) if learner.sent_files else {}
+        if not learner.sent_files or any(name in sent for name in self._assigned):
+            return WorkResult(work, Status.MISSING, 0, "no file for this was sent")
+        message = "nothing that was sent is for this assignment"
+        message += f", only for {', '.join(sorted(sent))}" if sent else ""
+        note = f"{message}. Grade the right file, or give a score in adjustments.csv."
+        notes = (note,) if work.name == self._assigned[0] else ()
+        return WorkResult(work, Status.PENDING, None, message, notes=notes)
 
     def _of_file(self, learner: Learner, work: Work, file: StoredFile) -> WorkResult:
         if file.problem:
@@ -105,7 +117,7 @@ class Scorer:
         )
         if question.kind not in MARKED_BY_HAND:
             return answer
-        log = self._store.marks(learner.key, name)
+        log = self._store.marks(learner.submission, name)
         mark = mark_of(log, answer_digest(graded.answer))
         if mark.points is not None:
             score = min(mark.points, question.points)

@@ -1,5 +1,6 @@
 """Whose files are whose, and what is refused."""
 
+import errno
 import os
 import stat
 import zipfile
@@ -165,3 +166,38 @@ def test_any_damage_to_a_zip_is_a_message(read):
 def test_a_download_that_is_broken_stops_the_command(read):
     with pytest.raises(UsageError, match=r"all\.zip is damaged"):
         read({"all.zip": b"no zip"}, "in/all.zip")
+
+
+UUID = "3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"pay_back-{UUID}.py": RIGHT},
+        {"Copy of Copy of pay_back (2).py": RIGHT, "pay_back_notes.py": PAYS_TWICE},
+        {"Ada - Pay Back FINAL.py": RIGHT, "test_pay_back.py": PAYS_TWICE},
+        {"pay_back2.py.txt": RIGHT, "pay_back.md": "", "pay_back_or_migrate.py": PAYS_TWICE},
+        {CODE: RIGHT, "run_pay_back.py": PAYS_TWICE},
+        {CODE: RIGHT, "pyvenv.cfg": "", f"Lib/{CODE}": PAYS_TWICE, f"bin/{CODE}": PAYS_TWICE},
+        {f"90-refunds/{CODE}": RIGHT, "pyvenv.cfg": ""},
+    ],
+)
+def test_work_is_found_under_other_names_and_beside_an_environment(read, files):
+    ada, _ = read({f"ada/{name}": text for name, text in files.items()} | {"bob.zip": WORK})
+    assert [each.content for each in sent(ada)] == [RIGHT.encode()]
+
+
+def test_a_renamed_copy_counts_when_the_file_itself_is_the_starter(read, course):
+    starter = course.find("pay_back").starter.read_bytes()
+    (ada,) = read({f"ada/{CODE}": starter, "ada/my_pay_back.py": RIGHT})
+    assert [each.filename for each in sent(ada)] == ["ada/my_pay_back.py"]
+
+
+def test_a_full_disk_is_not_the_learner_s_fault(read, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(archives.shutil, "copyfileobj", full)
+    with pytest.raises(OSError, match="No space"):
+        read({"ada.zip": nested(2), "bob.zip": WORK})

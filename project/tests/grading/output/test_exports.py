@@ -44,9 +44,7 @@ def test_canvas_s_own_export_is_filled_in(graded):
         "    Points Possible,,,,,3.00,16.00\r\n"
         '"King, Ada",1,007,ak,A,2,{}\r\nCy,3,,,A,1,{}\r\nEve,9,,,A,0,5\r\n'
     )
-    assert filled(graded, "canvas", given.format("", 2), "--column", "lab 1") == given.format(
-        12, ""
-    )
+    assert filled(graded, "canvas", given.format("", 2), "--column", "lab 1") == given.format(12, 2)
     ran = command("export", "canvas", graded.out, "--into", graded.root / "given.csv")
     assert "dee (4) fits no one row" in ran.err
 
@@ -69,7 +67,7 @@ def test_canvas_s_own_export_is_filled_in(graded):
 )
 def test_moodle_s_worksheet_is_filled_in_whatever_its_language(graded, given, scores):
     assert filled(graded, "moodle", given.format("", "")) == given.format(*scores)
-    assert filled(graded, "moodle", given.format(5, 5)) == given.format(*scores)
+    assert filled(graded, "moodle", given.format(5, 5)) == given.format(scores[0], scores[1] or 5)
 
 
 def test_a_file_of_the_wrong_kind_is_refused(graded):
@@ -131,3 +129,35 @@ def test_an_export_says_how_many_rows_it_left_alone(graded):
 def test_an_export_replaces_none_of_the_folder_s_own_files(graded, name):
     ran = command("export", "canvas", graded.out, "--out", graded.out / name)
     assert ran.code == 2 and "Name another file" in ran.err
+
+
+def test_a_cell_that_holds_something_gives_way_only_to_a_judged_score(room):
+    given = "Student,ID,Section,Lab (7)\r\n    Points Possible,,,8.00\r\n"
+    given += "Ada,1,,{}\r\nBob,2,,EX\r\nCy,3,,8.00\r\nDee,4,,{}\r\nEve,5,,7\r\nFay,6,,2.00\r\n"
+    roster = write(room.root, {"r.csv": given.format(5, "")}) / "r.csv"
+    sent = {"ada_1_1_practice_90.toml": sheet(), "cy_3_2_practice_90.toml": sheet("Why.")}
+    sent |= {"eve_5_3_work.zip": "broken", "fay_6_4_practice_90.toml": sheet()}
+    room.download(sent, "--roster", roster, "--sandbox", "off")
+    ran = command("export", "canvas", room.out, "--into", roster, "--column", "Lab")
+    assert (room.out / "canvas.csv").read_bytes().decode() == given.format(2, 0)
+    assert "Changed 2 cells:\n  Dee (4): blank -> 0\n  Ada (1): 5 -> 2\n" in ran.out
+    assert "Bob (2) keeps EX" in ran.err and "Cy (3) keeps 8.00" in ran.err
+
+
+def test_canvas_s_export_with_first_and_last_names_is_matched_by_name(room):
+    room.grade({"Ada King/practice_90.toml": sheet()}, "--sandbox", "off")
+    given = "LastName,FirstName,ID,Section,Handrail\r\nKing,Ada,1,A,{}\r\nKing,Bob,2,A,\r\n"
+    assert filled(room, "canvas", given.format("")) == given.format(2)
+
+
+def test_an_id_that_the_file_gives_to_someone_else_is_not_filled_in(graded):
+    given = "Student,ID,Handrail\r\nDee,1,\r\nAda,4,\r\n"
+    assert filled(graded, "canvas", given) == given
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [("Lab Final Score", "Canvas will drop"), ("ID", "says who a learner is")],
+)
+def test_a_column_that_canvas_takes_no_scores_in_is_named(graded, column, message):
+    assert message in command("export", "canvas", graded.out, "--column", column).err
