@@ -107,17 +107,18 @@ class _Ownership:
             if row.group:
                 groups[row.group.lower()].append(at)
         for members in groups.values():
-            sent = {
-                self._owned[at].sender.key: self._owned[at] for at in members if at in self._owned
-            }
-            for at in members:
-                if len(sent) > 1 and at in self._owned:
-                    self._group_notes[at] = "Others in the group sent work too. This is their own."
-                elif len(sent) == 1 and not self._possible[at]:
-                    (claim,) = sent.values()
-                    self._owned[at] = Claim(claim.sender, Basis.GROUP)
-                else:
-                    self._possible[at] += sent.values()
+            owners = [at for at in members if at in self._owned]
+            absent = [at for at in members if at not in self._owned]
+            sent = {self._owned[at].sender.key: self._owned[at] for at in owners}
+            unsettled = [claim for at in absent for claim in self._possible[at]]
+            if len(sent) == 1 and not unsettled:
+                shared = Claim(self._owned[owners[0]].sender, Basis.GROUP)
+                self._owned |= dict.fromkeys(absent, shared)
+            else:
+                self._possible |= {at: [*sent.values(), *unsettled] for at in absent}
+            if len(sent) > 1:
+                note = "Others in the group sent work too. This score is for their own."
+                self._group_notes |= dict.fromkeys(owners, note)
 
     def _owner(self, at: int, claim: Claim, roster_key: str, alone: bool) -> Learner:
         row, sender = self._roster.rows[at], self._senders[claim.sender.key]
