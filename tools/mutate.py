@@ -57,7 +57,7 @@ def check_mutants(family: str, exercise: Exercise) -> Tally:
     with Runner() as runner:
 
         def status(text: str) -> Status:
-            return runner.run(exercise.check(text.encode())).status
+            return runner.run(exercise.full_check(text.encode())).status
 
         def must_pass(text: str) -> None:
             if (found := status(text)) is not Status.PASSED:

@@ -116,9 +116,11 @@ def exercise_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     """Check that an exercise is complete, passes its right answers and catches its mistakes."""
     yield from _missing_parts(exercise)
     yield from _link_problems(exercise)
-    starter = _run(runner, exercise.check(exercise.starter.read_bytes()))
+    starter = _run(runner, exercise.full_check(exercise.starter.read_bytes()))
     if starter.story is None:
         yield f"starter.py must load and fail with a story. It gave: {_describe(exercise, starter)}"
+    elif starter.story.rule.name in starter.hidden:
+        yield "starter.py fails only the hidden checks. Make checks.py catch it too."
     yield from _unstated_rules(exercise, starter.rules)
     yield from _right_answer_problems(exercise, runner)
     yield from _mistake_problems(exercise, starter.rules, runner)
@@ -153,7 +155,7 @@ def _right_answer_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     first_with_form: dict[str, Path] = {}
     for path in (exercise.solution, *alternatives):
         source = path.read_bytes()
-        verdict = _run(runner, exercise.check(source))
+        verdict = _run(runner, exercise.full_check(source))
         if not verdict.passed:
             yield f"{path.name} must pass. It gave: {_describe(exercise, verdict)}"
             continue
@@ -174,7 +176,7 @@ def _mistake_problems(exercise: Exercise, rules: tuple[Rule, ...], runner: Runne
     if len(mistakes) < FEWEST_MISTAKES:
         yield f"an exercise needs at least {FEWEST_MISTAKES} mistakes. Add some to mistakes.toml."
     for mistake in mistakes:
-        verdict = _run(runner, exercise.check(mistake.source.encode()))
+        verdict = _run(runner, exercise.full_check(mistake.source.encode()))
         if verdict.story is None or verdict.story.rule.name != mistake.rule:
             yield (
                 f"the mistake {mistake.name} must break `{mistake.rule}`. "

@@ -85,6 +85,11 @@ class Exercise:
     def solution(self) -> Path:
         return self.folder / "solution.py"
 
+    @property
+    def hidden_checks(self) -> Path:
+        """Where an instructor may keep more checks, which learners do not get."""
+        return self.folder / "hidden_checks.py"
+
     @cached_property
     def settings(self) -> Settings:
         return Settings(self.folder / "exercise.toml")
@@ -124,6 +129,11 @@ class Exercise:
         limits = GRAPH_LIMITS if graph else CORE_LIMITS
         checks = str(self.folder / "checks.py")
         return Check(checks, source, self.path, limits, graph, needs_langchain=self.needs_langchain)
+
+    def full_check(self, source: bytes) -> Check:
+        """The same task with the hidden checks too, as `grade` and `verify` run it."""
+        hidden = self.hidden_checks.name if self.hidden_checks.is_file() else None
+        return replace(self.check(source), hidden=hidden)
 
 
 @dataclass(frozen=True)

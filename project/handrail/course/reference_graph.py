@@ -17,6 +17,9 @@ MOST_SECONDS = 300
 
 def is_spoiler(workspace: Workspace) -> bool:
     """Whether the learner has yet to pass the exercise that the graph solves."""
+    if not any(SOLVES in module.by_name for module in workspace.course.modules):
+        # A copy of the course that does not have that module yet.
+        return True
     exercise = workspace.course.exercise(SOLVES)
     return known_status(workspace, workspace.progress, exercise) is not Status.PASSED
 

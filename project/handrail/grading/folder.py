@@ -169,6 +169,11 @@ class GradingFolder:
         """What was wrong with the last download, but concerns no one learner."""
         return list(self.store.setting("notices", []))
 
+    @property
+    def released(self) -> list[str]:
+        """What feedback may reveal, as `grade --release` last said."""
+        return list(self.store.setting("released", []))
+
     @cached_property
     def adjustments(self) -> Adjustments:
         return self.read_adjustments()

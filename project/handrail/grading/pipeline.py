@@ -12,6 +12,7 @@ from handrail.files import write_atomically
 from handrail.grading.checking.checker import CheckOptions, ClassChecker, SandboxMode, core_count
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.download import store_download
+from handrail.grading.output.feedback import Release
 from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.output.placing import PlatformScores
 from handrail.grading.output.publishing import ScoreChange, publish
@@ -43,6 +44,7 @@ def grade_class(
     roster: Path | None = None,
     groups: Path | None = None,
     marks: Sequence[Path] = (),
+    release: Sequence[str] | None = None,
     single: bool = False,
     late: bool | None = None,
     sandbox: str = "auto",
@@ -59,6 +61,8 @@ def grade_class(
     """
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs is how many checks run at once. Give 1 or more.")
+    if unknown := sorted(set(release or ()) - set(Release)):
+        raise UsageError(f"cannot release {unknown[0]!r}. Choose from: {', '.join(Release)}")
     if submissions and not submissions.exists():
         raise UsageError(f"{submissions} is not there. Name a folder or a zip of submissions.")
     private = [path for path in (submissions, roster, groups, *marks) if path]
@@ -73,6 +77,8 @@ def grade_class(
             roster=roster,
             groups=groups,
         )
+        if release is not None:
+            folder.store.remember("released", sorted(release))
         if submissions:
             for notice in store_download(
                 folder.store, folder.course, submissions, out, single, late

@@ -35,6 +35,7 @@ class Check:
     If `folder` is given, the source may import the modules that lie there. `forks` is how
     many more processes may share the schedules. `first_look` names a file in which to leave
     the verdict for one fault, if that passes and the search goes on. `merge` is `explore`'s.
+    `hidden` names a second file of checks, beside the first, that the source must pass too.
     """
 
     checks: str
@@ -51,6 +52,7 @@ class Check:
     first_look: str | None = None
     merge: bool = True
     needs_langchain: bool = False
+    hidden: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 import re
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -39,6 +39,7 @@ class Verdict:
     `steps` is the run of a single schedule that was asked for; `output` is a script's.
     A `retryable` verdict can come from a busy, suspended or full machine, and not from the code.
     `cause` is the likely cause of an error that left no story. A story has its own.
+    `hidden` names the rules whose stories come from hidden checks.
     """
 
     status: Status
@@ -53,6 +54,7 @@ class Verdict:
     output: tuple[str, ...] = ()
     retryable: bool = False
     cause: Cause | None = None
+    hidden: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -61,6 +63,27 @@ class Verdict:
     @property
     def story(self) -> Story | None:
         return self.stories[0] if self.stories else None
+
+
+def with_hidden(public: Verdict, hidden: Verdict) -> Verdict:
+    """One verdict from those of an exercise's checks and of its hidden checks.
+
+    A rule that both have is one rule. If both break it, the story that a learner can run is kept.
+    """
+    known = {rule.name for rule in public.rules}
+    broken = {story.rule.name for story in public.stories}
+    stories = [story for story in hidden.stories if story.rule.name not in broken]
+    tested = hidden.exercised if hidden.passed or hidden.benign_passed else ()
+    return replace(
+        hidden if public.passed and not hidden.passed else public,
+        schedules=public.schedules + hidden.schedules,
+        stories=(*public.stories, *stories),
+        rules=(*public.rules, *(rule for rule in hidden.rules if rule.name not in known)),
+        exercised=tuple(sorted({*public.exercised, *tested})),
+        benign_passed=public.benign_passed,
+        retryable=hidden.retryable,
+        hidden=tuple(story.rule.name for story in stories),
+    )
 
 
 def encode_verdict(verdict: Verdict) -> str:
@@ -78,6 +101,7 @@ def decode_verdict(text: str | bytes) -> Verdict:
     fields["exercised"] = tuple(fields["exercised"])
     fields["steps"] = _steps(fields["steps"])
     fields["output"] = tuple(fields["output"])
+    fields["hidden"] = tuple(fields.get("hidden", ()))
     fields["cause"] = _cause(fields)
     return Verdict(**fields)
 

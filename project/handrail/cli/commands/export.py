@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.terminal import complain, inert
+from handrail.cli.terminal import complain, from_here, inert
 from handrail.course.catalogue import load_course
+from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.files import write_atomically
 
@@ -32,8 +33,17 @@ def arguments(parser: ArgumentParser) -> None:
     add("--course", type=Path, action="append", default=[], metavar="DIR", help="more modules")
     gradescope.set_defaults(export=_gradescope)
     add = student.add_argument
-    add("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="a new folder; with --module, or an earlier copy",
+    )
     add("--course", type=Path, action="append", default=[], metavar="DIR", help="copy just these")
+    add(
+        "--module", type=int, nargs="+", action="extend", default=[], metavar="N", help="only these"
+    )
     student.set_defaults(export=_student)
 
 
@@ -75,16 +85,31 @@ def _gradescope(options: Namespace) -> str:
 
 
 def _student(options: Namespace) -> str:
-    from handrail.grading.output.student_copy import module_files, whole_copy, write_folder
+    from handrail.grading.output import student_copy
 
-    modules = load_course(options.course).modules
-    if options.course:
-        built_in = load_course().modules
-        write_folder(options.out, module_files(m for m in modules if m not in built_in))
-        return f"Wrote {options.out}. Learners add it with: handrail start --course {options.out}"
-    write_folder(options.out, whole_copy(modules))
-    return (
-        f"Wrote {options.out}. Learners run `make start` in it, as its README.md says.\n"
-        "The built-in exercises' solutions are public all the same, and the copy has\n"
-        "langgraph_migration.py, which the lessons need and which solves `migrate`."
-    )
+    course, out = load_course(options.course), options.out
+    offered = [each for each in course.modules if each.is_built_in != bool(options.course)]
+    modules = [course.module(number) for number in sorted(set(options.module))] or offered
+    if built_in := [each.number for each in modules if each not in offered]:
+        raise UsageError(f"module {built_in[0]} is built in. Export it without --course.")
+    files = (student_copy.own_copy if options.course else student_copy.whole_copy)(modules)
+    if options.module:
+        for path in student_copy.add_to_copy(out, files):
+            complain(f"{path} was there before, and is no part of this copy. You may delete it.")
+    else:
+        student_copy.write_folder(out, files)
+    if not options.course:
+        return (
+            f"Wrote {out}. Learners run `make start` in it, as its README.md says.\n"
+            "The built-in exercises' solutions are public all the same, and the copy has\n"
+            "langgraph_migration.py, which the lessons need and which solves `migrate`."
+        )
+    lines = [f"Wrote {out}. Learners add it with: handrail start --course {out}"]
+    if hidden := [e.name for each in modules for e in each.exercises if e.hidden_checks.is_file()]:
+        lines.append(f"Left out the hidden checks of {', '.join(hidden)}.")
+    if unusual := [path for each in modules for path in student_copy.unusual_files(each)]:
+        lines.append(
+            "It has these files too. If learners must not see one, move it and export again:"
+        )
+        lines += [f"  {from_here(path)}" for path in unusual]
+    return "\n".join(lines)

@@ -41,6 +41,8 @@ def arguments(parser: ArgumentParser) -> None:
     add("--roster", type=Path, metavar="CSV", help="adds those who sent nothing")
     add("--groups", type=Path, metavar="CSV", help="members share what their group sent")
     add("--course", type=Path, action="append", default=[], metavar="DIR", help="more modules")
+    secrets = ("explanations", "rubric", "hidden", "nothing")
+    add("--release", nargs="+", action="extend", choices=secrets, help="show this in the feedback")
 
 
 def run(options: Namespace) -> Exit:
@@ -58,6 +60,7 @@ def run(options: Namespace) -> Exit:
         roster=options.roster,
         groups=options.groups,
         marks=options.marks or [],
+        release=options.release and [each for each in options.release if each != "nothing"],
         single=options.single,
         late=options.late,
         sandbox=options.sandbox,

@@ -224,7 +224,7 @@ class ClassChecker:
     def _check(self, job: Job) -> Check:
         exercise, digest = job
         source = exercise.starter.read_bytes() if digest == STARTER else self._store.content(digest)
-        return replace(exercise.check(source), every_rule=True)
+        return replace(exercise.full_check(source), every_rule=True)
 
     def _save(self, job: Job, verdict: Verdict, advance: Callable[[], object]) -> None:
         exercise, digest = job
@@ -240,7 +240,7 @@ class ClassChecker:
         """Block each exercise that nobody passed and whose own solution fails here too."""
         trusted = set(self._store.setting("trusted", [])) & set(self._checks.values())
         trials = (
-            (each, _with_double_wall_time(each.check(each.solution.read_bytes())))
+            (each, _with_double_wall_time(each.full_check(each.solution.read_bytes())))
             for each in self._exercises
             if self._checks[each.name] not in trusted
             and each.name not in self._blocked

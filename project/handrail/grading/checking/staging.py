@@ -26,9 +26,13 @@ _NOT_RUNTIME = ("_bundled", "authoring", "reporting.py", "cli", "course", "gradi
 _CORE = tuple(PACKAGE / name for name in ("engine", "explore", "runner"))
 
 
+def is_answer(path: Path) -> bool:
+    return bool(_ANSWER.search(path.name))
+
+
 def without_answers(exercise: Exercise, leaving_out: Collection[str] = ()) -> Iterator[Path]:
     """An exercise's files without its answers, even a solution.py~ or a Solution_old.py."""
-    answers = [path.name for path in exercise.folder.iterdir() if _ANSWER.search(path.name)]
+    answers = [path.name for path in exercise.folder.iterdir() if is_answer(path)]
     return files_in(exercise.folder, [*answers, *leaving_out])
 
 

@@ -17,8 +17,13 @@ from handrail.grading.checking.checker import CheckOptions, ClassChecker
 from handrail.grading.checking.staging import uses_reference
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.download import store_download
-from handrail.grading.output.student_copy import in_folder, module_files, program_files
-from handrail.grading.output.uploads import result_text
+from handrail.grading.output.feedback import result_text
+from handrail.grading.output.student_copy import (
+    hidden_files,
+    in_folder,
+    module_files,
+    program_files,
+)
 from handrail.grading.scoring.results import LearnerReport, WorkResult
 from handrail.grading.scoring.scorer import MARKED_BY_HAND
 from handrail.runner.interpreter import REFERENCE
@@ -40,6 +45,8 @@ def bundle(course: Course, assignment: Sequence[Work]) -> bytes:
     # Every module is there, so that a file for another assignment is not taken for a stray.
     for module in course.modules:
         files |= in_folder("course", module_files([module], keys=module.practice in assignment))
+    for exercise in (work for work in assignment if isinstance(work, Exercise)):
+        files |= in_folder("course", hidden_files(exercise))
     if any(isinstance(work, Exercise) and uses_reference(work) for work in assignment):
         files[f"project/{REFERENCE.name}"] = REFERENCE.read_bytes()
     if any(work.needs is Needs.GRAPH for work in assignment):

@@ -7,7 +7,7 @@ import io
 import json
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from functools import cache
@@ -22,6 +22,7 @@ from handrail.explore.story import format_steps
 from handrail.files import replacing
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.roster import Learner, learner_token
+from handrail.grading.output.feedback import IN_HIDDEN_CHECK, is_hidden, released_lines
 from handrail.grading.output.marking_sheet import merge_sheets, sheet_rows
 from handrail.grading.scoring import adjustments
 from handrail.grading.scoring.results import (
@@ -87,6 +88,7 @@ def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
     feedback = folder.path / "feedback"
     feedback.mkdir(exist_ok=True)
     pages: list[str] = []
+    released = folder.released
     head = {"format": FORMAT, "course": __version__, "notices": folder.notices}
     with (
         _open_output(folder, folder.path / "gradebook.csv", _FOR_EXCEL) as gradebook,
@@ -100,7 +102,7 @@ def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
             results.write(",\n" if pages else "\n")
             results.write(json.dumps(json_entry(report, f"feedback/{name}")))
             with _open_output(folder, feedback / name) as page:
-                page.write(feedback_page(report))
+                page.write(feedback_page(report, released))
             pages.append(name)
             yield report
         results.write("\n]}\n")
@@ -216,12 +218,12 @@ def page_name(learner: Learner) -> str:
     return f"{words or 'learner'}-{learner_token(learner.key)[:8]}.html"
 
 
-def feedback_page(report: LearnerReport) -> str:
+def feedback_page(report: LearnerReport, released: Collection[str] = ()) -> str:
     """One learner's page, as a single file with no script, so that it is safe to mail.
 
-    It shows no key, explanation or model answer, because the questions may be set again next term.
+    It never shows a key or a model answer. `released` says what else it may: see `Release`.
     """
-    return _templates().get_template("feedback.html").render(report=report)
+    return _templates().get_template("feedback.html").render(report=report, released=released)
 
 
 @cache
@@ -239,7 +241,13 @@ def _templates() -> jinja2.Environment:
         "format_steps": format_steps,
         "explain_cause": explain_cause,
     }
-    templates.globals |= {"version": __version__, "parts": PARTS}
+    templates.globals |= {
+        "version": __version__,
+        "parts": PARTS,
+        "is_hidden": is_hidden,
+        "in_hidden_check": IN_HIDDEN_CHECK,
+        "released_lines": released_lines,
+    }
     return templates
 
 

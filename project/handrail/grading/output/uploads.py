@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from handrail.course.errors import UsageError
-from handrail.explore.story import format_steps
 from handrail.grading.intake.names import joined
 from handrail.grading.intake.roster import Learner
+from handrail.grading.output.feedback import result_text
 from handrail.grading.output.placing import (
     NUMBER,
     PlatformRow,
@@ -19,7 +19,7 @@ from handrail.grading.output.placing import (
 )
 from handrail.grading.scoring.results import LearnerReport, WorkResult
 from handrail.grading.spreadsheets import CsvTable, folded_words, read_table, to_cell
-from handrail.reporting import Case, explain_cause, junit_xml
+from handrail.reporting import Case, junit_xml
 from handrail.runner.verdict import Status
 
 CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
@@ -162,24 +162,6 @@ def _encode(table: CsvTable) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=table.delimiter).writerows(table.rows)
     return text.getvalue().encode("utf-8-sig" if table.has_bom else "utf-8")
-
-
-def result_text(result: WorkResult) -> str:
-    """A result as plain text, for the services that show no page."""
-    parts = [result.message]
-    if result.adjustment:
-        parts.append(f"The instructor's score is {result.cell}: {result.adjustment.reason}")
-    if result.credit:
-        parts.append(str(result.credit))
-    if result.verdict and result.verdict.cause:
-        parts.append(explain_cause(result.verdict.cause))
-    for story in result.verdict.stories if result.verdict else ():
-        parts += [f"Broke `{story.rule.name}`: {story.rule.text}", format_steps(story.steps)]
-        parts += [explain_cause(story.cause)] if story.cause else []
-        parts.append(f"Again: handrail check {result.work.name} --schedule {story.short_schedule}")
-    if result.status not in (Status.ERROR, Status.UNTOUCHED):
-        parts.append("\n".join(f"{a.question.id}: {a.message}" for a in result.answers))
-    return "\n\n".join(filter(None, parts))
 
 
 def for_junit(reports: Iterable[LearnerReport]) -> bytes:

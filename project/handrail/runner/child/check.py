@@ -4,6 +4,7 @@ import importlib
 import sys
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -15,7 +16,7 @@ from handrail.runner.child.limits import Confinement
 from handrail.runner.child.parallel import ParallelRuns
 from handrail.runner.interpreter import offer_reference
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Status, Verdict, encode_verdict
+from handrail.runner.verdict import Status, Verdict, encode_verdict, with_hidden
 
 _STATUS = {
     Outcome.PASSED: Status.PASSED,
@@ -26,6 +27,15 @@ _STATUS = {
 
 
 def run_check(check: Check, confinement: Confinement) -> Verdict:
+    """Run an exercise's checks, and then its hidden checks if the task names any."""
+    verdict = _run_checks(check, confinement)
+    if check.hidden is None or not (verdict.passed or verdict.stories):
+        return verdict
+    hidden = replace(check, checks=str(Path(check.checks).with_name(check.hidden)))
+    return with_hidden(verdict, _run_checks(hidden, confinement))
+
+
+def _run_checks(check: Check, confinement: Confinement) -> Verdict:
     """Load the checks and the learner's file, and run one schedule or search them all."""
     checks = _load_checks(Path(check.checks))
     rules = tuple(checks.RULES)

@@ -36,7 +36,7 @@ def test_from_the_student_copy_to_the_gradebook(room, handrail):
     command("export", "student", "--course", room.course, "--out", copy)
     names = sorted(path.name for path in copy.rglob("*") if path.is_file())
     assert names == [
-        *("README.md", "checks.py", "exercise.toml", "lesson.md"),
+        *(".gitignore", "README.md", "checks.py", "exercise.toml", "lesson.md"),
         *("module.toml", "practice.toml", "starter.py"),
     ]
     questions = (copy / "90-refunds/practice.toml").read_text(encoding="utf-8")
@@ -81,3 +81,41 @@ def test_the_whole_student_copy_starts_on_its_own(tmp_path, handrail):
     ran = handrail("start", env={"PYTHONPATH": str(copy / "project")}, flags=["-S"])
     assert ran.returncode == 0, ran.stderr
     assert (tmp_path / "workspace/07-langgraph/migrate.py").exists()
+
+
+def test_a_copy_grows_by_a_module_each_week(room):
+    copy = room.root / "handout"
+    (copy / ".git").mkdir(parents=True)
+    assert command("new", "module", room.course / "91-later").code == 0
+    export = ("export", "student", "--course", room.course, "--out", copy, "--module")
+    assert command(*export, 90).code == 0
+    assert sorted(path.name for path in copy.iterdir()) == [".git", ".gitignore", "90-refunds"]
+    ignored = (copy / ".gitignore").read_text(encoding="utf-8") + "mine\n"
+    write(copy, {".gitignore": ignored, "90-refunds/errata.md": ""})
+    assert "errata.md was there before" in command(*export, 90, 91).err
+    assert (copy / "91-later/lesson.md").exists() and (copy / "90-refunds/errata.md").exists()
+    assert (copy / ".gitignore").read_text(encoding="utf-8") == ignored
+    assert "is built in" in command(*export, 1).err
+
+    # Written over the instructor's own course, the sheet would lose its keys.
+    write(room.course, {".gitignore": ignored})
+    assert "already there" in command(*export, 90, "--out", room.course).err
+
+
+def test_each_file_that_is_no_usual_part_of_a_module_is_named_or_left_out(room):
+    named = ["sketch.svg", "scratch.py", "pay_back/answers.py", "pay_back/data/marks.csv"]
+    write(room.module, dict.fromkeys([*named, "notes.md", "solutions.py"], ""))
+    copy = room.root / "handout"
+    ran = command("export", "student", "--course", room.course, "--out", copy)
+    listed = [line.partition("90-refunds/")[2] for line in ran.out.splitlines()[2:]]
+    assert sorted(listed) == sorted(named)
+    assert not [name for name in ("notes.md", "solutions.py") if list(copy.rglob(name))]
+
+
+def test_a_copy_of_one_built_in_module_works_on_its_own(tmp_path, handrail):
+    copy = tmp_path / "copy"
+    command("export", "student", "--out", copy, "--module", 3)
+    assert [path.name for path in copy.glob("course/*/")] == ["03-budgets"]
+    for arguments in (["start"], ["list"], ["read", "migration", "--yes"]):
+        ran = handrail(*arguments, env={"PYTHONPATH": str(copy / "project")})
+        assert ran.returncode == 0, ran.stderr
