@@ -30,6 +30,7 @@ lint: $(READY) .venv/.extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy templates/service/main.py
 	$(BIN)/lint-imports
 
 verify: $(READY)
@@ -103,7 +104,7 @@ receipt: $(GRAPH)/.ready
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
 	.venv-pins/bin/python $(INSTALL) -r requirements-graph.txt langchain-ollama \
-		'.[graph,model,browser,postgres,dev]'
+		'.[graph,model,browser,postgres,service,dev]'
 	.venv-pins/bin/python -m pip freeze --exclude handrail > constraints.txt
 	rm -r .venv-pins
 
@@ -115,7 +116,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 .venv/.extras: $(READY)
-	$(BIN)/python $(INSTALL) -c constraints.txt langchain-ollama -e '.[model,browser,postgres]'
+	$(BIN)/python $(INSTALL) -c constraints.txt langchain-ollama -e '.[model,browser,postgres,service]'
 	touch $@
 
 $(CORE)/.ready: pyproject.toml constraints.txt

@@ -1,9 +1,10 @@
-"""Makes the files of a new module, exercise or agent from templates/, as (path, content) pairs.
+"""Makes the files of a new module, exercise, agent or service, as (path, content) pairs.
 
 Each works from the start, so that its author can change it a piece at a time.
 """
 
 import re
+import secrets
 import string
 import sys
 from collections.abc import Iterator
@@ -60,15 +61,28 @@ def new_exercise(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 def new_agent() -> Iterator[tuple[str, bytes]]:
     """Return the files of a LangGraph agent with its crash test."""
-    for path in filter(Path.is_file, (TEMPLATES / "agent").iterdir()):
-        # The template's gitignore has no dot, or it would govern the template's own folder.
-        yield ".gitignore" if path.name == "gitignore" else path.name, path.read_bytes()
+    return _copy_project("agent")
+
+
+def new_service() -> Iterator[tuple[str, bytes]]:
+    """Return the files of an agent behind an HTTP API, with tokens of its own in .env."""
+    yield from _copy_project("service")
+    # The service's tests deploy agent.py over the threads of this copy.
+    yield "deployed_agent.py", (TEMPLATES / "service" / "agent.py").read_bytes()
+    names = ("CALLERS__SHOP", "REVIEWERS__ME")
+    yield ".env", "".join(f"{name}={secrets.token_hex(24)}\n" for name in names).encode()
 
 
 def course_with(root: Path) -> Course:
     """Load the built-in course, with the author's own modules in `root` if it has any yet."""
     own = any(root.glob("*/module.toml")) and root.resolve() != COURSE
     return load_course([root] if own else [])
+
+
+def _copy_project(kind: str) -> Iterator[tuple[str, bytes]]:
+    for path in filter(Path.is_file, (TEMPLATES / kind).iterdir()):
+        # The template's gitignore has no dot, or it would govern the template's own folder.
+        yield ".gitignore" if path.name == "gitignore" else path.name, path.read_bytes()
 
 
 def _fill_template(kind: str, **fields: str) -> Iterator[tuple[str, bytes]]:

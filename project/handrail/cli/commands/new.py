@@ -1,4 +1,4 @@
-"""Start something of your own: a module, an exercise or an agent, each already working."""
+"""Start something of your own: a working module, exercise, agent or service."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -14,6 +14,7 @@ def arguments(parser: ArgumentParser) -> None:
         ("module", _module, "my-course/20-my-topic"),
         ("exercise", _exercise, "my-course/20-my-topic/my_exercise"),
         ("agent", _agent, "my-agent"),
+        ("service", _service, "my-service"),
     ):
         kind = kinds.add_parser(name, help=make.__doc__, description=make.__doc__)
         kind.add_argument("dir", type=Path, metavar="DIR", help=f"the folder to make: {example}")
@@ -60,6 +61,21 @@ def _agent(folder: Path) -> str:
     return (
         f"Made {from_here(folder)}. Start with its README.md and agent.py.\n"
         f"Test it: cd {shlex.quote(from_here(folder))} && python -m pytest"
+    )
+
+
+def _service(folder: Path) -> str:
+    """a tool-calling agent behind an HTTP API, for several workers on Postgres"""
+    from handrail.authoring.scaffold import new_service
+    from handrail.grading.output.student_copy import write_folder
+
+    write_folder(folder, new_service())
+    (folder / ".env").chmod(0o600)
+    return (
+        f"Made {from_here(folder)}. Start with its README.md. Its tokens are in .env.\n"
+        f"Install it: cd {shlex.quote(from_here(folder))} && "
+        "python -m pip install -r requirements.txt\n"
+        "Run it:     python main.py"
     )
 
 

@@ -1,0 +1,131 @@
+"""The database for any number of worker processes, on any number of machines.
+
+The lock: a worker holds an advisory lock on its thread. Postgres frees the lock when the worker's
+connection ends, so the thread of a dead worker is simply there for the next one to take.
+
+The fence: a worker can lose its lock without knowing. So it writes everything, checkpoints too,
+through the connection that holds the lock. Once the lock is gone, every write fails.
+"""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+import psycopg
+from database import Row, Unavailable, migrate
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from psycopg import AsyncConnection
+from psycopg.rows import dict_row
+from psycopg_pool import AsyncConnectionPool
+
+# Without autocommit, the checkpoints of a connection are lost when it closes.
+OPTIONS: dict[str, Any] = {
+    "autocommit": True,
+    "prepare_threshold": 0,
+    "row_factory": dict_row,
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "tcp_user_timeout": 30_000,
+}
+REQUEST_SECONDS = 5
+# The errors that mean an outage or a failover, and no fault in this code.
+LOST = (
+    psycopg.OperationalError,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+    psycopg.errors.ReadOnlySqlTransaction,
+)
+CLOCK = """CREATE OR REPLACE FUNCTION clock() RETURNS DOUBLE PRECISION LANGUAGE SQL STABLE
+           RETURN date_part('epoch', statement_timestamp())"""
+
+
+class PostgresSession:
+    def __init__(self, connection: AsyncConnection[Row]) -> None:
+        self.connection = connection
+        self.saver = AsyncPostgresSaver(connection)
+
+    async def query(self, sql: str, **values: object) -> list[Row]:
+        # The saver writes in the background. A statement that slipped into its batch would
+        # return before it was committed.
+        async with self.saver.lock:
+            cursor = await self.connection.execute(re.sub(r":(\w+)", r"%(\1)s", sql), values)
+            return await cursor.fetchall() if cursor.description else []
+
+    def transaction(self) -> AbstractAsyncContextManager[object]:
+        return self.connection.transaction()
+
+    async def lock_first(self, sql: str, **values: object) -> str | None:
+        # MATERIALIZED keeps Postgres from trying the lock on rows that it then does not return.
+        rows = await self.query(
+            f"""WITH candidates AS MATERIALIZED ({sql})
+                SELECT id FROM candidates
+                WHERE pg_try_advisory_lock(hashtextextended(id, 0)) LIMIT 1""",
+            **values,
+        )
+        return rows[0]["id"] if rows else None
+
+    async def unlock(self, name: str) -> None:
+        await self.query("SELECT pg_advisory_unlock(hashtextextended(:name, 0))", name=name)
+
+
+class Postgres:
+    """Postgres ends the session of a worker that says nothing for `silent_seconds`."""
+
+    def __init__(self, url: str, silent_seconds: float) -> None:
+        self.url = url
+        self.patience = f"{round(silent_seconds * 1000)}ms"
+        self.ready = False
+        self.pool: AsyncConnectionPool[AsyncConnection[Row]] = AsyncConnectionPool(
+            url,
+            kwargs=OPTIONS,
+            min_size=1,
+            max_size=4,
+            open=False,
+            configure=self._limit_transactions,
+            check=AsyncConnectionPool.check_connection,
+            # The pool's waits between attempts double. After this long it starts them afresh.
+            reconnect_timeout=REQUEST_SECONDS,
+        )
+
+    async def set_up(self) -> None:
+        if self.ready:
+            return
+        async with self.for_worker() as session:
+            # Polled, since waiting inside pg_advisory_lock deadlocks with the indexes that the
+            # saver builds concurrently.
+            while not await session.lock_first("SELECT 'set-up' AS id"):
+                await asyncio.sleep(0.1)
+            await session.saver.setup()
+            await session.query(CLOCK)
+            await migrate(session)
+        await self.pool.open()
+        self.ready = True
+
+    @asynccontextmanager
+    async def for_request(self) -> AsyncIterator[PostgresSession]:
+        if not self.ready:
+            raise Unavailable("the database has not been reached yet")
+        try:
+            async with asyncio.timeout(REQUEST_SECONDS), self.pool.connection() as connection:
+                yield PostgresSession(connection)
+        except (*LOST, TimeoutError) as error:
+            raise Unavailable(str(error) or "the database did not answer in time") from error
+
+    @asynccontextmanager
+    async def for_worker(self) -> AsyncIterator[PostgresSession]:
+        # Not from the pool, where a connection would keep its locks after it was handed back.
+        try:
+            async with await AsyncConnection[Row].connect(self.url, **OPTIONS) as connection:
+                await self._limit_transactions(connection)
+                # A frozen or cut-off worker would otherwise hold its thread for ever.
+                await connection.execute(f"SET idle_session_timeout = '{self.patience}'")
+                yield PostgresSession(connection)
+        except LOST as error:
+            raise Unavailable(str(error)) from error
+
+    async def close(self) -> None:
+        await self.pool.close()
+
+    async def _limit_transactions(self, connection: AsyncConnection[Row]) -> None:
+        await connection.execute(f"SET idle_in_transaction_session_timeout = '{self.patience}'")
