@@ -10,7 +10,7 @@ from handrail.explore import NO_ERROR, Code, Rule, Sizes, World, awkward_texts, 
 
 STEPS = Rule("steps", "the graph must take the loop's steps, in the loop's order", "The graph")
 CALLS = Rule("calls", "each visit to shorten must make one call, with the text", "The graph")
-RESULT = Rule("result", "the final state must be the loop's", "The obvious migration")
+RESULT = Rule("result", "the final state must be the loop's", "State, nodes and updates")
 
 RULES = (STEPS, CALLS, RESULT)
 FAULTS = 0

@@ -64,6 +64,7 @@ def unusual_steps() -> Table[list[Step]]:
     untidy = " " + " ".join(awkward_texts("Text")) + "\n"
     wipe = Step("wipe cache", True)
     errors = [*exceptions(), StopIteration("over"), OSError(2, "gone"), VendorError(untidy)]
+    errors += [MemoryError("full")]
     answers = [*lookalikes(True), "True", "y", {"approve": True}, {"approved": True}]
     lists = {
         "a harmless command comes twice": [Step("date", output="Mon"), Step("date", output="Tue")],
@@ -87,6 +88,7 @@ def unusual_steps() -> Table[list[Step]]:
     failing = [Step("mount", output=OSError("busy")), Step("fsck", OSError("busy"))]
     lists["commands that failed come again"] = [*failing, *failing]
     lists["a risky command will time out"] = [Step("sync", True, TimeoutError("slow"))]
+    lists["a risky command will fail without a word"] = [Step("flush", True, VendorError())]
     # A step after each shows that the run goes on.
     table = {label: [*steps, wipe] for label, steps in lists.items()}
     everything = [*(step for steps in lists.values() for step in steps), wipe]

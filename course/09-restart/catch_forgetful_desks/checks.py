@@ -5,9 +5,9 @@ from handrail.explore import NO_ERROR, Code, Rule, World, judge_test
 
 from . import desks
 
-PROOF = "Kill it for real"
-FAIR = Rule("fair", "the test must pass a desk that is right", PROOF)
-RESTART = Rule("restart", "the test must catch a desk that starts afresh", "A saver on disk")
+BETWEEN = "Put a restart between cause and effect"
+FAIR = Rule("fair", "the test must pass a desk that is right", BETWEEN)
+RESTART = Rule("restart", "the test must catch a desk that starts afresh", BETWEEN)
 CHECKPOINTS = Rule(
     "checkpoints", "the test must catch a desk that needs its checkpoints", "Two stores out of step"
 )

@@ -205,6 +205,10 @@ RARE_ROWS: dict[str, tuple[Any, ...]] = {
         {"revision": "one", "digest": 0, "approve": "yes"},
         wait_too_long,
     ),
+    "the form's run has a lookup reserved": (
+        {"run_id": "new"},
+        lambda desk: desk.engine.plan("new"),
+    ),
     "a stranger's form comes after the deadline": ({"token": "t-0"}, wait_too_long),
 }
 
