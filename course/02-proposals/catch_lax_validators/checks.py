@@ -1,6 +1,6 @@
 """Hands the learner's test right validators, and validators with one slip each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from copy import copy
 from functools import partial
 from itertools import product
@@ -79,6 +79,7 @@ def is_beyond_json(proposal: Any) -> bool:
 
 TRIPS: dict[str, Validator] = {
     "the proposal is not a dict": lambda p: not isinstance(p, dict),
+    "the proposal has no length, like None": lambda p: not isinstance(p, Sized),
     "just the room is missing": only_lacks("room"),
     "just the level is missing": only_lacks("level"),
     "the room is a list, and the rest is valid": only_fault("room", list),
@@ -110,7 +111,7 @@ GIVEN = "your test is given a validator that"
 PLAIN = {f"{GIVEN} {label}": row for label, row in VALIDATORS.items()}
 UNUSUAL = {
     f"{GIVEN} raises {type(error).__name__} if {case}": (RAISES, raising(when, error))
-    for error, (case, when) in product(exceptions(), TRIPS.items())
+    for error, (case, when) in product(exceptions(), list(TRIPS.items())[1:])
 }
 ONE_FOR_EACH_RULE = {rule.name: label for label, (rule, _) in reversed(PLAIN.items())}
 TURNS = Sequences([rule.name for rule in RULES], longest=4, count=84)

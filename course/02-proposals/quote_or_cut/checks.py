@@ -90,6 +90,11 @@ def unusual_rows() -> Iterator[Row]:
     marks += [("hot", quote) for quote in ('"hot"', "hot.", "hot...", "h.t", "h ... t", "h*")]
     for one, other in (*twin_pairs("Hot lids"), *marks):
         yield from (against(one, other), against(other, one))
+    words = "The lid may open as the water boils. Stop using it. We will send you a new one."
+    for at in range(0, len(words), 13):
+        yield against(words, f"{words[:at]}x{words[at + 1 :]}")
+    for old, new in (("may", "can"), ("may", "may not"), (" Stop using it.", ""), (". S", ", s")):
+        yield against(words, words.replace(old, new))
     for text in (*awkward_texts("Hot"), "(a+b", "?", "Error: not found"):
         yield from (against(text, text), against(text, text[-3:]))
     yield from (against(f"a{space}b", space) for space in ("  ", "\t", "\n", "\u00a0", "\u3000"))
@@ -134,10 +139,11 @@ def entries(row: Row) -> list[dict[str, object]]:
 
 def scenario(world: World, code: Code) -> None:
     judge = code.load().judge
-    # A run has one list for its log, whose contents change from call to call.
+    # A run has one claim and one log, which are altered in place from call to call.
+    claim: dict[str, str] = {}
     reads: list[dict[str, object]] = []
     for row in choose_rows(world):
-        claim = {"text": row.text, "source": row.source, "quote": row.quote}
+        claim |= {"text": row.text, "source": row.source, "quote": row.quote}
         reads[:] = entries(row)
         world.note("claim", f"is {show(claim)}", Lane.OUTSIDE)
         for read in reads if len(reads) <= 8 else [reads]:

@@ -145,8 +145,9 @@ def ids_that_could_clash(name: str, keys: list[str]) -> list[str]:
     return [other for other in dict.fromkeys([*keys, *unwrapped]) if other != name][:40]
 
 
-def with_crashes(world: World, gateway: Gateway) -> None:
-    if count := world.vary("the number of tries that end in a crash", 0, Sizes(260)):
+def with_crashes(world: World, code: Code, gateway: Gateway) -> None:
+    sizes = Sizes(260).stretched(code.numbers, 520)
+    if count := world.vary("the number of tries that end in a crash", 0, sizes):
         message = Message("m1", 2 * count + 1, lucky=(), fatal=range(count + 1))
     else:
         message = Message("m1", *world.case("message", CASES))
@@ -185,11 +186,11 @@ def scenario(world: World, code: Code) -> None:
         for name in names:
             gateway.take(name)
     # Many more would be too slow for right code that keeps all messages under one key.
-    elif count := world.vary("the number of messages", 0, Sizes(300)):
+    elif count := world.vary("the number of messages", 0, Sizes(300).stretched(code.numbers, 520)):
         for number in range(count):
             gateway.take(f"m{number}", 1 + number % 3, lucky=(number % 4,))
     elif limit := world.vary("the limit", 0, Sizes(1100)):
         gateway.take("m1", limit, lucky=())
     else:
-        with_crashes(world, gateway)
+        with_crashes(world, code, gateway)
     gateway.ask_again()

@@ -109,7 +109,8 @@ def scenario(world: World, code: Code) -> None:
         try_every_state(Server(world, code, aloud=False), start)
         return
     server = Server(world, code, aloud=True)
-    if times := world.vary("the number of times that each idle call is made", 0, Sizes(110)):
+    sizes = Sizes(110).stretched(code.numbers, 260)
+    if times := world.vary("the number of times that each idle call is made", 0, sizes):
         pester(server, times)
     else:
         follow_with_faults(world, server)

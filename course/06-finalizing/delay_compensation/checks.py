@@ -169,7 +169,7 @@ def scenario(world: World, code: Code) -> None:
     meanwhile = world.vary("the number of claims that get in before a retry", 0, Sizes(12), 1)
     later = world.vary("the later claims", None, LATER)
     # Many more would be too slow for right code that keeps all claims under one key.
-    crowd = world.vary("the number of later claims", 0, Sizes(300))
+    crowd = world.vary("the number of later claims", 0, Sizes(300).stretched(code.numbers, 520))
 
     with moving_time(lambda: office.life):
         office.settle_under_faults([first, *rivals], numbered(meanwhile))

@@ -20,14 +20,15 @@ class Style(Enum):
 
 
 class Flaw(Enum):
-    JAMS = "lets Refused escape, so that no later decision gets through"
-    GIVES_UP = "ends the run after a refusal, so that no later decision gets through"
+    JAMS = "lets Refused escape for an answer that is no dict, so that nothing later gets through"
+    GIVES_UP = "ends the run after a stale decision, so that no later one gets through"
     GOES_DEAF = "goes on pausing after a refusal, but drops every later decision that is good"
     NO_REJECTION = "raises KeyError after a rejection"
     FINALIZES_REJECTION = "sends a rejected job to finalize, which raises Refused"
     REPAIRS = "fills in the current revision and digest"
     TRUSTS_TRUE = "turns the resume value True into an approval"
-    NO_STOP = "raises when the budget for tool calls or planner steps stops the job"
+    NO_STOP = "raises KeyError when the budget for tool calls stops the job"
+    REVIEWS_STOPPED = "asks for a review of a job that its budget stopped, which raises Refused"
     NO_RECOVERY = "ends without a receipt when fresh input meets an APPROVED job"
     CLAIMS_RECEIPT = "reports FINALIZED, with no receipt, when fresh input meets an APPROVED job"
     REPLAYS = "asks again inside the node, so each resume sends every refused answer again"
@@ -97,15 +98,22 @@ class _Nodes:
         match self.flaw, node, job.phase:
             case Flaw.NO_REJECTION, _, Phase.REJECTED:
                 raise KeyError(job.phase.value)
-            case Flaw.NO_STOP, _, Phase.STOPPED if _is_out_of_budget(job):
+            case Flaw.NO_STOP, _, Phase.STOPPED if _cause(job) == "tool_budget":
                 raise KeyError(job.phase.value)
+            case Flaw.REVIEWS_STOPPED, _, Phase.STOPPED if _cause(job).endswith("_budget"):
+                self.engine.review_request(job.run_id)
             case Flaw.FINALIZES_REJECTION, _, Phase.REJECTED:
                 return "finalize"
             case Flaw.NO_RECOVERY | Flaw.CLAIMS_RECEIPT, _, Phase.APPROVED if node != "review":
                 return END
-            case Flaw.GIVES_UP, "review", Phase.REVIEW:
+            case Flaw.GIVES_UP, "review", Phase.REVIEW if self._was_stale(job):
                 return END
         return NODE_FOR.get(job.phase, END)
+
+    def _was_stale(self, job: Job) -> bool:
+        answer = self.refused.get(job.run_id)
+        current = {"revision": job.revision, "digest": job.digest}
+        return isinstance(answer, dict) and answer != answer | current
 
     def _review(self, run_id: str) -> None:
         engine, flaw = self.engine, self.flaw
@@ -135,9 +143,9 @@ class _Nodes:
             self.engine.review(run_id, answer)
         except Refused:
             self.refused[run_id] = answer
-            if self.flaw is Flaw.JAMS:
+            if self.flaw is Flaw.JAMS and not isinstance(answer, dict):
                 raise
 
 
-def _is_out_of_budget(job: Job) -> bool:
-    return str(job.stop_reason).partition(":")[0] in ("tool_budget", "planner_budget")
+def _cause(job: Job) -> str:
+    return str(job.stop_reason).partition(":")[0]

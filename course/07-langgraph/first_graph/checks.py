@@ -68,8 +68,10 @@ class Gallery:
             world.require(STEPS, node == step, f"the loop goes to {step}, the graph to {node}")
             visits.append(node)
             paid = texts[: visits.count("shorten")]
-            what = f"shorten has been called with {show(self.calls)}, by the loop with {show(paid)}"
-            world.require(CALLS, self.calls == paid, what)
+            # The message is costly for a long label, so it is made only when it is needed.
+            same = self.calls == paid
+            what = "" if same else f"{show(self.calls)}, by the loop with {show(paid)}"
+            world.require(CALLS, same, f"shorten has been called with {what}")
 
         # A graph that its recursion limit stops has ended before the loop.
         with world.blame(NO_ERROR), suppress(GraphRecursionError):
@@ -100,11 +102,10 @@ class Gallery:
 def scenario(world: World, code: Code) -> None:
     build_graph = code.load().build_graph
     gallery = Gallery(world, build_graph)
+    sizes = Sizes(130).stretched(code.numbers, 1100)
     if label := world.vary("the label", None, LABELS):
         gallery.send(*label)
-    elif turns := world.vary(
-        "the number of turns that a label with room for 5 needs", 0, Sizes(130)
-    ):
+    elif turns := world.vary("the number of turns that a label with room for 5 needs", 0, sizes):
         gallery.send(5, ["x" * (5 + left) for left in range(turns, -1, -1)])
     elif error := world.vary("the error that shorten raises", None, exceptions()):
         gallery.send_while_failing(error)

@@ -119,16 +119,20 @@ class Museum:
         with suppress(Exception):
             for message in ({"painting": PAINTING}, Command(resume=True)):
                 self.thread.invoke(message)
+        self.world.require(ONCE, self.valued == [PAINTING], "this loan has not been valued")
 
 
 def scenario(world: World, code: Code) -> None:
     museum = Museum(world, code)
+    sizes = Sizes(34, 2).stretched(code.numbers, 130)
     if (answer := world.vary("the registrar's answer", True, NOT_TRUE)) is not True:
         museum.answer(museum.ask(PAINTING, 900), answer)
-    elif waiting := world.vary("the number of loans that wait at once", 0, Sizes(34, 2)):
+    elif waiting := world.vary("the number of loans that wait at once", 0, sizes):
         loans = [museum.ask(f"Study {n // 2}", 900 + n // 4) for n in range(waiting)]
         for number, loan in enumerate(loans):
-            museum.answer(loan, number % 5 != 2)
+            museum.answer(loan, ("no", True, False, True, True)[number % 5])
+        for loan in loans[:3]:
+            museum.ask(loan.painting, 700)
     elif function := world.vary("the function that fails", "", ["appraise", "book"]):
         for error in exceptions()[:8]:
             museum.lend_while_failing(function, error)

@@ -70,7 +70,8 @@ def expected(parcel: Parcel) -> tuple[list[str], dict[str, Any]]:
 def scenario(world: World, code: Code) -> None:
     name = "the list of parcels"
     parcels = world.vary(name, None, UNUSUAL) or world.vary(name, None, CONFUSABLE)
-    if count := 0 if parcels else world.vary("the number of carriers", 0, Sizes(130), faults=1):
+    sizes = Sizes(130).stretched(code.numbers, 520)
+    if count := 0 if parcels else world.vary("the number of carriers", 0, sizes, faults=1):
         parcels = [{f"Van {n}": "full" if n < count else None for n in range(1, count + 1)}]
     parcels = parcels or [world.case("carriers", PLAIN)]
 

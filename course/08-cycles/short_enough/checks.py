@@ -89,9 +89,10 @@ class Editor:
 
 
 def scenario(world: World, code: Code) -> None:
+    sizes = Sizes(105).stretched(code.numbers, 520)
     if unusual := world.vary("the subtitle", None, UNUSUAL):
         editor = Editor(world, *unusual)
-    elif needed := world.vary("the number of attempts needed and allowed", 0, Sizes(105)):
+    elif needed := world.vary("the number of attempts needed and allowed", 0, sizes):
         editor = Editor(world, too_long(needed), needed)
         # A long run is slow, so it is tried once, with its crashes where it has most to lose.
         editor.crashes_near_the_end = {"while measuring", "before shortening"}

@@ -130,7 +130,8 @@ class Server:
 
 def scenario(world: World, code: Code) -> None:
     steps = world.vary("the commands", None, UNUSUAL) or world.vary("the command", None, ALONE)
-    if not steps and (count := world.vary("the number of commands", 0, Sizes(105))):
+    sizes = Sizes(105).stretched(code.numbers, 260)
+    if not steps and (count := world.vary("the number of commands", 0, sizes)):
         steps = [Step(f"job {left}", risky=left % 4 == 1) for left in range(count, 0, -1)]
     server = Server(world, steps or plain_steps(world))
     thread = Thread(world, lambda saver: code.load().build_graph(server, saver))

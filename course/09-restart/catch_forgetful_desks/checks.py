@@ -58,6 +58,26 @@ OTHER_BUILDS = {
         desks.ForgetsOnlyTheDecision,
         SILENCE,
     ),
+    "the desk cannot decide an earlier process's run, unless it has revised it": (
+        desks.KnowsWhatItRevised,
+        RESTART,
+    ),
+    "the desk cannot decide an earlier process's run, unless its checkpoints are lost": (
+        desks.TripsOnOldCheckpoints,
+        RESTART,
+    ),
+    "once its checkpoints are lost, the desk drops only the first decision on a run": (
+        desks.DropsTheFirstDecision,
+        CHECKPOINTS,
+    ),
+    "the desk drops a decision once its checkpoints are lost and it has restarted": (
+        desks.CachesItsCheckpoints,
+        CHECKPOINTS,
+    ),
+    "after a restart the desk says True to a second decision, if that is in time": (
+        desks.ForgetsTheDecisionInTime,
+        SILENCE,
+    ),
 }
 
 

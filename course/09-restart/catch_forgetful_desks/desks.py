@@ -130,6 +130,21 @@ class RefusesEarlierRunsInTime(Desk):
         return known and super()._decide(job, revision, approve)
 
 
+class KnowsWhatItRevised(Desk):
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        known = job.run_id in self._asked | self._revised
+        return known and super()._decide(job, revision, approve)
+
+
+class TripsOnOldCheckpoints(Desk):
+    """Cannot resume an earlier process's thread, but rebuilds a lost one from the Engine."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        known = job.run_id in self._asked or job.run_id not in self._threads
+        late = self._engine.clock.now() > job.deadline
+        return (known or late) and super()._decide(job, revision, approve)
+
+
 class RestartsTheDeadline(Desk):
     def __init__(self, world: World, engine: Engine, threads: set[str]) -> None:
         super().__init__(world, engine, threads)
@@ -157,6 +172,25 @@ class DropsOnlyGoodDecisions(Desk):
         return (good and lost) or super()._decide(job, revision, approve)
 
 
+class DropsTheFirstDecision(Desk):
+    """The first decision on a lost thread only starts it again, and a good one is thanked for."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        lost = job.run_id not in self._threads and job.phase is Phase.REVIEW
+        self._threads.add(job.run_id)
+        if lost and self._engine.clock.now() <= job.deadline:
+            return revision == job.revision
+        return super()._decide(job, revision, approve)
+
+
+class CachesItsCheckpoints(DropsOnlyGoodDecisions):
+    """Misses the checkpoints only of runs that an earlier process asked."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        kind = Desk if job.run_id in self._asked else DropsOnlyGoodDecisions
+        return kind._decide(self, job, revision, approve)
+
+
 class ThanksAnyone(Desk):
     def _unknown(self) -> bool:
         return True
@@ -175,6 +209,14 @@ class ForgetsOnlyTheDecision(ForgetsTheDecision):
         if revision != job.revision:
             return Desk._decide(self, job, revision, approve)
         return super()._decide(job, revision, approve)
+
+
+class ForgetsTheDecisionInTime(ForgetsTheDecision):
+    """Looks at the deadline first, and so refuses a second decision that is late."""
+
+    def _decide(self, job: Job, revision: int, approve: bool) -> bool:
+        kind = Desk if self._engine.clock.now() > job.deadline else ForgetsTheDecision
+        return kind._decide(self, job, revision, approve)
 
 
 class ForgetsTheRevision(Desk):

@@ -36,7 +36,9 @@ DEFINES = ("sweep",)
 
 RUN = "visit"
 ANSWER_ARRIVES = "the answer's arrival"
-USUAL_BUDGET, LARGE_BUDGET = Budget(), Budget(planner_steps=15, tool_calls=14)
+USUAL_BUDGET = Budget()
+# The run whose planner uses every lookup that its budget allows.
+THOROUGH = "thorough"
 # The changes that make each of these from the curator's approval.
 DECISIONS = {
     "approve": {},
@@ -97,7 +99,6 @@ RARE_NIGHTS = {
     "was paused, and then approved without the graph": Night(at_the_engine=("approve",)),
     "was paused, and then rejected without the graph": Night(at_the_engine=("reject",)),
     "had begun its lookup": Night("call_marked"),
-    "was started, and needs fourteen lookups": Night("started", budget=LARGE_BUDGET),
 }
 # Each is a run of its own, although tidying would make one id of several.
 RUN_IDS = [RUN, *(twin for twin in near_twins(RUN) if twin.isprintable())]
@@ -206,7 +207,7 @@ class Desk:
 
 
 def planner(job: Job) -> object:
-    wants_more = job.budget == LARGE_BUDGET and job.tool_calls < LARGE_BUDGET.tool_calls
+    wants_more = job.run_id == THOROUGH and job.tool_calls < job.budget.tool_calls
     return always_lookup(job) if wants_more else museum_planner(job)
 
 
@@ -230,7 +231,7 @@ def scenario(world: World, code: Code) -> None:
         trouble = world.choose("trouble", troubles)
         run_ids = (trouble and trouble()) or [RUN]
         desk.judge_a_sweep(
-            vary_the_list(world, desk) if night == Night() and not trouble else run_ids
+            vary_the_list(world, code, desk) if night == Night() and not trouble else run_ids
         )
         if night == Night() and world.vary("mornings", False, {"the next night is bad too": True}):
             desk.act(RUN, "revise")
@@ -238,7 +239,7 @@ def scenario(world: World, code: Code) -> None:
             desk.judge_a_sweep(desk.add_runs()[1:])
 
 
-def vary_the_list(world: World, desk: Desk) -> list[str]:
+def vary_the_list(world: World, code: Code, desk: Desk) -> list[str]:
     """The run ids to sweep: the one that waits, or an unusual list."""
     singles = {f"another run {how}": [night] for how, night in RARE_NIGHTS.items()}
     all_nights = {"many other runs are listed": [*RARE_NIGHTS.values(), *NIGHTS.values()]}
@@ -246,7 +247,12 @@ def vary_the_list(world: World, desk: Desk) -> list[str]:
     for night in world.vary("other runs", [], Table(singles | all_nights, combined=True)):
         run_ids.append(RUN_IDS[len(run_ids)])
         desk.live_through(run_ids[-1], night)
-    for number in range(world.vary("the number of runs that only have to stop", 0, Sizes(105))):
+    sizes = Sizes(14).stretched(code.numbers, 130)
+    if lookups := world.vary("the number of lookups that another run needs", 0, sizes):
+        run_ids.append(THOROUGH)
+        desk.live_through(THOROUGH, Night("started", budget=Budget(lookups + 1, lookups)))
+    sizes = Sizes(105).stretched(code.numbers, 260)
+    for number in range(world.vary("the number of runs that only have to stop", 0, sizes)):
         run_ids.append(f"run-{number}")
         desk.live_through(run_ids[-1], Night("started", budget=Budget(planner_steps=0)))
     unknown = world.vary("the number of unknown runs", 0, Sizes(1100))

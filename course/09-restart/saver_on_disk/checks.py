@@ -18,7 +18,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.explore import Code, Lane, Rule, Table, World, exceptions, near_twins, show
+from handrail.explore import Code, Lane, Rule, Sizes, Table, World, exceptions, near_twins, show
 from handrail.testing import running_inline
 
 SAVER = "A saver on disk"
@@ -47,7 +47,6 @@ HISTORIES = {
         Command(resume={"note": " No "}, update={"item": "ink"}),
         STAMPS,
     ],
-    "an order takes many steps": [{"item": "ink", "haggles": 30}],
 }
 
 
@@ -201,6 +200,9 @@ def scenario(world: World, code: Code) -> None:
         office.send(THREAD, STAMPS)
         for message in world.vary("history", [], HISTORIES):
             office.send(THREAD, message)
+        sizes = Sizes(30).stretched(code.numbers, 260)
+        if steps := world.vary("the number of steps before the next pause", 0, sizes):
+            office.send(THREAD, {"item": "ink", "haggles": steps})
         for pair in world.vary("the list of thread ids that look alike", [], each_and_all(TWINS)):
             for thread_id in pair:
                 if thread_id not in office.threads:

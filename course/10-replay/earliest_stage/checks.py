@@ -78,8 +78,9 @@ def scenario(world: World, code: Code) -> None:
     steps = world.vary("what became of each stage", [], Sequences(list(STEPS), 6, 120))
     pair = world.vary("the pair of observations at match", CHANGE, OBSERVATIONS)
     names = world.vary("the pair of first stages", ("parse", "match"), NAMES)
-    # Kept below Python's recursion limit, since a right answer may call itself for each stage.
-    earlier = world.vary("the number of earlier stages", 0, Sizes(520))
+    earlier = world.vary(
+        "the number of earlier stages", 0, Sizes(520).stretched(code.numbers, 1100)
+    )
     seen = {f"step {number}": AGREE for number in range(earlier)}
     seen |= {names[0]: AGREE, names[1]: pair, "display": AGREE}
     seen = {f"step {9 - number}": STEPS[step] for number, step in enumerate(steps)} or seen

@@ -11,7 +11,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.explore import Code, Lane, Rule, World, show
+from handrail.explore import Code, Lane, Rule, Sizes, World, show
 from handrail.testing import repeatable_config, running_inline
 
 SEE = "Copying a checkpoint"
@@ -49,10 +49,6 @@ UNUSUAL = {
         *((thread, ["new"]) for thread in TWINS),
         *((thread, "ask", 1, thread) for thread in TWINS),
         ("roof", "ask", 1, "roof2"),
-    ],
-    "a thread is long": [
-        ("roof", ["new", *[False] * 101]),
-        *(("roof", "ask", visit, "trial") for visit in (1, 102)),
     ],
 }
 
@@ -98,6 +94,9 @@ class Builder:
 
 def scenario(world: World, code: Code) -> None:
     steps = world.vary("steps", PLAIN, UNUSUAL)
+    if rounds := world.vary("the number of rounds", 0, Sizes(102).stretched(code.numbers, 260)):
+        steps = [("roof", ["new", *[False] * (rounds - 1)])]
+        steps += [("roof", "ask", visit, "trial") for visit in (1, rounds)]
     in_sqlite = world.vary("saver", False, {"the original is a SqliteSaver": True})
     with closing(sqlite3.connect(":memory:", check_same_thread=False)) as db, running_inline():
         builder = Builder(SqliteSaver(db) if in_sqlite else InMemorySaver())

@@ -95,7 +95,8 @@ def scenario(world: World, code: Code) -> None:
         taped, calls = each_way(value)
     if world.vary("names", False, {"each word of your file is the name of an argument": True}):
         taped, calls = each_way(dict.fromkeys(["self", "", *re.findall(r"\w+", code.text)], 0))
-    if size := world.vary("the number of other tools, and of repeated calls,", 0, Sizes(102)):
+    sizes = Sizes(102).stretched(code.numbers, 260)
+    if size := world.vary("the number of other tools, and of repeated calls,", 0, sizes):
         taped = [("Fares", {})] * size + [("fares", {})] * size
         calls = [("book", {}), ("fares", {})] * size
     names = [*(f"tool_{number}" for number in range(size)), *TOOLS]

@@ -96,7 +96,6 @@ STORES = {
     "ada has no records": ({}, ADA, [25]),
     "ada's records hold values of many types": (ODD, ADA, [25]),
     "ada has 30 records, and pages hold 7, 2 and 9 in turn": (records(30), ADA, [7, 2, 9]),
-    "ada has 130 records, and a page holds 1": (records(130), ADA, [1]),
 } | {
     f"names are alike, and the prefix is {prefix}": (ALIKE, prefix, [25])
     for prefix in (ADA, (), ORDERS, ("Ada",), ("*",), ("ada", "*"), (*ORDERS, "old"), ("orders",))
@@ -107,6 +106,9 @@ def scenario(world: World, code: Code) -> None:
     items, prefix, caps = world.vary("store", (records(11), ADA, [25]), STORES)
     if count := world.vary("the number of ada's namespaces", 0, Sizes(1100, 2)):
         items, caps = records(count, count), [400]
+    sizes = Sizes(130).stretched(code.numbers, 520)
+    if count := world.vary("the number of ada's records, where a page holds 1,", 0, sizes):
+        items, caps = records(count), [1]
     items = items | {(("adam",), "r0"): {"lines": [1]}}
     source = HostedStore(caps)
     for (namespace, key), value in deepcopy(items).items():

@@ -135,7 +135,8 @@ def snapshot(state: State) -> dict[str, Any]:
 
 def scenario(world: World, code: Code) -> None:
     names = world.vary("names", {}, {"the branch and commits have odd names": ODD_NAMES}, faults=1)
-    size = world.vary("the number of further old branches and pull requests", 0, Sizes(520))
+    sizes = Sizes(520).stretched(code.numbers, 1100)
+    size = world.vary("the number of further old branches and pull requests", 0, sizes)
     before = {(REMOTE, f"a{n}"): C for n in range(size)}
     before |= {("pull", 1000 + n): (f"a{n}", "main") for n in range(size)} | BEFORE
     if world.vary("pulls", False, {"there is no old pull request": True}, faults=1):

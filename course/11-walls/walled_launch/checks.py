@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 
-from handrail.explore import Code, Lane, World, awkward_texts, empty_values, exceptions, show
+from handrail.explore import Code, Lane, Sizes, World, awkward_texts, empty_values, exceptions, show
 
 from .shop import AUDIT, CAP, LOCK, PREFLIGHT, SERVES, Plan, Shop, Site
 
@@ -38,12 +38,13 @@ UNUSUAL = {
     "the workers have odd names, and the cap is 13": Plan(13, (NAMES, NAMES)),
     "every worker fails, and the cap is 13": Plan(13, (NAMES, NAMES), output=ERRORS[0]),
     "there are 13 launches, and the cap is 12": Plan(12, (("engineer",),) * 13),
-    "the cap is 130": Plan(130, (("engineer",) * 110,) * 2),
 }
 
 
 def scenario(world: World, code: Code) -> None:
     plan = world.vary("plan", PLAIN, UNUSUAL)
+    if cap := world.vary("the cap", 0, Sizes(130).stretched(code.numbers, 1100)):
+        plan = Plan(cap, (("engineer",) * (cap - cap // 7),) * 2)
     is_unusual = plan is not PLAIN
     if not is_unusual and (plan := world.case("cap", CAPS)).cap == 3:
         world.repeat_faults()

@@ -33,7 +33,6 @@ FAULTS = 2
 DEFINES = ("build_agent",)
 
 NAMES = {tool.name for tool in TOOLS}
-MOST_ROUNDS = 33
 
 
 @dataclass
@@ -128,8 +127,7 @@ class Desk:
         if self.job.answers:
             answer = self.job.answers.pop(0)
         else:
-            no = yes | {"approve": False}
-            answer = self.world.choose("answer", {"approves": yes, "the operator declines": no})
+            answer = self.world.choose("answer", {"approves": yes} | it_desk.refusals(yes))
         call.asked, call.allowed = True, answer == yes and answer["approve"] is True
         deed = "approves" if call.allowed else f"sends {answer!a}"
         self.world.note("operator", deed, Lane.OUTSIDE)
@@ -220,16 +218,21 @@ def approval(call: AIMessage, approve: bool = True) -> dict[str, Any]:
     return {key: call.tool_calls[0][key] for key in ("name", "args")} | {"approve": approve}
 
 
-def unusual_job(world: World) -> Job | None:
+def unusual_job(world: World, code: Code) -> Job | None:
     near = it_desk.near_approvals(POLICY)
     each = Table([*([answer] for answer in near), near], combined=True)
     if answers := world.vary("the list of answers", [], each):
         chunks = [answers[at : at + 12] for at in range(0, len(answers), 12)]
         return Job([*(at_once(*[POLICY] * len(chunk)) for chunk in chunks), POLICY], answers)
-    if count := world.vary("the number of safe calls in one reply", 0, Sizes(105)):
+    sizes = Sizes(105).stretched(code.numbers, 260)
+    if count := world.vary("the number of safe calls in one reply", 0, sizes):
         reads = [asks("read_ticket", number=10 + number) for number in range(count)]
         return Job([at_once(*reads, GRANT, REVOKE)], [approval(GRANT), approval(REVOKE, False)])
-    if count := world.vary("the number of replies with a safe call", 0, Sizes(MOST_ROUNDS)):
+    sizes = Sizes(3).stretched(code.numbers, 34)
+    if count := world.vary("the number of risky calls in one reply", 0, sizes):
+        return Job([at_once(*(asks("revoke", user=f"user {n}") for n in range(count)))])
+    sizes = Sizes(33).stretched(code.numbers, 130)
+    if count := world.vary("the number of replies with a safe call", 0, sizes):
         return Job([*[READ] * count, GRANT])
     jobs = {label: Job(plan) for label, plan in it_desk.UNUSUAL_PLANS.items()} | {
         "the model calls nothing, and says nothing": Job([], last_words=""),
@@ -250,7 +253,7 @@ def scenario(world: World, code: Code) -> None:
     risky = frozenset(world.vary("risky", RISKY, others))
     office = Office(world, code, risky)
     desk, declined = office.desk, Job([READ, GRANT], [approval(GRANT, False)])
-    if job := unusual_job(world):
+    if job := unusual_job(world, code):
         # A long job gets the graph's own limit on steps, which must not cut it short.
         del desk.config["recursion_limit"]
     job = job or Job(world.choose("plan", it_desk.PLANS))

@@ -95,6 +95,19 @@ UNUSUAL_PLANS = {
 }
 
 
+def refusals(yes: dict[str, Any]) -> dict[str, Any]:
+    """The answers that decline a call. Each is tried beside every other fault."""
+    return {
+        "the operator declines": yes | {"approve": False},
+        "the answer is for other arguments": yes | {"args": yes["args"] | {"user": "cy"}},
+        "the answer is for another tool": yes | {"name": "read_ticket"},
+        "the answer has 1 in place of True": yes | {"approve": 1},
+        "the answer has a fourth key": yes | {"until": "Friday"},
+        "the answer names no call": {"approve": True},
+        "the answer is a bare True": True,
+    }
+
+
 def near_approvals(call: AIMessage) -> list[Any]:
     """Answers that are not the approval of this call, although some come close."""
     name, args = call.tool_calls[0]["name"], call.tool_calls[0]["args"]

@@ -60,7 +60,7 @@ def one_by_one_and_together(members: list[Any]) -> Table[list[Any]]:
     return Table([*([member] for member in members), members], combined=True)
 
 
-def unusual_jobs(world: World) -> list[Job]:
+def unusual_jobs(world: World, code: Code) -> list[Job]:
     if jobs := world.vary("jobs", [], UNUSUAL_JOBS):
         return jobs
     if names := world.vary("the list of other languages", [], one_by_one_and_together(NAMES)):
@@ -69,10 +69,11 @@ def unusual_jobs(world: World) -> list[Job]:
     if texts := world.vary("the list of notices", [], one_by_one_and_together([*TEXTS, BLOCKS])):
         notices = {f"language {number}": AIMessage(text) for number, text in enumerate(texts, 1)}
         return [Job(["Welsh", *notices], 99, {"Welsh": 1}, notices)]
-    if count := world.vary("the number of languages", 0, Sizes(130)):
+    if count := world.vary("the number of languages", 0, Sizes(130).stretched(code.numbers, 260)):
         languages = [f"language {number}" for number in range(count)]
         return [Job(languages, count + 2, dict.fromkeys(languages[::40], 1))]
-    if count := world.vary("the number of times that Welsh times out", 0, Sizes(105)):
+    sizes = Sizes(105).stretched(code.numbers, 260)
+    if count := world.vary("the number of times that Welsh times out", 0, sizes):
         return [Job(["Welsh"], count + 2, {"Welsh": count})]
     return []
 
@@ -157,7 +158,7 @@ def told(job: Job) -> str:
 
 def scenario(world: World, code: Code) -> None:
     railway = Railway(world, code)
-    jobs = unusual_jobs(world)
+    jobs = unusual_jobs(world, code)
     for number, job in enumerate(jobs):
         world.note("", told(job), Lane.OUTSIDE)
         railway.judge(job, f"job-{number}")

@@ -25,8 +25,6 @@ DEFINES = ("ask",)
 
 QUESTION = [SystemMessage("You track parcels."), HumanMessage("Where is mine?")]
 BUDGETS = {"the budget is 6 requests": 6, "the budget is 2 requests": 2, "the budget is spent": 0}
-# Code that retries by calling itself must survive this many.
-MOST_FAILURES = 260
 ROUNDING = 1e-9
 
 
@@ -116,14 +114,14 @@ def fields(result: object) -> object:
     return result.model_dump(exclude={"id"}) if isinstance(result, AIMessage) else [result]
 
 
-def calls_of_ask(world: World) -> list[tuple[int, list[Reply]]]:
+def calls_of_ask(world: World, code: Code) -> list[tuple[int, list[Reply]]]:
     """The budget and the script of each call, if this run has unusual ones."""
     if reply := world.vary("reply", [], {f"the model {describe(r)}": [r] for r in UNUSUAL}):
         # As the only reply that the budget allows, and then after a retry with budget to spare.
         return [(1, [*reply]), (4, [RateLimited(1), *reply, ANSWER])]
     for failure in (TimeoutError(), RateLimited(30)):
         name = f"the number of times in a row that the model {describe(failure)}"
-        if count := world.vary(name, 0, Sizes(MOST_FAILURES)):
+        if count := world.vary(name, 0, Sizes(260).stretched(code.numbers, 1100)):
             return [(count + 1, [*[failure] * count, ANSWER]), (7, [failure] * 7)]
     waits = [RateLimited(9), TimeoutError(), RateLimited(2), RateLimited(20), ANSWER]
     twice = {"the same question is asked twice": [(6, [*waits]), (6, [*waits]), (0, [])]}
@@ -132,7 +130,8 @@ def calls_of_ask(world: World) -> list[tuple[int, list[Reply]]]:
 
 def scenario(world: World, code: Code) -> None:
     messages = world.vary("the conversation", QUESTION, CONVERSATIONS)
-    calls = calls_of_ask(world) if messages is QUESTION else [(3, [TimeoutError(), RateLimited()])]
+    retried = [(3, [TimeoutError(), RateLimited()])]
+    calls = calls_of_ask(world, code) if messages is QUESTION else retried
     providers = [Provider(world, *call) for call in calls or [(world.case("budget", BUDGETS), [])]]
     with patch("time.sleep", providers[0].real_sleep):
         ask = code.load().ask

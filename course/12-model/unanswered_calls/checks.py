@@ -18,7 +18,7 @@ from handrail.testing import (
 )
 
 from . import help_desk
-from .help_desk import BROKEN, HARBOUR, HOURS, LONG_DAY, PARK, STATIONS, TOOLS, YES, Question
+from .help_desk import BROKEN, HARBOUR, HOURS, PARK, STATIONS, TOOLS, YES, Question
 
 SEE = "Every call gets an answer"
 REQUEST = Rule(
@@ -172,7 +172,7 @@ def gist(message: BaseMessage) -> object:
     return message.type, message.text, [call["id"] for call in calls], arguments
 
 
-def unusual_questions(world: World) -> list[Question]:
+def unusual_questions(world: World, code: Code) -> list[Question]:
     calls = help_desk.UNUSUAL_CALLS
     each_call = {f"unusual call {n}": [Question(2, [call, YES])] for n, call in enumerate(calls, 1)}
     all_calls = {
@@ -189,9 +189,11 @@ def unusual_questions(world: World) -> list[Question]:
             Question(1, [YES], text) for text in ("", f" {' '.join(awkward_texts('Bikes?'))}\n")
         ],
     }
-    count = world.vary("the number of replies with calls", 0, Sizes(len(LONG_DAY)))
+    count = world.vary(
+        "the number of replies with calls", 0, Sizes(36).stretched(code.numbers, 130)
+    )
     return (
-        ([Question(count + 1, [*LONG_DAY[:count], YES])] if count else [])
+        ([Question(count + 1, [*help_desk.long_day(count), YES])] if count else [])
         + world.vary("questions", [], others)
         + world.vary("calls", [], Table(each_call | all_calls, combined=True))
         + world.vary("replies", [], Table(each_reply | all_replies, combined=True))
@@ -200,8 +202,12 @@ def unusual_questions(world: World) -> list[Question]:
 
 def usual_questions(world: World) -> list[Question]:
     first = world.choose("reply", {"as planned": HARBOUR} | help_desk.MISBEHAVIOUR)
-    budget = world.choose("budget", {"enough": 3, "the budget allows only one request": 1})
-    return [Question(budget, [first, YES]), NEXT if budget == 3 else Question(1, [YES], NEXT.text)]
+    if world.choose("budget", {"enough": False, "the budget allows only one request": True}):
+        return [Question(1, [first]), Question(1, [YES], NEXT.text)]
+    later = {f"in its second reply, {how}": reply for how, reply in help_desk.MISBEHAVIOUR.items()}
+    second = world.choose("reply", {"as planned": YES} | later) if calls_of(first) else YES
+    question = Question(3, [first, second, YES])
+    return [question, NEXT] if first is HARBOUR or second is YES else [question]
 
 
 def scenario(world: World, code: Code) -> None:
@@ -211,7 +217,7 @@ def scenario(world: World, code: Code) -> None:
         on_request=lambda request: rider.judge_request(request),
     )
     thread = Thread(world, lambda saver: code.load().build_agent(model, [*TOOLS], saver))
-    if unusual := unusual_questions(world):
+    if unusual := unusual_questions(world, code):
         # A long run gets the graph's own limit on steps, which must not cut it short.
         del thread.config["recursion_limit"]
     for question in unusual or usual_questions(world):

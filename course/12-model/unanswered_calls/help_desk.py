@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import product
+from itertools import cycle, islice
 from typing import Any
 
 from langchain_core.messages import AIMessage
@@ -112,9 +112,10 @@ UNUSUAL_REPLIES = [
         for reason in ("stop", "length")
     ),
 ]
-# Each kind of call follows each kind, and then one broken call and one good call go on and on.
-LONG_DAY = [
-    *(call for pair in product(BAD_CALLS.values(), repeat=2) for call in pair),
-    *[BROKEN] * 11,
-    *[HARBOUR] * 11,
-]
+
+
+def long_day(count: int) -> list[AIMessage]:
+    """So many replies with calls: bad ones in turn, then one broken call, then one good call."""
+    third = count // 3
+    bad = [*islice(cycle(BAD_CALLS.values()), third), *[BROKEN] * third]
+    return [*bad, *[HARBOUR] * (count - len(bad))]

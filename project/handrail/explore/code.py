@@ -1,12 +1,14 @@
 """Loads the file under test afresh for every simulated process, so that a crash loses globals."""
 
+import dis
 import importlib.util
 import linecache
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from handrail.explore.tracebacks import describe, locate
 
@@ -41,6 +43,11 @@ class Code:
         lines = self.text.splitlines(keepends=True)
         linecache.cache[filename] = (len(self.text), None, lines, filename)
 
+    @cached_property
+    def numbers(self) -> frozenset[int]:
+        """The whole numbers that the file's code names. Any of them may be a hidden cap."""
+        return frozenset(_numbers_in(self._compiled))
+
     def load(self) -> ModuleType:
         """Run the file from its first line. Nothing that an earlier load made is in the result."""
         module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
@@ -64,6 +71,18 @@ class Code:
             ) from error
         if missing := [name for name in names if not hasattr(module, name)]:
             raise DidNotLoad(f"{self.filename} must define {' and '.join(missing)}")
+
+
+def _numbers_in(constant: object) -> Iterator[int]:
+    if isinstance(constant, CodeType):
+        for instruction in dis.get_instructions(constant):
+            if instruction.opcode in dis.hasconst or instruction.opname == "LOAD_SMALL_INT":
+                yield from _numbers_in(instruction.argval)
+    elif isinstance(constant, tuple | frozenset):
+        for part in constant:
+            yield from _numbers_in(part)
+    elif isinstance(constant, int) or (isinstance(constant, float) and constant.is_integer()):
+        yield abs(int(constant))
 
 
 def _explain(error: SyntaxError, filename: str) -> str:

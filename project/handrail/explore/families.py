@@ -13,6 +13,8 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 LONGEST_SHOWN = 120
+# How far a size goes past a cap, which may leave the first or the last few items uncounted.
+_MARGIN = 3
 
 
 def show(value: object) -> str:
@@ -92,11 +94,32 @@ class Sizes:
         self._smallest = smallest
         self.last = largest
         self.tried: tuple[int, ...] = (largest,)
+        self._usual = largest
+        self._suspects: list[int] = []
+
+    def stretched(self, numbers: Iterable[int], most: int) -> "Sizes":
+        """These sizes, going on past any of `numbers` that could be a cap, but not past `most`.
+
+        Give it `code.numbers`. Only code that names a large number then pays for a large run.
+        A number up to twice `most` counts, since a cap may be on steps, and an item take two.
+        """
+        sizes = Sizes(self._usual, self._smallest)
+        # Every size stays a member, so a schedule still runs once the cap has been taken out.
+        sizes.last = most
+        if caps := [each for each in numbers if self._usual - _MARGIN < each <= 2 * most]:
+            sizes.tried = (min(max(caps) + _MARGIN, most),)
+            sizes._suspects = sorted({size + 1 for cap in caps for size in (cap // 2, cap)})
+        return sizes
 
     def member(self, number: int) -> int:
         return number
 
     def simpler(self, number: int) -> Iterator[int]:
+        if number > self._usual:
+            # Runs of this size are too slow to search among.
+            yield self._usual
+            yield from (size for size in self._suspects if self._usual < size < number)
+            return
         step = number - self._smallest
         while step > 0:
             yield number - step

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 def check(accepts: Callable[[object], bool]) -> None:
-    wrong: list[object] = [[], "hall", {}, {"room": "hall"}, {"level": 1}]
+    wrong: list[object] = [None, [], "hall", {}, {"room": "hall"}, {"level": 1}]
     wrong.append({"room": "hall", "level": 1, "until": "noon"})
     if any(map(accepts, wrong)):
         raise ValueError("a wrong shape passed")
