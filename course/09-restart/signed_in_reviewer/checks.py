@@ -183,6 +183,7 @@ ROWS: dict[str, tuple[Any, ...]] = {
 RARE_ROWS: dict[str, tuple[Any, ...]] = {
     "the checkpoints are lost, and the curator rejects": ({"approve": False}, lose_checkpoints),
     "the checkpoints are lost, and the deadline has passed": ({}, lose_checkpoints, wait_too_long),
+    "the checkpoints are lost, and the draft is revised": ({}, lose_checkpoints, revise),
     "the draft is revised, and the curator approves the new one": ({}, revise, Desk.show_the_draft),
     "the approval comes exactly at the deadline": ({}, lambda desk: desk.harness.clock.advance(7)),
     "the approval comes one tick late": ({}, lambda desk: desk.harness.clock.advance(8)),
@@ -229,12 +230,17 @@ def bad_forms(digest: str, added_keys: list[str]) -> Table[list[Form]]:
             "",
             0,
         ],
-        "approve": [MISSING, "no", "true", "false", "on", "", 1, 0],
+        "approve": [MISSING, "no", "true", "false", "True", "on", "", 1, 0],
     }
     forms = [{name: value} for name in values for value in values[name]]
     forms += [{"token": "", "run_id": run_id} for run_id in ("ghost", "new", MISSING)]
     forms += [{"run_id": run_id, "approve": MISSING} for run_id in ("ghost", "new")]
     forms += [{"token": "T-17"}, {"token": "t-17", "approve": False}]
+    forms += [
+        {"approve": False, name: value}
+        for name in ("revision", "digest")
+        for value in values[name][:2]
+    ]
     # No added key may stand in for one that is missing or wrong.
     stand_ins = [("token", MISSING, "t-81"), ("token", "t-17", "curator"), ("run_id", MISSING, RUN)]
     stand_ins += [("approve", MISSING, True), ("revision", MISSING, 1), ("digest", MISSING, digest)]

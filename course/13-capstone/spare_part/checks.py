@@ -7,7 +7,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from handrail.explore import Code, Lane, World, show
+from handrail.explore import Code, Lane, Sizes, World, show
 from handrail.testing import Thread, ThreadState, repeatable_config
 
 from .buyer import approval, due_after, near_misses
@@ -115,6 +115,9 @@ class Caller:
         yes["buyer"] = BUYERS[(0, 1, -1)[(self.requests - 1) % 3]]
         if plan is USUAL and referee.due == "pause" and not any(s.fault for s in world.steps):
             self.answers = [*world.vary("answers", [], near_misses(referee.offer))]
+            sizes = Sizes(1).stretched(self.code.numbers, 110)
+            count = world.vary("the number of a stranger's answers", 0, sizes)
+            self.answers += [yes | {"buyer": "mallory"}] * count
         if self.answers:
             self.answer = self.answers.pop(0)
             world.note("buyer", f"answers {show(self.answer)}", Lane.OUTSIDE)

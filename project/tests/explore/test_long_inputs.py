@@ -46,7 +46,7 @@ def counting(body):
 def test_a_size_goes_just_past_a_cap_that_the_code_names(cap):
     story = explore(counting(f"min(n, {cap})")[0], 0).story
     assert story.steps[0].text == f"the size is {int(eval(cap)) + 1}"
-    assert replay(counting("n")[0], story.schedule).passed
+    assert replay(counting("n")[0], story.schedule).story is None
 
 
 @pytest.mark.parametrize(("body", "size"), [("n", 20), ("n % 2000", 1100), ("n % 10**6", 20)])
