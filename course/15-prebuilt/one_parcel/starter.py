@@ -1,0 +1,50 @@
+"""Find out how one approval sends two parcels. The task is in one_parcel.md."""
+
+import uuid
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware
+from langchain.tools import ToolRuntime, tool
+from langchain_core.language_models import BaseChatModel
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph.state import CompiledStateGraph
+
+from handrail.testing import Effect, ScriptedModel, asks, crash_test
+
+
+class Courier:
+    """A stand-in for the courier. The check has its own."""
+
+    def book(self, address: str, key: str) -> str:
+        return f"parcel to {address}"
+
+
+def build_agent(
+    model: BaseChatModel, courier: Courier, checkpointer: BaseCheckpointSaver
+) -> CompiledStateGraph:
+    @tool
+    def send_parcel(address: str) -> str:
+        """Send a replacement parcel."""
+        key = str(uuid.uuid4())
+        return courier.book(address, key)
+
+    retry = ToolRetryMiddleware(
+        max_retries=2, retry_on=(TimeoutError,), on_failure="error", initial_delay=0
+    )
+    approval = HumanInTheLoopMiddleware({"send_parcel": True}, interrupt_mode="per_call")
+    middleware = [retry, approval]
+    return create_agent(model, [send_parcel], middleware=middleware, checkpointer=checkpointer)
+
+
+if __name__ == "__main__":
+    courier = Courier()
+    model = ScriptedModel(script=[asks("send_parcel", address="1 Mill Lane"), "It is on its way."])
+    report = crash_test(
+        lambda checkpointer: build_agent(model, courier, checkpointer),
+        {"messages": ["My parcel never came."]},
+        effects=[Effect((courier, "book"), key="key", needs_approval=True)],
+        approve={"type": "approve"},
+        reject={"type": "reject"},
+        inject=["crash", "timeout"],
+    )
+    print(report)
