@@ -12,7 +12,6 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +20,7 @@ import test_pairs_approvals as approvals
 import test_pairs_effects as effects
 import test_pairs_state as state
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.store.sqlite import SqliteStore
+from langgraph.store.memory import InMemoryStore
 from pairs import chain, office
 
 from handrail.testing import Input, call_carefully
@@ -51,14 +50,21 @@ CASES = {
 }
 
 
-@contextmanager
-def on_disk(folder):
-    with (
-        SqliteSaver.from_conn_string(str(folder / "checkpoints.db")) as saver,
-        SqliteStore.from_conn_string(str(folder / "store.db")) as store,
-    ):
-        store.setup()
-        yield saver, store
+class FileStore(InMemoryStore):
+    """A Store on disk. SqliteStore imports orjson, which LangGraph does not always install."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.journal = folder / "store"
+        self.journal.touch()
+        for line in self.journal.read_text().splitlines():
+            namespace, key, value = json.loads(line)
+            super().put(tuple(namespace), key, value)
+
+    def put(self, namespace, key, value):
+        with self.journal.open("a") as journal:
+            print(json.dumps([namespace, key, value]), file=journal)
+        super().put(namespace, key, value)
 
 
 def keys_received(folder):
@@ -87,8 +93,8 @@ def serve(case, mended, folder, moment):
         _, name = effect.target
         setattr(office, name, receiver(name, effect.key))
 
-    with on_disk(folder) as (saver, store):
-        save, put = saver.put, type(store).put
+    with SqliteSaver.from_conn_string(str(folder / "checkpoints.db")) as saver:
+        save, put = saver.put, FileStore.put
 
         def save_checkpoint(config, checkpoint, metadata, versions):
             saved = save(config, checkpoint, metadata, versions)
@@ -99,9 +105,9 @@ def serve(case, mended, folder, moment):
             put(*arguments, **named)
             passing("after the Store write")
 
-        saver.put, type(store).put = save_checkpoint, put_item
+        saver.put, FileStore.put = save_checkpoint, put_item
         graph = case.build(mended)
-        graph.checkpointer, graph.store = saver, store
+        graph.checkpointer, graph.store = saver, FileStore(folder)
         if case.plain_caller and not mended:
             graph.invoke(case.input if moment else None, CONFIG, durability="sync")
         elif moment or not call_carefully(graph, None, CONFIG).started:
@@ -119,8 +125,7 @@ def kill_and_restart(case, mended, folder, moment):
         process.start()
         process.join()
         exits.append(process.exitcode)
-    with on_disk(folder) as (_, store):
-        items = store.search(("memories",))
+    items = FileStore(folder).search(("memories",))
     return {"exits": exits, "effects": len(keys_received(folder)), "memories": len(items)}
 
 

@@ -162,6 +162,16 @@ class EntrypointTest(CrashTestCase):
             check(graph, GUARDED_PAY, **YES_OR_NO, faults=2).assert_passed()
         self.assert_breaks(check(broken, GUARDED_PAY, **YES_OR_NO), "once", "The key changed")
 
+    def test_sync_durability_does_not_wait_for_a_tasks_result(self):
+        new_key = task(lambda: str(uuid.uuid4()), name="new_key")
+
+        @entrypoint()
+        def billing(order):
+            bank.pay("A", new_key().result())
+
+        report = check(billing, inject="lag", durability="sync")
+        self.assert_breaks(report, "once", "does not wait for the result of a @task")
+
     def test_a_task_can_be_the_effect(self):
         @task
         def ship(order):

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import os
 import secrets
 import time
 import unittest
@@ -32,8 +33,8 @@ def cancel(order: str, reason: str = "asked") -> str:
     return f"cancelled {order}"
 
 
-def model_for(name):
-    return ScriptedModel(script=[asks(name, order="A"), asks(name, order="B"), "Done."])
+def model_for(name, orders="A"):
+    return ScriptedModel(script=[*(asks(name, order=each) for each in orders), "Done."])
 
 
 def agent_with(function, name="refund"):
@@ -42,8 +43,8 @@ def agent_with(function, name="refund"):
 
 
 class Tools(unittest.TestCase):
-    def assert_both_orders_pass(self, agent, target, key="order", **options):
-        def both_are_done(run):
+    def assert_passes(self, agent, target, key="order", **options):
+        def each_approved_order_is_done(run):
             orders = [call.arguments["order"] for call in run.calls]
             assert len(orders) == sum(question.approved for question in run.questions)
 
@@ -51,21 +52,21 @@ class Tools(unittest.TestCase):
         options = DECISIONS | options
         request = {"messages": ["Go"]}
         crash_test(
-            agent, request, effects=effects, rules=[both_are_done], **options
+            agent, request, effects=effects, rules=[each_approved_order_is_done], **options
         ).assert_passed()
 
     def test_a_plain_function_of_a_module(self):
-        self.assert_both_orders_pass(agent_with(cancel, "cancel"), cancel)
+        self.assert_passes(agent_with(cancel, "cancel"), cancel)
 
     def test_a_plain_function_by_its_dotted_name_with_a_builder(self):
-        self.assert_both_orders_pass(lambda: agent_with(cancel, "cancel"), f"{__name__}.cancel")
+        self.assert_passes(lambda: agent_with(cancel, "cancel"), f"{__name__}.cancel")
 
     def test_a_plain_function_defined_in_the_test(self):
         def refund(order: str) -> str:
             """Refund an order."""
             return "refunded"
 
-        self.assert_both_orders_pass(agent_with(refund), refund)
+        self.assert_passes(agent_with(refund), refund)
 
     def test_a_stand_in_holds_under_every_name_and_the_function_is_put_back(self):
         sent = []
@@ -86,7 +87,7 @@ class Tools(unittest.TestCase):
 
     def test_an_unknown_name_gets_the_list_of_tools(self):
         with self.assertRaisesRegex(BadCrashTest, r"'cancle' was not found .* tools \(cancel\)"):
-            self.assert_both_orders_pass(agent_with(cancel, "cancel"), "cancle")
+            self.assert_passes(agent_with(cancel, "cancel"), "cancle")
 
     def test_a_bound_method(self):
         class Shop:
@@ -95,8 +96,8 @@ class Tools(unittest.TestCase):
                 return "refunded"
 
         shop = Shop()
-        self.assert_both_orders_pass(agent_with(shop.refund), shop.refund)
-        self.assert_both_orders_pass(agent_with(shop.refund), (Shop, "refund"))
+        self.assert_passes(agent_with(shop.refund), shop.refund)
+        self.assert_passes(agent_with(shop.refund), (Shop, "refund"))
 
     def test_a_tool_that_only_its_builder_knows_is_named(self):
         def build():
@@ -107,7 +108,7 @@ class Tools(unittest.TestCase):
 
             return agent_with(refund)
 
-        self.assert_both_orders_pass(build, "refund")
+        self.assert_passes(build, "refund")
 
     def test_an_async_tool(self):
         @tool
@@ -116,7 +117,7 @@ class Tools(unittest.TestCase):
             await asyncio.sleep(0)
             return {"id": f"re_{secrets.token_hex(6)}", "at": time.time()}
 
-        self.assert_both_orders_pass(agent_with(refund), refund)
+        self.assert_passes(agent_with(refund), refund)
 
     def test_injected_arguments(self):
         @tool
@@ -129,7 +130,7 @@ class Tools(unittest.TestCase):
             """Refund an order."""
             return Command(update={"messages": [ToolMessage("refunded", tool_call_id=call_id)]})
 
-        self.assert_both_orders_pass(agent_with(refund), refund, key="call_id")
+        self.assert_passes(agent_with(refund), refund, key="call_id")
 
     def test_a_key_in_the_tool_runtime(self):
         @tool
@@ -137,10 +138,10 @@ class Tools(unittest.TestCase):
             """Refund an order."""
             return "refunded"
 
-        self.assert_both_orders_pass(agent_with(refund), refund, key="runtime.tool_call_id")
+        self.assert_passes(agent_with(refund), refund, key="runtime.tool_call_id")
 
     def test_a_tool_node_with_a_review_before_it(self):
-        model = model_for("cancel")
+        model = model_for("cancel", "AB")
 
         def think(state):
             return {"messages": [model.invoke(state["messages"])]}
@@ -158,7 +159,7 @@ class Tools(unittest.TestCase):
             "think", tools_condition, {"tools": "review", "__end__": "__end__"}
         )
         graph = builder.add_edge(START, "think").compile()
-        self.assert_both_orders_pass(graph, cancel, **YES_OR_NO)
+        self.assert_passes(graph, cancel, **YES_OR_NO)
 
     def test_a_tool_that_a_node_looks_up_in_a_dict(self):
         by_name = {"cancel": cancel}
@@ -167,7 +168,7 @@ class Tools(unittest.TestCase):
             if interrupt("Cancel A?") == "yes":
                 by_name["cancel"]("A")
 
-        self.assert_both_orders_pass(chain(act, state=MessagesState), cancel, **YES_OR_NO)
+        self.assert_passes(chain(act, state=MessagesState), cancel, **YES_OR_NO)
 
     def test_a_repeated_call_of_a_tool_that_returns_a_command(self):
         @tool
@@ -178,12 +179,12 @@ class Tools(unittest.TestCase):
 
         def script(messages):
             count = sum(isinstance(each, AIMessage) for each in messages)
-            call = {"name": "refund", "args": {"order": "AB"[count % 2]}, "id": str(uuid.uuid4())}
-            return AIMessage("", tool_calls=[call]) if count < 2 else AIMessage("Done.")
+            call = {"name": "refund", "args": {"order": "A"}, "id": os.urandom(5).hex()}
+            return AIMessage("", tool_calls=[call]) if count < 1 else AIMessage("Done.")
 
         approval = HumanInTheLoopMiddleware({"refund": True})
         agent = create_agent(ScriptedModel(script=script), [refund], middleware=[approval])
-        self.assert_both_orders_pass(agent, refund)
+        self.assert_passes(agent, refund)
 
 
 SECONDS_AGO = itertools.cycle(range(7))

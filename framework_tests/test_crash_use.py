@@ -158,6 +158,17 @@ class NeverAPassTest(CrashTestCase):
     def test_an_effect_that_no_run_reaches(self):
         self.assert_ends_as(check(chain(("idle", lambda _: None))), "not_reached", "pay was never")
 
+    def test_an_effect_that_only_the_first_run_makes(self):
+        paid = set()
+
+        def pay_once(state):
+            if state["order"] not in paid:
+                bank.pay(state["order"])
+                paid.add(state["order"])
+
+        self.assert_ends_as(check(chain(pay_once)), "not_deterministic", "Pass reset=")
+        self.assert_breaks(check(chain(pay_once), reset=paid.clear), "once")
+
     def test_a_graph_that_differs_from_run_to_run(self):
         counter = itertools.count()
 

@@ -1,6 +1,7 @@
 """What handrail.testing takes from LangGraph's internals. A failure here names the file to mend."""
 
 import asyncio
+import contextlib
 import inspect
 import threading
 import unittest
@@ -111,9 +112,19 @@ class TasksTest(unittest.TestCase):
         self.assertEqual(asked, [(0, 1), (1, 2)])
         self.assertEqual(raised[0][0].place, raised[1][0].place)
 
+    def test_a_question_is_seen_even_if_the_node_catches_its_exception(self):
+        def swallow(_):
+            with contextlib.suppress(Exception):
+                interrupt("Pay?")
+
+        watcher = mock.Mock(order=list)
+        with watching_tasks(lambda: watcher):
+            chain(swallow, checkpointer=InMemorySaver()).invoke({}, CONFIG)
+        self.assertEqual(watcher.task_goes_on.call_args.args[0].pausing[0], "Pay?")
+
 
 class WritesTest(unittest.TestCase):
-    """testing/saver.py, testing/caller.py and testing/crash/run.py"""
+    """testing/saver.py, testing/caller.py and testing/crash/writes.py"""
 
     def test_the_names_under_which_questions_answers_and_errors_are_saved(self):
         saver = InMemorySaver()

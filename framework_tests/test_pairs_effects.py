@@ -5,6 +5,7 @@ import time
 import uuid
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
+from unittest import mock
 
 import offline  # noqa: F401
 from langchain.agents import create_agent
@@ -86,6 +87,28 @@ class RepeatedEffects(PairTest):
             effects=[PAY],
             rule="once",
             words=["crashes after pay", "<key 2>", "has happened twice", "The key changed"],
+        )
+
+    def test_a_key_holds_the_time_in_whole_seconds(self):
+        waits, now = [], time.time()
+        self.enterContext(mock.patch("time.sleep", waits.append))
+        self.enterContext(mock.patch("time.time", lambda: now + sum(waits)))
+
+        def stamp(state):
+            return {"answer": f"pay-{int(time.time())}"}
+
+        def settle(state):
+            office.pay("I1", 40, key=state["answer"])
+
+        def stamp_and_settle(state):
+            settle(stamp(state))
+
+        self.assert_pair(
+            chain(stamp_and_settle),
+            chain(stamp, settle),
+            effects=[PAY],
+            rule="once",
+            words=["crashes after pay", "has happened twice", "The key changed"],
         )
 
     def test_an_effect_stands_above_a_pause(self):

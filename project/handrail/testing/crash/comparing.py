@@ -24,7 +24,7 @@ class Comparer:
     def __init__(self, may_differ: frozenset[str]) -> None:
         self._may_differ = may_differ
         self.drawn_ids = DrawnIds()
-        self._times = Times()
+        self.times = Times()
         self._fixed_ids: set[str] = set()
         self._fresh_keys: set[str] = set()
         self._effects_with_fresh_keys: set[str] = set()
@@ -33,7 +33,7 @@ class Comparer:
         """Returns whether it found another effect with fresh keys."""
         texts = [repr(as_data(record)) for record in (first, second)]
         self._fixed_ids |= set(RANDOM_ID.findall(texts[0])) & set(RANDOM_ID.findall(texts[1]))
-        self._times.learn(*texts)
+        self.times.learn(*texts)
         fresh = {
             one.effect
             for one, other in zip(first.calls, second.calls, strict=False)
@@ -86,7 +86,7 @@ class Comparer:
     def _mask(self, data: Any, keep_ids: bool = False) -> Any:
         if isinstance(data, dict):
             if "additional_kwargs" in data and "content" in data:
-                data = {name: data[name] for name in _MESSAGE_FIELDS if data.get(name)}
+                data = _message_without_ids(data)
             is_tool_call = "name" in data and "args" in data
             return {
                 self._mask(name, keep_ids): self._mask(value, keep_ids)
@@ -101,14 +101,22 @@ class Comparer:
                 for key in self._fresh_keys:
                     data = data.replace(key, "<key>")
                 data = self.drawn_ids.mask(RANDOM_ID.sub(self._mask_id, data))
-            return self._times.mask(data)
+            return self.times.mask(data)
         if isinstance(data, int | float) and data > 1e9:
-            masked = self._times.mask(str(data))
+            masked = self.times.mask(str(data))
             return data if masked == str(data) else masked
         return data
 
     def _mask_id(self, found: re.Match[str]) -> str:
         return found[0] if found[0] in self._fixed_ids else "<id>"
+
+
+def _message_without_ids(message: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: message[name] for name in _MESSAGE_FIELDS if message.get(name)}
+    # LangChain's reply to a rejected call quotes the call's id.
+    if (call_id := message.get("tool_call_id")) and isinstance(kept.get("content"), str):
+        kept["content"] = kept["content"].replace(f"id {call_id}", "id <id>")
+    return kept
 
 
 def _as_call(name: str, arguments: dict[str, Any]) -> str:

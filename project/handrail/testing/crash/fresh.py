@@ -23,6 +23,7 @@ _TIME = re.compile(
     r"|(?<![\d:])(?P<clock>\d\d:\d\d:\d\d)(\.\d+)?(?!\d)"
 )
 _FRACTION = re.compile(r"\.\d*[1-9]")
+_FINER = re.compile(r"\.\d|^1\d{12}")
 
 
 class Times:
@@ -41,6 +42,13 @@ class Times:
 
     def mask(self, text: str) -> str:
         return _TIME.sub(self._mask_one, text)
+
+    def has_this_second(self, text: str) -> bool:
+        """Whether the text holds the present time, to the second and no finer."""
+        return any(
+            self._mask_one(found) == "<now>" and not _FINER.search(found[0])
+            for found in _TIME.finditer(text)
+        )
 
     def _mask_one(self, found: re.Match[str]) -> str:
         try:

@@ -239,7 +239,7 @@ def compare(
                 f"the Store {'also holds' if surplus else 'lacks'} {(surplus or lacking)[0][:150]}"
             )
             what += f": it has {len(held)} in all, and {len(due)} {other}"
-        where = run.last_store_write if run else ""
+        where = run.writes.last_store_line if run else ""
         yield Breach(rules.SAME_OUTCOME, what, Cause.STORE_OUT_OF_STEP, where)
     if with_state:
         states = comparer.steady(record.state), comparer.steady(expected.state)

@@ -1,6 +1,7 @@
 """The outside world of one run. It takes each call of an effect, and drops repeated keys."""
 
 import inspect
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -38,6 +39,7 @@ class Receiver:
         self._run = run
         self._session = run.session
         self._by_key: dict[tuple[str, str], tuple[Call, Any]] = {}
+        self._waited_for: Call | None = None
 
     def receive(self, target: Target, arguments: dict[str, Any], act: Callable[[], Any]) -> Any:
         """Take one call. The result is awaitable if that of `act` is."""
@@ -66,6 +68,16 @@ class Receiver:
             return self._await(target, call, result)
         return self._accept(target, call, result)
 
+    def let_the_clock_move(self, crashed_node: str) -> None:
+        """A real restart takes time. Without any, a key such as int(time.time()) would repeat."""
+        if not self.calls or (call := self.calls[-1]).node != crashed_node:
+            return
+        is_known = (call.effect, call.node) in self._session.lasting_keys
+        if not is_known and self._session.comparer.times.has_this_second(str(call.key)):
+            time.sleep(1.01 - time.time() % 1)
+            self._session.watchdog.beat()
+            self._waited_for = call
+
     async def _await(self, target: Target, call: Call, result: Awaitable[Any]) -> Any:
         self._session.awaited.add(target.name)
         with self._acting(target, call):
@@ -91,6 +103,8 @@ class Receiver:
 
     def _drop(self, target: Target, call: Call) -> Any:
         first, result = self._by_key[call.effect, repr(call.key)]
+        if first is self._waited_for:
+            self._session.lasting_keys.add((call.effect, call.node))
         self.dropped.append(call)
         self._tell(call, ", which the receiver drops for its key")
         judging.judge_dropped(self._run, call, first)

@@ -77,7 +77,8 @@ class Cause(Enum):
     )
     ANSWER_IGNORED = Advice(
         "Read the answer, keep it with the action that it is about, and act on exactly the "
-        "approved ones. If the question was about something else, say so with Effect(about=...).",
+        "approved ones. If the question was about something else, say so with Effect(about=...). "
+        "If it asks for no approval, let reject= be a function that answers it as approve= does.",
         7,
         "A resume value is not an approval",
     )
@@ -137,6 +138,12 @@ class Cause(Enum):
         "started. handrail.testing.call_carefully does that.",
         9,
         "The answer that went nowhere",
+    )
+    TASK_UNSAVED = Advice(
+        'Even "sync" does not wait for the result of a @task to be saved. Build keys from the '
+        "input, or from what was saved before a pause.",
+        6,
+        "Choosing the key",
     )
     DURABILITY = Advice(
         'The graph ran ahead of its saver. Invoke it with durability="sync", and build keys from '

@@ -1,11 +1,10 @@
 """One run of the graph, from its input to its end, with the faults that its World chooses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from langgraph.errors import GraphBubbleUp, GraphRecursionError
-from langgraph.store.base import PutOp
 
 from handrail.explore import ENDS, NO_ERROR, Lane, World
 from handrail.testing.caller import (
@@ -35,9 +34,8 @@ from handrail.testing.crash.tasks import (
     described,
     questions_in,
     raising_line,
-    running_line,
 )
-from handrail.testing.saver import NO_TASK, SaverWrite
+from handrail.testing.crash.writes import Writes
 from handrail.testing.snapshots import as_data, number_ids
 from handrail.testing.thread import GraphDriver
 
@@ -70,12 +68,12 @@ class Run:
         self.upgraded = upgraded
         self.reviewer = Reviewer(world, self.plan, session.comparer, like)
         self.receiver = Receiver(self)
-        self.store = CrashableStore(self._store_write)
+        self.writes = Writes(self)
+        self.store = CrashableStore(self.writes.to_store)
+        self.tasks: dict[str, Task] = {}
         self.wheres: dict[int, str] = {}
         self.breach: Breach | None = None
         self.last_task = Task()
-        self.last_store_write = ""
-        self.lagged = False
         self.repeated_answer = False
         self.reordered = False
         self.swallowed_a_pause = False
@@ -84,17 +82,13 @@ class Run:
         self._driver = GraphDriver(world, self._build)
         self._driver.config = self.plan.config
         self._driver.checkpoints = session.empty_saver()
-        self._driver.on_write = self._saver_write
-        self._tasks: dict[str, Task] = {}
+        self._driver.on_write = self.writes.to_saver
         self._task_errors: list[Exception] = []
         self._pauses: dict[str, Pause] = {}
         self._places: dict[str, dict[object, int]] = {}
         self._answers_sent = 0
         self._store_is_filled = False
-        # While the saver lags: the writes that it has not made.
-        self._unsaved: list[SaverWrite] | None = None
         self._saved_text: str | None = None
-        self._last_checkpoint = ""
         self._unfinished_node = ""
         self._state_at_restart = ""
 
@@ -115,7 +109,7 @@ class Run:
             if not status.pauses:
                 return self._end(status)
             pause = status.pauses[0]
-            origin = self.reviewer.origin(pause, self._last_checkpoint)
+            origin = self.reviewer.origin(pause, self.writes.last_checkpoint)
             shown = self.session.comparer.shown_question(pause.question)
             verb = "asks" if pause.interrupt_id else "stops at the breakpoint"
             self.note(origin.node or "graph", f"{verb} {shown}", where=origin.where)
@@ -178,7 +172,7 @@ class Run:
                 try:
                     status = self._call(graph, message)
                 except Exception as error:
-                    self._catch_up()
+                    self.writes.catch_up()
                     if timeouts == self.receiver.timeouts:
                         status = self._after_error(graph, error, is_repeat)
             message, is_repeat = None, False
@@ -249,11 +243,12 @@ class Run:
         own = attached(graph, saver, self.store)
         if Fault.LAG in self.plan.inject:
             # A call of the graph does not return until its saver has caught up.
-            before_each_return(own, self._catch_up)
+            before_each_return(own, self.writes.catch_up)
         return own
 
     def _after_crash(self) -> None:
-        self._unsaved, self._unfinished_node = None, ""
+        self.receiver.let_the_clock_move(self._unfinished_node)
+        self.writes.unsaved, self._unfinished_node = None, ""
         self._restart()
         self._offer_upgrade()
         self.note("caller", "recovers the thread in a new process")
@@ -276,85 +271,30 @@ class Run:
     def crash_point(self, name: str) -> None:
         self.session.watchdog.beat()
         self.world.ensure_alive()
-        if Fault.CRASH in self.plan.inject and self._unsaved is None:
+        if Fault.CRASH in self.plan.inject and self.writes.unsaved is None:
             self.world.crash_point(name)
             if self._bookmarks and self._bookmarks.is_wanted_for_a_crash(self.world):
                 self._add_bookmark(None)
 
     def after_outside_write(self, when: str) -> None:
         """An effect or a Store write has happened. Only now does it matter what is unsaved."""
-        process = self.world.running
-        if self._unsaved is None or process is None:
+        process, unsaved = self.world.running, self.writes.unsaved
+        if unsaved is None or process is None:
             self.crash_point(when)
         elif self.world.case("a crash while the saver lags", {"": False, " ": True}):
-            process.crash(f"{when}, with {len(self._unsaved)} of its writes not yet saved")
+            process.crash(f"{when}, with {len(unsaved)} of its writes not yet saved")
 
-    def _saver_write(self, write: SaverWrite) -> None:
-        what = self._describe(write)
-        if write.metadata is not None and self.plan.options["durability"] == "sync":
-            self._catch_up()  # Even "sync" waits only for checkpoints, not for a task's writes.
-        elif Fault.LAG in self.plan.inject and self._unsaved is None:
-            lag = f"the saver falls behind, and has yet to save {what}"
-            if self.world.choose(f"lag at {what}", {"none": False, lag: True}):
-                self._unsaved, self.lagged = [], True
-        self.crash_point(f"before saving {what}")
-        if self._unsaved is not None:
-            self._unsaved.append(write)
-            return
-        self._save(write)
-        task = self._tasks.get(write.task_id)
-        is_result = not any(name in ("__interrupt__", "__error__") for name, _ in write.values)
-        if task and not task.name.startswith("__") and is_result:
-            self.note("saver", f"saves {what}", Lane.STORE, task.where)
-        self.crash_point(f"after saving {what}")
-
-    def _save(self, write: SaverWrite) -> None:
-        write.save()
+    def saver_has_changed(self) -> None:
         self._saved_text, self._unfinished_node = None, ""
-        for interrupt in dict(write.values).get("__interrupt__", ()):
-            self.reviewer.question_saved(interrupt)
-        if write.metadata is not None:
-            self._last_checkpoint = self._describe(write)
-
-    def _catch_up(self) -> None:
-        self.world.ensure_alive()
-        unsaved, self._unsaved = self._unsaved, None
-        for write in unsaved or ():
-            self._save(write)
-
-    def _describe(self, write: SaverWrite) -> str:
-        if write.metadata is not None:
-            path = write.config["configurable"].get("checkpoint_ns", "").split("|")
-            inner = "/".join(part.partition(":")[0] for part in path)
-            step = write.metadata.get("step", 0)
-            name = "the first checkpoint" if step < 0 else f"the checkpoint of step {step}"
-            return f"{name} in {inner}" if inner else name
-        if write.task_id == NO_TASK:
-            return "the answer"
-        name = self._tasks.get(write.task_id, Task("a task")).name
-        channels = {channel for channel, _ in write.values}
-        if "__interrupt__" in channels:
-            return f"the question of {name}"
-        return f"the error of {name}" if "__error__" in channels else f"the result of {name}"
-
-    def _store_write(self, op: PutOp, write: Callable[[], object]) -> None:
-        item = self.session.comparer.steady("/".join((*op.namespace, op.key)))
-        node = current_task().name
-        self.crash_point(f"in {node}, before it writes to the Store")
-        write()
-        self.last_store_write = running_line()
-        text = f"deletes {item} from" if op.value is None else f"writes {item} to"
-        self.note(node, f"{text} the Store", Lane.STORE, self.last_store_write)
-        self.after_outside_write(f"after the Store write, before the result of {node} is saved")
 
     # What tasks.py and models.py report.
 
     def task_starts(self, task_id: str, task: Task) -> None:
         self.session.watchdog.beat()
         self.world.ensure_alive()
-        self.last_task = self._tasks[task_id] = task
+        self.last_task = self.tasks[task_id] = task
         self._unfinished_node = task.name if task.where else ""
-        if len(self._tasks) > MOST_TASKS:
+        if len(self.tasks) > MOST_TASKS:
             self.fail(Breach(ENDS, f"it is still going after {MOST_TASKS} tasks", Cause.NO_END))
 
     def task_raises(self, task: Task, error: Exception) -> None:
@@ -399,8 +339,8 @@ class Run:
 
     def _parts(self) -> list[Any]:
         """The objects whose attributes say how far the run has come."""
-        driver = self._driver
-        return [self, self.reviewer, self.receiver, self.store, driver, driver.checkpoints]
+        own = [self, self.reviewer, self.receiver, self.writes, self.store]
+        return [*own, self._driver, self._driver.checkpoints]
 
     def _add_bookmark(self, status: ThreadStatus | None) -> None:
         if self._bookmarks is None:

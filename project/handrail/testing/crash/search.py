@@ -134,7 +134,11 @@ class Search:
                 raise
             session.reset = self._restore
             session.forget()
-            self._compare_again(session.fresh_reference(()), ())
+            again = session.fresh_reference(())
+            # Later runs can agree with each other because the first left "already sent" behind.
+            if again is None or _effects_of(again) != _effects_of(first):
+                raise
+            self._compare_again(again, ())
         session.forget()
         session.remember(session.fresh_reference(()) or first)
         return True
@@ -212,8 +216,11 @@ class Search:
                 "caller",
                 Cause.BARE_RESUME if run.repeated_answer or parallel else Cause.BLIND_CALL,
             )
-        unsaved = run.lagged or (self._plan.options["durability"] == "exit" and run.had_faults)
+        durability = self._plan.options["durability"]
+        unsaved = run.writes.lagged or (durability == "exit" and run.had_faults)
         if unsaved and cause is not Cause.NO_KEY and self._passes_with_sync_saves():
+            if durability == "sync":
+                return "graph", Cause.TASK_UNSAVED
             return "caller", Cause.DURABILITY
         if run.upgraded and cause not in (None, Cause.NO_KEY, Cause.CHANGING_KEY):
             return "graph", Cause.UPGRADE
@@ -309,6 +316,10 @@ class Search:
             level = counted(self._faults_passed + 1, "fault")
             text = f"{self._tried} schedules in {now - self._started:.0f} s, now with {level}"
             print(f"\r\x1b[Kcrash_test: {text}", end="", file=sys.stderr, flush=True)
+
+
+def _effects_of(record: RunRecord) -> Counter[str]:
+    return Counter(call.effect for call in record.calls)
 
 
 def _named(world: World) -> list[tuple[str, int]]:

@@ -52,6 +52,8 @@ class Session:
         self.keyed: set[str] = set()
         self.awaited: set[str] = set()
         self.ask_inside: set[str] = set()
+        # Each effect and node whose key holds the time, and has been seen to outlast a second.
+        self.lasting_keys: set[tuple[str, str]] = set()
         self.results: dict[tuple[str, int], Any] = {}
         self.network_attempt = ""
         self.ran_out_of_rejections = False
