@@ -1,6 +1,7 @@
-"""Reduces a program to a normal form, so that `verify` can recognise a copy of a solution."""
+"""Reduces a program to a normal form, so that `verify` and `grade` can recognise a copy."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -12,6 +13,7 @@ _NAME_FIELD: dict[type[ast.AST], str] = {
     ast.arg: "arg",
     ast.FunctionDef: "name",
     ast.AsyncFunctionDef: "name",
+    ast.ClassDef: "name",
     ast.ExceptHandler: "name",
     ast.MatchAs: "name",
     ast.MatchStar: "name",
@@ -19,17 +21,19 @@ _NAME_FIELD: dict[type[ast.AST], str] = {
 }
 
 
-def normal_form(source: bytes) -> str:
+def normal_form(source: bytes, any_names: bool = False) -> str:
     """Return a text that is equal for two programs that differ only in how they are presented.
 
     Comments, docstrings, layout, annotations and the names of locals make no difference, and nor
-    do the imports and type aliases that only annotations use. Raises SyntaxError.
+    do the imports and type aliases that only annotations use. With `any_names`, nor do the names
+    of the functions, classes and constants that the program defines. Raises SyntaxError.
     """
     tree = ast.parse(source)
     read_with_annotations = _names_read(tree)
     _StripDocumentation().visit(tree)
     _drop_unused_definitions(tree, read_with_annotations)
-    _number_locals(tree, {}, depth=0)
+    defined = _locals(tree) if any_names else []
+    _number_locals(tree, {name: f"0.{place}" for place, name in enumerate(defined)}, depth=0)
     return ast.dump(tree)
 
 
@@ -72,22 +76,23 @@ def _metadata(annotation: ast.expr) -> list[ast.expr]:
     return []
 
 
-def _names_read(tree: ast.AST) -> set[str]:
+def _names_read(tree: ast.AST) -> Counter[str]:
     names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    return Counter(name.id for name in names if isinstance(name.ctx, ast.Load))
 
 
-def _drop_unused_definitions(tree: ast.Module, read_with_annotations: set[str]) -> None:
+def _drop_unused_definitions(tree: ast.Module, read_with_annotations: Counter[str]) -> None:
     """Remove the type aliases and the imports that nothing reads once annotations are gone."""
+    read = _names_read(tree) + Counter("*")
     # Backwards, because an alias can be the only reader of one above it.
     for statement in tree.body[::-1]:
         match statement:
-            case ast.Assign([ast.Name(name)]) if name in read_with_annotations - _names_read(tree):
+            case ast.Assign([ast.Name(name)]) if read_with_annotations[name] and not read[name]:
                 tree.body.remove(statement)
-    read = _names_read(tree) | {"*"}
+                read.subtract(_names_read(statement))
     for statement in tree.body[::-1]:
         if isinstance(statement, ast.Import | ast.ImportFrom):
-            statement.names = [each for each in statement.names if _imported_as(each) in read]
+            statement.names = [each for each in statement.names if read[_imported_as(each)]]
             if not statement.names:
                 tree.body.remove(statement)
 
@@ -101,7 +106,7 @@ def _number_locals(node: ast.AST, numbers: dict[str, str], depth: int) -> None:
     field = _NAME_FIELD.get(type(node))
     if field and getattr(node, field) in numbers:
         setattr(node, field, numbers[getattr(node, field)])
-    if isinstance(node, ast.Nonlocal):
+    if isinstance(node, ast.Nonlocal | ast.Global):
         node.names = [numbers.get(name, name) for name in node.names]
     if isinstance(node, _SCOPES):
         depth += 1

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handrail.course.catalogue import Work
@@ -12,8 +12,10 @@ from handrail.files import write_atomically
 from handrail.grading.checking.checker import CheckOptions, ClassChecker, SandboxMode, core_count
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.download import store_download
-from handrail.grading.output.feedback import Release
+from handrail.grading.output.feedback import Release, report_text
+from handrail.grading.output.feedback_zip import PackedFeedback, write_feedback_zip
 from handrail.grading.output.marking_sheet import merge_sheets
+from handrail.grading.output.moodle_comments import Comments
 from handrail.grading.output.placing import PlatformScores
 from handrail.grading.output.publishing import ScoreChange, publish
 from handrail.grading.output.uploads import for_canvas, for_junit, for_moodle
@@ -106,12 +108,26 @@ def export_junit(path: Path, out: Path) -> None:
         write_atomically(out, for_junit(folder.reports()))
 
 
+def export_feedback(path: Path, out: Path) -> PackedFeedback:
+    """Write the feedback in the grading folder at `path` to `out`, for Canvas or Moodle."""
+    with GradingFolder(path) as folder, folder.locked():
+        _prepare_export(folder, out)
+        return write_feedback_zip(folder, out)
+
+
 def export_scores(
-    path: Path, out: Path, platform: str, part: str, into: Path | None, column: str | None
+    path: Path,
+    out: Path,
+    platform: str,
+    part: str,
+    into: Path | None,
+    column: str | None,
+    comments: str | None = None,
 ) -> PlatformScores:
     """Write one of the totals in `PARTS` to `out`, for "canvas" or "moodle" to import.
 
     `into` is the platform's own file, of which `out` is a filled-in copy. Moodle needs one.
+    With `comments`, Moodle's column of that name gets the feedback; "" is its usual name.
     """
     with GradingFolder(path) as folder, folder.locked():
         _prepare_export(folder, out)
@@ -119,13 +135,23 @@ def export_scores(
         most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
         if not most:
             raise UsageError(f"the assignment has no {part} work. Leave out --part.")
-        totals = {each.learner: each.total(needs) for each in folder.reports()}
+        totals, texts, released = {}, {}, folder.released
+        for report in folder.reports():
+            learner = report.learner
+            totals[learner] = report.total(needs)
+            if comments is not None and learner.submitted and not learner.maybe_submitted:
+                results = [each for each in report.results if needs in (None, each.work.needs)]
+                texts[learner] = report_text(
+                    replace(report, results=results), released, steps=False
+                )
     scores = PlatformScores(totals, most)
     if platform == "canvas":
         content = for_canvas(scores, into, column or f"Handrail {part}".removesuffix(" total"))
     else:
         assert into is not None
-        content = for_moodle(scores, into, column)
+        content = for_moodle(
+            scores, into, column, None if comments is None else Comments(texts, comments)
+        )
     write_atomically(out, content)
     return scores
 

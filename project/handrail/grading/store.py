@@ -61,7 +61,8 @@ class Sender:
     """Someone who sent a submission. The fields are the columns of `senders`, in order.
 
     `signed` is the name in their handrail.toml, `origin` says where their files came from, and
-    `attachment` is Canvas's number for their latest upload, and `upload` is that file's name.
+    `attachment` is Canvas's number for their latest upload. `upload` is the name, in the download,
+    of the upload that their feedback goes back as.
     """
 
     key: str

@@ -157,7 +157,7 @@ def _answers(folder: GradingFolder, key: str) -> dict[str, str]:
     sheets = {question.partition("/")[0] for question in answers}
     for sheet in (each for each in folder.course.sheets if each.name in sheets):
         files = folder.store.files(key).get(sheet.name, [])
-        for answer in Scorer(folder.store).result(Learner(key, key), sheet, files).answers:
+        for answer in Scorer(folder.store, [sheet]).result(Learner(key, key), sheet, files).answers:
             if answer.name in answers:
                 answers[answer.name] = answer_digest(answer.text)
     return answers

@@ -1,4 +1,4 @@
-"""Write results for Canvas, Moodle or CI, an autograder for Gradescope, or a copy for learners."""
+"""Write scores and feedback for a platform, a Gradescope autograder, or a copy for learners."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -14,10 +14,11 @@ def arguments(parser: ArgumentParser) -> None:
     targets = parser.add_subparsers(dest="target", required=True, metavar="TARGET")
     canvas = targets.add_parser("canvas", help="a CSV file to import under Grades")
     moodle = targets.add_parser("moodle", help="the grading worksheet, filled in")
+    feedback = targets.add_parser("feedback", help="a zip that Canvas or Moodle hands to learners")
     junit = targets.add_parser("junit", help="JUnit XML, a suite for each learner")
     gradescope = targets.add_parser("gradescope", help="the autograder zip")
     student = targets.add_parser("student", help="the course without solutions or keys")
-    for each in (canvas, moodle, junit):
+    for each in (canvas, moodle, feedback, junit):
         each.add_argument("dir", type=Path, metavar="DIR", help="the grading folder")
         each.add_argument("--out", type=Path, metavar="FILE", help="default: in DIR")
         each.set_defaults(export=_results)
@@ -26,6 +27,11 @@ def arguments(parser: ArgumentParser) -> None:
         add("--into", type=Path, required=each is moodle, metavar="CSV", help="the platform's file")
         add("--column", metavar="NAME", help="the column that takes the scores")
         add("--part", choices=("total", "core", "framework"), default="total")
+    canvas.set_defaults(comments=None)
+    moodle.add_argument(
+        "--comments", nargs="?", const="", metavar="COLUMN", help="also fill in feedback comments"
+    )
+    feedback.set_defaults(export=_feedback)
     add = gradescope.add_argument
     add("--out", type=Path, default=Path("autograder.zip"), metavar="FILE")
     add("--only", nargs="+", action="extend", default=[], metavar="NAME", help="assign this work")
@@ -60,7 +66,13 @@ def _results(options: Namespace) -> str:
         export_junit(options.dir, out)
         return f"Wrote {out}."
     scores = export_scores(
-        options.dir, out, options.target, options.part, options.into, options.column
+        options.dir,
+        out,
+        options.target,
+        options.part,
+        options.into,
+        options.column,
+        options.comments,
     )
     for notice in scores.notices:
         complain(notice)
@@ -72,6 +84,21 @@ def _results(options: Namespace) -> str:
     if options.into:
         lines.insert(0, f"Changed {counted(len(changes), 'cell')}{':' if changes else '.'}")
     return "\n".join([*lines, f"Wrote {out}, with {waiting} {left} pending or blocked."])
+
+
+def _feedback(options: Namespace) -> str:
+    from handrail.grading.pipeline import export_feedback
+
+    out = options.out or options.dir / "feedback.zip"
+    packed = export_feedback(options.dir, out)
+    for notice in packed.notices:
+        complain(notice)
+    where = {
+        "canvas": "On the assignment's page in Canvas, choose Re-Upload Submissions.",
+        "moodle": "In Moodle's grading actions, choose Upload multiple feedback files in a zip.",
+    }
+    wrote = f"Wrote {out}, with feedback for {counted(packed.count, 'submission')}."
+    return "\n".join([wrote, *(where[platform] for platform in sorted(packed.platforms))])
 
 
 def _gradescope(options: Namespace) -> str:

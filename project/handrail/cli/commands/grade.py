@@ -4,6 +4,7 @@ Run it again to go on after a stop, to merge a later download, or to take in mar
 """
 
 import sys
+import textwrap
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -119,6 +120,8 @@ def _show_outcome(outcome: "GradingOutcome", out: Path) -> None:
     worst = [f"{each.work}, {each.name}: {each.wrong} of {each.tried}" for each in failures]
     _section("Most often wrong", worst, "summary.html")
     _section("To look at", [f"{who}: {note}" for who, note in summary.attention], "summary.html")
+    equal = [textwrap.shorten(line, 300, placeholder=" ...") for line in summary.equal_work]
+    _section("Equal apart from names and layout (no score was changed)", equal, "summary.html")
     moved = [
         f"{each.learner}, {each.work}: {each.before} -> {each.after}" for each in outcome.changes
     ]

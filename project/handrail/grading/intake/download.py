@@ -43,6 +43,7 @@ class Submission:
     name: str
     contents: SubmissionContents
     label: PlatformLabel | None = None
+    upload: str = ""
 
 
 class DownloadReader:
@@ -121,18 +122,24 @@ class DownloadReader:
         platform = self._labels.platform(entries)
         for node in entries:
             if platform and (label := self._labels.read(node, platform)):
-                file = replace(node, name=label.filename or "files")
-                labelled.setdefault(label.key, []).append((label, file))
+                labelled.setdefault(label.key, []).append((label, node))
             elif _holds_files(node):
                 named.setdefault(_stem(node), []).append(node)
             else:
                 self._report_unowned([node])
         for key, uploads in labelled.items():
             label = max((label for label, _ in uploads), key=lambda label: label.attachment)
-            contents = read_contents(without_clutter([file for _, file in uploads]), self._matcher)
-            yield Submission(key, label.name, contents, label)
+            files = [replace(node, name=each.filename or "files") for each, node in uploads]
+            contents = read_contents(without_clutter(files), self._matcher)
+            _, to_answer = max(uploads, key=lambda upload: self._fit_for_feedback(*upload))
+            yield Submission(key, label.name, contents, label, to_answer.name)
         for stem, nodes in named.items():
             yield self._unlabelled(stem, nodes)
+
+    def _fit_for_feedback(self, label: PlatformLabel, node: FileNode) -> tuple[int, ...]:
+        """Ranks uploads. Feedback goes back under one's name, so a zip or a text file is best."""
+        is_work = self._matcher.exact(label.filename) is not None
+        return node.is_zip or is_work, label.attachment
 
     def _unlabelled(
         self, stem: str, nodes: list[FileNode], prefer_signed: bool = False
@@ -178,7 +185,7 @@ def receipt_for(
         json.dumps([*contents.unreadable, *contents.notes]),
         " ".join(contents.unreadable),
         bool(platform_late and late is not False),
-        label.filename if label else "",
+        submission.upload,
     )
     is_late = bool(late) or sender.late
     files = {

@@ -19,7 +19,7 @@ PROJECT_FILES = (
 # Known by their folders, so that a copy from another release is recognised too.
 _WITH_HANDRAIL = re.compile(
     r"(^|/)(project/langgraph_migration\.py|docs/[^/]+\.(md|png|svg)|course/[^/]+\.(md|toml)"
-    r"|templates/(module|exercise|agent)/.+|framework_tests/(offline|test_\w+)\.py)$"
+    r"|templates/[^/]+/.+|framework_tests/(offline|test_\w+)\.py)$"
 )
 _IN_PACKAGE = re.compile(r"(?:^|/)project/handrail/([^/]+)")
 

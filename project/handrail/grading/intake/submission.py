@@ -6,7 +6,7 @@ import re
 import tomllib
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -23,6 +23,7 @@ from handrail.grading.intake.archives import (
     Unreadable,
     Unzipper,
 )
+from handrail.grading.intake.handout import Handout
 
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 # What `python -m venv` makes. A learner may have run that in the folder that holds their work.
@@ -65,6 +66,7 @@ class FileMatcher:
         self._folders = {module.folder.name for module in course.modules}
         # The files that `handrail start` puts beside the work.
         self.material = reading_names(course)
+        self.handout = Handout(course)
 
     def work(self, node: FileNode) -> Work | None:
         if node.kind is NodeKind.FOLDER:
@@ -142,7 +144,11 @@ def read_contents(nodes: Sequence[FileNode], matcher: FileMatcher) -> Submission
     renamed: dict[Work, list[SentFile]] = {}
     with ExitStack() as stack:
         for path, node in walk(nodes, Unzipper(SUBMISSION_LIMITS, stack), contents.unreadable):
-            if work := matcher.work(node):
+            if exercise := matcher.handout.starter_of(path):
+                _add_if_edited(renamed, exercise, path, node)
+            elif matcher.handout.has(path) and not matcher.exact(node.name):
+                continue
+            elif work := matcher.work(node):
                 found = contents.files if matcher.exact(node.name) else renamed
                 _add_candidate(found.setdefault(work, []), path, node)
             elif node.name == MARKER:
@@ -185,6 +191,15 @@ def walk(
                 unreadable.append(str(problem))
         else:
             yield from walk(below, unzipper, unreadable, f"{path}/", zips + node.is_zip)
+
+
+def _add_if_edited(
+    found: dict[Work, list[SentFile]], work: Work, path: str, node: FileNode
+) -> None:
+    """A starter in the student copy counts only if the learner did the work in it."""
+    with suppress(Unreadable):
+        if not status_without_running(work, node.read(LARGEST_FILE)):
+            _add_candidate(found.setdefault(work, []), path, node)
 
 
 def _add_renamed(contents: SubmissionContents, work: Work, renamed: list[SentFile]) -> None:

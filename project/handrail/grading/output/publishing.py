@@ -7,9 +7,10 @@ import io
 import json
 import shutil
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -22,9 +23,11 @@ from handrail.explore.story import format_steps
 from handrail.files import replacing
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.roster import Learner, learner_token
+from handrail.grading.intake.signatures import signature_notes
 from handrail.grading.output.feedback import IN_HIDDEN_CHECK, is_hidden, released_lines
 from handrail.grading.output.marking_sheet import merge_sheets, sheet_rows
 from handrail.grading.scoring import adjustments
+from handrail.grading.scoring.equal_work import find_equal_work
 from handrail.grading.scoring.results import (
     PARTS,
     ClassSummary,
@@ -71,7 +74,7 @@ def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary,
     summary, changes, notices = ClassSummary(), [], folder.notices
     # The scores are remembered only once their changes are on disk, so a kill loses none.
     with folder.store.transaction():
-        for report in _write_reports(folder):
+        for report in _write_reports(folder, _with_notices(folder, summary)):
             summary.add(report)
             changes += _changes(folder, report)
         page = _templates().get_template("summary.html")
@@ -83,7 +86,24 @@ def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary,
     return summary, changes
 
 
-def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
+def _with_notices(folder: GradingFolder, summary: ClassSummary) -> Iterator[LearnerReport]:
+    """Each report, with the notices that take the whole class to find. `summary` gets them too."""
+    learners = list(folder.learners.values())
+    signed = signature_notes(folder.store, learners)
+    notices = defaultdict(list, {key: [note] for key, note in signed.items()})
+    for equal in find_equal_work(folder.store, folder.assignment, learners):
+        summary.equal_work.append(str(equal))
+        for learner in equal.learners:
+            notices[learner.submission].append(equal.note_for(learner))
+    for report in folder.reports():
+        if note := signed.get(report.learner.submission):
+            summary.attention.append((str(report.learner), note))
+        yield replace(report, notices=notices.get(report.learner.submission, ()))
+
+
+def _write_reports(
+    folder: GradingFolder, reports: Iterable[LearnerReport]
+) -> Iterator[LearnerReport]:
     """Write each report to the gradebook, results.json and its feedback page, and yield it."""
     feedback = folder.path / "feedback"
     feedback.mkdir(exist_ok=True)
@@ -96,7 +116,7 @@ def _write_reports(folder: GradingFolder) -> Iterator[LearnerReport]:
     ):
         write_rows(gradebook, [gradebook_header(folder.assignment)])
         results.write(json.dumps(head).removesuffix("}") + ', "learners": [')
-        for report in folder.reports():
+        for report in reports:
             name = page_name(report.learner)
             write_rows(gradebook, [gradebook_row(report)])
             results.write(",\n" if pages else "\n")
@@ -157,7 +177,7 @@ def gradebook_row(report: LearnerReport) -> list[object]:
         *(result.cell for result in report.results),
         *(cell for total in totals for cell in (total.cell, total.max_score)),
         totals[-1].so_far,
-        " | ".join(" ".join(note.split()) for note in [*report.notes, *reasons]),
+        " | ".join(" ".join(note.split()) for note in [*report.notes, *report.notices, *reasons]),
     ]
 
 
@@ -171,7 +191,7 @@ def json_entry(report: LearnerReport, page: str) -> dict[str, object]:
         "course": learner.version or None,
         "late": report.late,
         "feedback": page,
-        "notes": report.notes,
+        "notes": [*report.notes, *report.notices],
         **{part: {"score": t.score, "max_score": t.max_score} for part, t in totals.items()},
         "results": [_result_json(result) for result in report.results],
     }

@@ -10,6 +10,7 @@ from handrail.course.errors import UsageError
 from handrail.grading.intake.names import joined
 from handrail.grading.intake.roster import Learner
 from handrail.grading.output.feedback import result_text
+from handrail.grading.output.moodle_comments import Comments
 from handrail.grading.output.placing import (
     NUMBER,
     PlatformRow,
@@ -112,8 +113,10 @@ def _canvas_row(header: list[str], row: list[str]) -> PlatformRow:
     return PlatformRow(cells["id"].strip(), name.strip())
 
 
-def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
-    """Moodle's grading worksheet `into`, with the scores filled in.
+def for_moodle(
+    scores: PlatformScores, into: Path, column: str | None, comments: Comments | None = None
+) -> bytes:
+    """Moodle's grading worksheet `into`, with the scores and any `comments` filled in.
 
     Moodle translates its headings, so the columns are known by what is in them.
     """
@@ -122,11 +125,15 @@ def for_moodle(scores: PlatformScores, into: Path, column: str | None) -> bytes:
     people = list(filter(_is_participant, table.rows))
     header = next((row for row in reversed(table.rows[: table.header]) if "".join(row).strip()), [])
     at = _grade_column(into, header, people, column)
+    comment_at = comments.find_column(into, header, at) if comments else 0
     keys = [PlatformRow(_PARTICIPANT.sub(r"\1", row[0]), row[1], row[0]) for row in people]
     for row, learner in zip(people, scores.place(keys, "moodle"), strict=True):
         if learner:
             style = ScoreFormat(read_number(row[at + 1]), "," in row[at + 1], excused="")
             row[at] = scores.fill(learner, row[at], style)
+        if learner and comments:
+            row += [""] * (len(header) - len(row))
+            row[comment_at] = comments.fill(learner, row[comment_at])
     scores.note_scaling(read_number(people[0][at + 1]))
     return _encode(table)
 

@@ -118,10 +118,14 @@ class Total:
 
 @dataclass(frozen=True)
 class LearnerReport:
-    """One learner's results for the whole assignment."""
+    """One learner's results for the whole assignment.
+
+    `notices` are for the instructor alone: about a signature, or about work that equals another's.
+    """
 
     learner: Learner
     results: Sequence[WorkResult]
+    notices: Sequence[str] = ()
 
     @property
     def late(self) -> bool:
@@ -161,6 +165,7 @@ class ClassSummary:
     def __init__(self, reports: Iterable[LearnerReport] = ()) -> None:
         self.learners = self.late = self.unmarked = 0
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
+        self.equal_work: list[str] = []
         self.attention: list[tuple[str, str]] = []
         self._scores: dict[str, Counter[float]] = defaultdict(Counter)
         self._tried: Counter[tuple[str, str]] = Counter()

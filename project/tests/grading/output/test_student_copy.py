@@ -119,3 +119,16 @@ def test_a_copy_of_one_built_in_module_works_on_its_own(tmp_path, handrail):
     for arguments in (["start"], ["list"], ["read", "migration", "--yes"]):
         ran = handrail(*arguments, env={"PYTHONPATH": str(copy / "project")})
         assert ran.returncode == 0, ran.stderr
+
+
+def test_a_handed_in_student_copy_raises_notes_only_for_the_learner_s_own_files(room):
+    for name in ("ada", "bob"):
+        command("export", "student", "--out", room.inbox / name / "clone")
+        command("export", "student", "--course", room.course, "--out", room.inbox / name / "week")
+    files = {"ada/clone/workspace/90-refunds/pay_back.py": RIGHT}
+    files |= {"bob/week/90-refunds/pay_back/starter.py": RIGHT, "bob/week/90-refunds/mine.py": ""}
+    room.grade(files)
+    assert room.column("pay_back") == {"ada": "4", "bob": "4"}
+    ada, bob = (learner["notes"] for learner in room.learners)
+    assert ada == [] and len(bob) == 2
+    assert "mine.py matches no exercise" in bob[0] and "starter.py for pay_back" in bob[1]
