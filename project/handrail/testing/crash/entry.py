@@ -27,7 +27,7 @@ from handrail.testing.crash.plan import (
     rules_of,
     targets_of,
 )
-from handrail.testing.crash.report import CrashReport, long_schedule, short_schedule
+from handrail.testing.crash.report import CrashReport
 from handrail.testing.crash.search import Search
 from handrail.testing.crash.session import Session
 from handrail.testing.crash.watchdog import Watchdog
@@ -116,10 +116,10 @@ def crash_test(
     session = Session(plan, Watchdog(min(limits, default=None)), merges)
     shows_progress = sys.stderr.isatty() if progress is None else progress
     search = Search(session, faults, seconds, shows_progress)
-    report = search.report(schedule and long_schedule(schedule))
+    report = search.report(schedule)
     if not test or report.story is None:
         return report
-    value = ("" if call == 1 else f"{call}:") + short_schedule(report.story.schedule)
+    value = ("" if call == 1 else f"{call}:") + report.story.short_schedule
     return replace(report, rerun=f"{SCHEDULE_VARIABLE}={value} pytest {shlex.quote(test)}")
 
 

@@ -1,14 +1,13 @@
 """What a crash test found, as text and as a page."""
 
 import os
-import re
 import textwrap
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from handrail.explore import Lane, Outcome, Report, Step
 from handrail.explore.report import counted
+from handrail.explore.schedule import short_schedule
 from handrail.explore.story import WIDTH, format_steps
 from handrail.files import write_atomically
 from handrail.reporting import build_timeline
@@ -99,9 +98,7 @@ class CrashReport(Report):
             parts.append(format_steps(_worth_printing(self.story.steps), MOST_STEPS_SHOWN))
         lines = [textwrap.fill(each, WIDTH, break_on_hyphens=False) for each in self.paragraphs]
         if self.story is not None:
-            again = (
-                self.rerun or f'crash_test(..., schedule="{short_schedule(self.story.schedule)}")'
-            )
+            again = self.rerun or f'crash_test(..., schedule="{self.story.short_schedule}")'
             lines.insert(0, f"Rerun this schedule: {again}")
         return "\n\n".join([*parts, "\n".join(lines)])
 
@@ -140,13 +137,3 @@ def _worth_printing(steps: tuple[Step, ...]) -> list[Step]:
         or following.fault
         or (is_short and step.where)
     ]
-
-
-def short_schedule(schedule: str) -> str:
-    """A schedule with its long rows of zeros written like 0x17."""
-    rows = [(option, len(list(row))) for option, row in groupby(schedule.split("."))]
-    return ".".join(f"{n}x{count}" if count > 2 else ".".join([n] * count) for n, count in rows)
-
-
-def long_schedule(schedule: str) -> str:
-    return re.sub(r"(\d+)x(\d{1,4})", lambda row: ".".join([row[1]] * int(row[2])), schedule)
