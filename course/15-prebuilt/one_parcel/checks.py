@@ -76,7 +76,11 @@ class Shop:
         self.world.note("agent", f"asks about a parcel to {show(address)}")
         self.asked[address] += 1
         is_due = self.asked[address] <= self.addresses.count(address)
-        self.world.require(ASKED_ONCE, is_due or self.has_crashed, "no call needs that question")
+        self.world.require(
+            ASKED_ONCE,
+            is_due or self.has_crashed,
+            "the clerk has already answered for each such call",
+        )
         decision = "reject" if address == REJECTED else "approve"
         self.world.note("clerk", f"{decision}s", Lane.OUTSIDE)
         return {"type": decision}

@@ -91,7 +91,8 @@ class Chat:
         )
         self.unasked -= 1
         self.approved += self.approves
-        self.world.note("foreman", "approves" if self.approves else "rejects", Lane.OUTSIDE)
+        deed = "approves" if self.approves else "rejects"
+        self.world.note("foreman", f"{deed}, so a new invoke resumes the thread", Lane.OUTSIDE)
         decision = {"type": "approve" if self.approves else "reject"}
         is_batched = isinstance(question, dict) and "action_requests" in question
         return {"decisions": [decision]} if is_batched else decision
