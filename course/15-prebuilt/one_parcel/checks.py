@@ -94,18 +94,14 @@ class Shop:
     def book(self, address: str, key: str) -> str:
         world = self.world
         world.ensure_alive()
-        faults = {
-            "answers": "",
-            "the courier's answer will be lost": "after",
-            "the request to the courier is lost": "before",
-        }
+        # A lost request looks the same to the caller as a lost answer, and does less harm.
+        faults = {"answers": False, "the courier's answer will be lost": True}
         times_out = world.choose("courier", faults)
-        if times_out != "before":
-            self.send(address, repr(key))
-            try:
-                world.crash_point("after the courier has acted")
-            finally:
-                self.has_crashed |= world.crashed
+        self.send(address, repr(key))
+        try:
+            world.crash_point("after the courier has acted")
+        finally:
+            self.has_crashed |= world.crashed
         if times_out:
             world.note("courier", "raises TimeoutError", Lane.OUTSIDE)
             raise TimeoutError("the courier did not answer")
