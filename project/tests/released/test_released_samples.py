@@ -246,6 +246,19 @@ def test_a_grading_folder_s_work_becomes_its_first_download(graded):
         assert work(folder.store) == released
 
 
+def test_a_released_folder_takes_back_a_download_and_returns_feedback(graded):
+    with zipfile.ZipFile(graded.parent / "wrong.zip", "w") as wrong:
+        wrong.writestr("lovelaceada_1021_99999_practice_20.toml", 'why_not_a_flag = "Other."')
+    run(graded.parent, "grade", "wrong.zip", *GRADE[1:], code=1)
+    assert gradebook(graded) != GRADEBOOK
+    run(graded.parent, *GRADE, "--withdraw", 2, code=1)
+    assert (gradebook(graded), marks(graded)) == (GRADEBOOK, MARKS)
+    run(graded.parent, "export", "feedback", "week3")
+    with zipfile.ZipFile(graded / "feedback.zip") as feedback:
+        ids = sorted(name.split("_")[1] for name in feedback.namelist())
+    assert ids == ["1021", "1022", "1023", "1024", "1026"]
+
+
 def test_an_assistant_s_sheet_from_the_release_is_merged(graded):
     run(graded.parent, *GRADE, "--marks", "assistant.csv", code=1)
     assert marks(graded) == MARKS | {"Sophie Germain": ("0.5", "And before that?", False)}
