@@ -26,7 +26,7 @@ GROUPS = {
         "serve"
     ),
     "For instructors": "grade history export serve new verify",
-    "Labs": "demo conform desk replay walls",
+    "Labs": "demo conform desk replay walls workers",
 }
 
 
