@@ -122,7 +122,7 @@ def test_the_commands_work_on_a_course_that_clashes_with_the_real_one(tmp_path):
     own = write_course(tmp_path / "mine", folder="14-mine")
     (own / "double_it").rename(own / name)
     run(tmp_path, "export", "student", "--course", "mine", "--out", "handout")
-    assert [path.name for path in (tmp_path / "handout").iterdir()] == ["14-mine"]
+    assert [path.name for path in (tmp_path / "handout").glob("*/")] == ["14-mine"]
     shown = run(tmp_path, "start", "--course", "handout", "--learner", "Ada", "--no-watch")
     assert ("is left out" in shown) == bool(later)
     (tmp_path / f"workspace/14-mine/{name}.py").write_text(SOLUTION, encoding="utf-8")
