@@ -95,6 +95,14 @@ def test_the_options_that_came_with_a_download_go_with_it(room):
     assert files(room) == right
 
 
+def test_the_only_download_can_be_withdrawn(room):
+    room.download(WRONG)
+    ran = regrade(room, "--withdraw", 1)
+    assert (ran.code, room.gradebook) == (0, [])
+    room.download(FIRST)
+    assert room.column("late") == {"ada": "", "bob": ""}
+
+
 def test_history_lists_each_download_once_and_what_a_learner_sent(room):
     for sent in (FIRST, FIRST, WRONG):
         room.download(sent)

@@ -55,6 +55,7 @@ def _learner(store: GradingStore, sender: Sender) -> Learner:
         late=bool(sender.late),
         submission=sender.key,
         sent_files=sent_files,
+        about_files=tuple(notes),
     )
 
 

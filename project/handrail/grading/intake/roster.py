@@ -64,7 +64,8 @@ class Learner:
     `submission` is the key that their files and marks are stored under, which a group shares.
     `maybe_submitted` says that it is not settled which submission is theirs, if any.
     `unowned` marks a submission that could not be given to a row of the roster, though it may be
-    one's. `sent_files` is False for an empty folder or zip.
+    one's. `sent_files` is False for an empty folder or zip. `about_files` are those of the `notes`
+    that feedback shows. The rest are for the instructor, and may name other learners.
     """
 
     key: str
@@ -79,6 +80,7 @@ class Learner:
     submission: str = ""
     unowned: bool = False
     sent_files: bool = False
+    about_files: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         own_key = self.submitted and self.submission in ("", self.key)

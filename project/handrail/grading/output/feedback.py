@@ -80,7 +80,7 @@ def report_text(report: LearnerReport, released: Collection[str], steps: bool = 
     total = report.total()
     so_far = " so far" if total.score is None else ""
     parts = [f"Total: {to_cell(total.so_far)}{so_far} / {total.max_score}"]
-    parts += report.learner.notes if report.learner.submitted else ()
+    parts += report.learner.about_files
     for result in report.results:
         out_of = "" if result.excused else f" / {result.max_score}"
         heading = f"== {result.work.name}: {result.cell}{out_of}"

@@ -57,10 +57,9 @@ def write_feedback_zip(folder: GradingFolder, out: Path) -> PackedFeedback:
             packed.platforms.add(platform_of(sender))
             unfinished += report.total().score is None
         if not packed.count:
-            raise UsageError(
-                "no submission here can be returned through Canvas or Moodle. Send learners the "
-                f"pages in {folder.path / 'feedback'}."
-            )
+            advice = f"Mend that, or send learners the pages in {folder.path / 'feedback'}."
+            problem = "no submission here can be returned through Canvas or Moodle."
+            raise UsageError("\n".join([problem, *packed.notices[:5], advice]))
     if unfinished:
         packed.notices.append(
             f"The feedback for {counted(unfinished, 'submission')} shows work that is still "

@@ -51,8 +51,17 @@ def test_canvas_gets_each_file_under_an_upload_s_name_and_of_its_kind(room):
 def test_a_class_that_came_in_folders_has_no_zip(room):
     room.grade({"ada/practice_90.toml": sheet()}, "--sandbox", "off")
     ran = command("export", "feedback", room.out)
-    assert ran.code == 2 and "Send learners the pages" in ran.err
+    assert ran.code == 2 and "did not come through Canvas" in ran.err
     assert not (room.out / "feedback.zip").exists()
+
+
+def test_feedback_has_notes_on_the_files_and_none_that_are_for_the_instructor(room):
+    write(room.root, {"roster.csv": "name,id\nAda,1\nBob,2"})
+    sent = {f"{who}_practice_90.toml": sheet() for who in ("ada_1_10", "eve_9_11")}
+    grade(room, sent | {"eve_9_12_essay.txt": ""}, "--roster", room.root / "roster.csv")
+    assert "Not on the roster" in room.column("notes")["eve"]
+    for text in (room.feedback("eve"), exported(room)[1]["eve_9_11_practice_90.toml"].decode()):
+        assert "essay.txt matches no exercise" in text and "roster" not in text
 
 
 def test_a_moodle_group_gets_one_page_without_one_member_s_adjustment(room):
