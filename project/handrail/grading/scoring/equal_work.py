@@ -1,7 +1,8 @@
 """Notices work that equals another's beyond names and layout. It never changes a score.
 
-Each file is reduced to a digest of its normal form, once, and equal digests are grouped. So the
-time grows with the size of the class, and not with the number of pairs in it.
+Files are grouped by digests, so the time grows with the size of the class, and not with the number
+of pairs in it. Programs are first grouped by a rough outline, and only those that share one are
+parsed into their normal form. Both are worked out once for each file, and stored.
 """
 
 import hashlib
@@ -9,9 +10,10 @@ import re
 import sys
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from handrail.authoring.normal_form import normal_form
 from handrail.course import practice
@@ -37,6 +39,15 @@ _OPERATION = re.compile(
     r"|With|comprehension)\("
 )
 
+# Comments and strings are matched only to pass over them.
+_OUTLINE = re.compile(
+    rb"""\#[^\r\n]*|"{3}(?:\\.|[^\\])*?(?:"{3}|\Z)|'{3}(?:\\.|[^\\])*?(?:'{3}|\Z)
+    |"(?:\\.|[^\\"\n])*"?|'(?:\\.|[^\\'\n])*'?
+    |\b(?:el)?(if|for|while|try|except|with|def|return|raise|and|or|not|[0-9]+)\b""",
+    re.VERBOSE | re.DOTALL,
+)
+
+T = TypeVar("T")
 # For each part of a file that is long enough to compare: its digest, and its size as a multiple
 # of the least. Code is one part, and a sheet has one for each written answer.
 Forms = dict[str, tuple[str, float]]
@@ -86,28 +97,42 @@ class _Comparison:
     def __init__(self, store: GradingStore, work: Work) -> None:
         self._store, self._work = store, work
         self._sent = 0
-        self._groups: dict[tuple[str, str, float], list[Learner]] = defaultdict(list)
+        self._by_outline: dict[str, list[tuple[Learner, str]]] = defaultdict(list)
 
     def add(self, learner: Learner, digests: Sequence[str]) -> None:
         self._sent += 1
-        forms = {(part, *form) for each in digests for part, form in self._forms(each).items()}
-        for form in sorted(forms):
-            self._groups[form].append(learner)
+        for digest in digests:
+            self._by_outline[self._outline(digest)].append((learner, digest))
 
     def equal_work(self) -> Iterator[EqualWork]:
-        for (part, digest, size), learners in self._groups.items():
+        of_solutions = {self._outline(digest) for digest in self._solutions}
+        groups: dict[tuple[str, str, float], dict[str, Learner]] = defaultdict(dict)
+        for outline, files in self._by_outline.items():
+            if len(files) > 1 or outline in of_solutions or isinstance(self._work, Practice):
+                for learner, digest in files:
+                    for part, form in self._forms(digest).items():
+                        groups[(part, *form)][learner.key] = learner
+        for (part, digest, size), learners in groups.items():
             is_common = self._sent >= _SMALLEST_CLASS and 3 * len(learners) >= self._sent
             if source := self._sources.get((part, digest)):
-                yield EqualWork(part, learners, source)
+                yield EqualWork(part, list(learners.values()), source)
             elif len(learners) > 1 and (size >= _LONG or not is_common):
-                yield EqualWork(part, learners)
+                yield EqualWork(part, list(learners.values()))
+
+    def _outline(self, digest: str) -> str:
+        if isinstance(self._work, Practice):
+            return ""
+        return self._stored(f"outline {_METHOD}", digest, program_outline)
 
     def _forms(self, digest: str) -> Forms:
-        forms: Forms | None = self._store.form(self._basis, digest)
-        if forms is None:
-            forms = self._reduce(self._store.content(digest))
-            self._store.save_form(self._basis, digest, forms)
-        return forms
+        return self._stored(self._basis, digest, self._reduce)
+
+    def _stored(self, basis: str, digest: str, work_out: Callable[[bytes], T]) -> T:
+        found: T | None = self._store.form(basis, digest)
+        if found is None:
+            found = work_out(self._store.content(digest))
+            self._store.save_form(basis, digest, found)
+        return found
 
     @cached_property
     def _basis(self) -> str:
@@ -138,12 +163,25 @@ class _Comparison:
                 (f"{work.name}/{each.id}", _digest(joined(each.model_answer))): "the model answer"
                 for each in work.questions
             }
-        paths = [work.solution, *work.folder.glob("alternatives/*.py")]
         name = "a public solution" if work.module.is_built_in else "one of your solutions"
-        stored = (self._store.save_content(path.read_bytes()) for path in paths if path.is_file())
-        return {
-            (part, form[0]): name for each in stored for part, form in self._forms(each).items()
-        }
+        forms = map(self._forms, self._solutions)
+        return {(part, form[0]): name for each in forms for part, form in each.items()}
+
+    @cached_property
+    def _solutions(self) -> list[str]:
+        """The digests of an exercise's solution and alternatives."""
+        if isinstance(self._work, Practice) or not self._sent:
+            return []
+        paths = [self._work.solution, *self._work.folder.glob("alternatives/*.py")]
+        return [self._store.save_content(path.read_bytes()) for path in paths if path.is_file()]
+
+
+def program_outline(source: bytes) -> str:
+    """A digest of a program's keywords and numbers, in order, which renaming leaves as it is.
+
+    It takes a small part of the time that parsing does, and few honest programs share one.
+    """
+    return _digest(repr(list(filter(None, _OUTLINE.findall(source[:_LARGEST_PROGRAM])))))
 
 
 def _program_form(source: bytes) -> str:

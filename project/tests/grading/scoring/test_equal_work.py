@@ -8,7 +8,7 @@ from classroom import RIGHT, sheet, write, zipped
 from handrail.course.catalogue import load_course
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.download import store_download
-from handrail.grading.scoring.equal_work import find_equal_work
+from handrail.grading.scoring.equal_work import find_equal_work, program_outline
 
 LONG = """
 LIMIT = 3
@@ -70,6 +70,17 @@ def test_a_public_solution_is_noticed_unless_anyone_would_write_it(tmp_path, nam
     solution, starter = exercise.solution.read_bytes(), exercise.starter.read_bytes()
     sent = {"a": solution, "b": ast.unparse(ast.parse(solution)), "c": starter, "d": starter + b"#"}
     assert found(tmp_path, {f"{who}/{name}.py": s for who, s in sent.items()}, name) == expected
+
+
+def test_the_rough_first_pass_keeps_a_program_with_its_copy_in_another_layout():
+    paths = [path for each in load_course().exercises for path in each.folder.glob("s*.py")]
+    differ = [
+        path
+        for path in paths
+        if program_outline(source := path.read_bytes())
+        != program_outline(ast.unparse(ast.parse(source)).encode())
+    ]
+    assert paths and not differ
 
 
 def test_a_short_answer_that_a_third_of_the_class_gave_is_the_obvious_one(room):
