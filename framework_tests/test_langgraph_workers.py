@@ -58,12 +58,14 @@ class Lesson16Part1(unittest.TestCase):
 
 
 class Lesson16Part2(unittest.TestCase):
-    def nodes_run_when_cut_in_the_first(self, durability):
-        ran = []
+    def nodes_run_when_cut_in_the_first(self, durability, error_is_late=False):
+        ran, shipped = [], threading.Event()
 
         class Cut(InMemorySaver):
             def put(self, *arguments):
                 if ran:
+                    if error_is_late:
+                        shipped.wait(60)
                     raise ConnectionError
                 return super().put(*arguments)
 
@@ -72,15 +74,31 @@ class Lesson16Part2(unittest.TestCase):
 
         def ship(state):
             ran.append("ship")
+            shipped.set()
 
         with self.assertRaises(ConnectionError):
             chain(Cut(), pack, ship).invoke({}, CONFIG, durability=durability)
         return ran
 
-    def test_by_default_a_refused_checkpoint_does_not_stop_the_next_node(self):
-        self.assertEqual(self.nodes_run_when_cut_in_the_first(None), ["pack", "ship"])
+    def test_by_default_the_next_node_starts_before_a_refusal_arrives(self):
+        ran = self.nodes_run_when_cut_in_the_first(None, error_is_late=True)
+        self.assertEqual(ran, ["pack", "ship"])
 
-    def test_under_sync_it_does(self):
+    def test_a_saver_can_see_the_durability_as_the_check_of_lost_lock_needs(self):
+        seen = set()
+
+        class Watching(InMemorySaver):
+            def put(self, config, *arguments):
+                seen.add(config["configurable"].get("__pregel_durability"))
+                return super().put(config, *arguments)
+
+        def pack(state):
+            return {}
+
+        chain(Watching(), pack).invoke({}, CONFIG, durability="sync")
+        self.assertEqual(seen, {"sync"})
+
+    def test_under_sync_a_refusal_stops_the_next_node(self):
         self.assertEqual(self.nodes_run_when_cut_in_the_first("sync"), ["pack"])
 
     def test_none_on_an_ended_thread_runs_nothing_and_returns_its_state(self):

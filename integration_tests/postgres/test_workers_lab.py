@@ -1,5 +1,6 @@
 """`handrail workers`, held to what Lesson 16, part 5 shows of it. Without Postgres, these fail."""
 
+import asyncio
 import re
 import signal
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.types import Command
+from psycopg.errors import LockNotAvailable
 from psycopg_pool import ConnectionPool
 
 from handrail.cli.commands import workers
@@ -54,7 +57,9 @@ def test_a_terminated_lab_removes_its_server():
     assert state.stdout.strip()[:1] in ("", "Z")
 
 
-def test_what_the_lesson_says_of_set_up_and_of_pools():
+@pytest.fixture(name="url", scope="module")
+def url_fixture():
+    """A database that three workers have set up at the same moment."""
     together = threading.Barrier(3, timeout=scenes.PATIENCE)
 
     def start_worker(url):
@@ -64,12 +69,46 @@ def test_what_the_lesson_says_of_set_up_and_of_pools():
     with postgres.throwaway_postgres() as server:
         with ThreadPoolExecutor(3) as pool:
             list(pool.map(start_worker, [server.url] * 3))
-        with sessions.connect(server.url) as session:
-            assert list(PostgresSaver(session).list(None)) == []
-        with ConnectionPool(server.url, min_size=1, kwargs={"autocommit": True}) as pool:
-            with pool.connection() as borrowed:
-                assert sessions.try_lock(borrowed, "t")
-            assert scenes.lock_status(server.url, "t") == "the lock is held"
+        yield server.url
+
+
+def test_a_connection_that_is_back_in_its_pool_keeps_its_lock(url):
+    with ConnectionPool(url, min_size=1, kwargs={"autocommit": True}) as pool:
+        with pool.connection() as borrowed:
+            assert sessions.try_lock(borrowed, "t")
+        assert scenes.lock_status(url, "t") == "the lock is held"
+
+
+def test_the_query_misses_a_breakpoint_and_lists_a_node_that_failed_after_its_answer(url):
+    def fails(state):
+        raise LookupError(scenes.ask(state))
+
+    with sessions.connect(url) as session:
+        graph = scenes.chain(PostgresSaver(session), fails)
+        graph.invoke({}, scenes.thread("breakpoint"), interrupt_before=["fails"])
+        graph.invoke({}, scenes.thread("failed"))
+        with pytest.raises(LookupError):
+            graph.invoke(Command(resume="yes"), scenes.thread("failed"))
+        assert session.execute(sessions.WAITING).fetchall() == [{"thread_id": "failed"}]
+
+
+def test_the_sync_saver_refuses_ainvoke(url):
+    with sessions.connect(url) as session, pytest.raises(NotImplementedError):
+        graph = scenes.chain(PostgresSaver(session), scenes.ask)
+        asyncio.run(graph.ainvoke({}, scenes.thread("async")))
+
+
+def test_a_read_for_update_keeps_a_reviewer_out_until_the_commit(url):
+    decide = "UPDATE approvals SET decision = 'approve'"
+    with sessions.connect(url) as worker, sessions.connect(url) as reviewer:
+        worker.execute("CREATE TABLE approvals AS SELECT NULL::text AS decision")
+        with worker.transaction():
+            worker.execute("SELECT decision FROM approvals FOR UPDATE")
+            reviewer.execute("SET lock_timeout = 1")
+            with pytest.raises(LockNotAvailable):
+                reviewer.execute(decide)
+        reviewer.execute("RESET lock_timeout")
+        assert reviewer.execute(decide).rowcount == 1
 
 
 @pytest.mark.parametrize(("server", "saver"), [(False, True), (True, False), (False, False)])

@@ -147,8 +147,16 @@ class Session:
 
     def _save(self, write: Any) -> None:
         what = "a task's result" if write.metadata is None else "a checkpoint"
-        self._write(f"save {what}", f"saves {what}")
-        write.save()
+        try:
+            self._write(f"save {what}", f"saves {what}")
+        except ConnectionLost:
+            # Here a refusal takes no time. A real one does, so a graph that does not wait for its
+            # checkpoints goes on without it.
+            if write.config["configurable"].get("__pregel_durability") == "sync":
+                raise
+            self.server.world.note("graph", "does not wait to hear of that")
+        else:
+            write.save()
 
     def _write(self, wish: str, deed: str) -> None:
         self.server.may_cut(f"just before the worker would {wish}")

@@ -43,7 +43,7 @@ class Row(NamedTuple):
 Reply = bool | Exception
 
 
-def orders(world: World, code: Code) -> dict[Row, Reply]:
+def orders(world: World) -> dict[Row, Reply]:
     """Each row of the outbox, with the wholesaler's reply to it."""
     plain: dict[Row, Reply] = {
         Row("order-1"): True,
@@ -58,7 +58,7 @@ def orders(world: World, code: Code) -> dict[Row, Reply]:
     texts = world.vary("the further payloads", [], each_or_all(["", *awkward_texts("Gauze")]))
     errors = world.vary("the further errors", [], each_or_all(exceptions()))
     failures = world.vary("the failures of one more row", 0, Sizes(1100))
-    more = world.vary("the number of further rows", 0, Sizes(260).stretched(code.numbers, 1100))
+    more = world.vary("the number of further rows", 0, Sizes(1100))
     plain |= {Row(key): True for key in keys}
     plain |= {Row(f"text-{number}", text): True for number, text in enumerate(texts)}
     plain |= {Row(f"error-{number}"): error for number, error in enumerate(errors)}
@@ -75,15 +75,16 @@ def after(row: Row, reply: Reply, now: int) -> Row:
 
 
 def scenario(world: World, code: Code) -> None:
-    replies = orders(world, code)
+    replies = orders(world)
     with Database(world, TABLE, {"outbox": replies}) as database:
         one_round(world, code, database, replies, NOW)
         world.note("", "a minute later, the wholesaler accepts everything", Lane.OUTSIDE)
         one_round(world, code, database, dict.fromkeys(saved(database).values(), True), NOW + 60)
 
 
-def saved(database: Database, key: str | None = None) -> dict[str, Row]:
-    rows = database.rows("SELECT * FROM outbox WHERE id = coalesce(?, id)", key)
+def saved(database: Database, *key: str) -> dict[str, Row]:
+    """Every row, or the one with this key."""
+    rows = database.rows("SELECT * FROM outbox" + (" WHERE id = ?" if key else ""), *key)
     return {row[0]: Row(*row) for row in rows}
 
 

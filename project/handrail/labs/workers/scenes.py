@@ -153,6 +153,13 @@ def fence(url: str) -> Observations:
 def _take_over(url: str, name: str, fenced: bool, durability: Durability) -> str:
     ran: dict[str, list[str]] = {"A": [], "B": []}
 
+    class SlowAfterTheCut(PostgresSaver):
+        # Over a network, an error takes longer to arrive than it does over this local socket.
+        def put(self, *arguments: Any, **named: Any) -> RunnableConfig:
+            if self.conn is holder and ran["B"]:
+                time.sleep(0.5)
+            return super().put(*arguments, **named)
+
     def build(who: str, session: Session, meanwhile: Callable[[], None]) -> Any:
         def pack(state: State) -> None:
             ran[who].append("pack")
@@ -162,7 +169,7 @@ def _take_over(url: str, name: str, fenced: bool, durability: Durability) -> str
             ran[who].append("ship")
             return {"by": who}
 
-        return chain(PostgresSaver(session), pack, ship)
+        return chain(SlowAfterTheCut(session), pack, ship)
 
     def worker_b() -> None:
         with connect(url) as session:
