@@ -16,7 +16,7 @@ PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
-	test-sandbox test-model test-postgres test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
+	test-sandbox test-model test-postgres test-server test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
 	receipt constraints
 
 start: $(READY)
@@ -69,6 +69,9 @@ test-model: .venv/.extras
 
 test-postgres: .venv/.extras
 	$(BIN)/python -m pytest integration_tests/postgres
+
+test-server: .venv-server/.ready
+	.venv-server/bin/python -m pytest integration_tests/server
 
 test-wheel:
 	$(PYTHON) tools/try_install.py wheel
@@ -128,6 +131,12 @@ $(GRAPH)/.ready: requirements-graph.txt constraints.txt
 	$(PYTHON) -m venv --clear $(GRAPH)
 	$(GRAPH)/bin/python $(INSTALL) -c constraints.txt -r requirements-graph.txt
 	$(if $(LANGGRAPH),$(GRAPH)/bin/python $(INSTALL) langgraph==$(LANGGRAPH))
+	touch $@
+
+# The LangGraph server asks for versions of its own, so it stays out of the pinned environment.
+.venv-server/.ready: templates/agent/requirements.txt
+	$(PYTHON) -m venv --clear .venv-server
+	.venv-server/bin/python $(INSTALL) -r $< 'langgraph-cli[inmem]==0.4.40' pytest -e .
 	touch $@
 
 .venv-otter/.ready:

@@ -1,22 +1,35 @@
-"""Drafts a reply to a customer, waits for a person's approval, and sends it once."""
+"""Drafts a reply to a customer, waits for a person's approval, and sends it once.
+
+A thread is one message and its reply. An input that arrives again starts nothing new.
+"""
 
 import hashlib
 import json
 from collections.abc import Callable
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import interrupt
-from outside import Budget, Outbox
+from outside import Budget, Outbox, is_temporary
 
 LONGEST_REPLY = 600
 
 
-class State(TypedDict, total=False):
-    run_id: str
-    message: str
+def keep_first(old: str, new: str) -> str:
+    return old or new
+
+
+class Request(TypedDict, total=False):
+    """All that a caller may set. Without a `run_id`, the run is named after its thread."""
+
+    run_id: Annotated[str, keep_first]
+    message: Annotated[str, keep_first]
+
+
+class State(Request, total=False):
     draft: str
     status: str
 
@@ -35,17 +48,23 @@ def build_graph(
     outbox: Outbox,
     checkpointer: BaseCheckpointSaver | None,
 ) -> CompiledStateGraph:
-    def write(state: State) -> State:
-        # Paid first, and not in the state: a crash in this node would lose that update.
-        if not budget.spend(state["run_id"]):
+    def write(state: State, config: RunnableConfig) -> State:
+        run_id = state.get("run_id") or str(config["configurable"]["thread_id"])
+        if not state.get("message"):
+            return {"status": "stopped: the input has no message"}
+        # Charged first, and not in the state: a crash in this node would lose that update.
+        if not budget.spend(run_id):
             return {"status": "stopped: the budget of model calls is spent"}
         try:
             draft = model(state["message"])
-        except Exception:
-            return {"status": "drafting"}
+        except Exception as error:
+            if is_temporary(error):
+                return {"status": "drafting"}
+            # Only the class is kept, because a provider's message can quote the key.
+            return {"status": f"stopped: the model call failed with {type(error).__name__}"}
         if not isinstance(draft, str) or not 0 < len(draft.strip()) <= LONGEST_REPLY:
             return {"status": "drafting"}
-        return {"draft": draft, "status": "waiting"}
+        return {"run_id": run_id, "draft": draft, "status": "waiting"}
 
     def review(state: State) -> State:
         digest = digest_of(state)
@@ -63,8 +82,9 @@ def build_graph(
         outbox.send(state["draft"], key=digest_of(state))
         return {"status": "sent"}
 
-    builder = StateGraph(State)
-    builder.add_edge(START, "write")
+    builder = StateGraph(State, input_schema=Request)
+    # A repeated input enters at START too, and goes to wherever the run has got.
+    builder.add_conditional_edges(START, follow, [*NEXT.values(), END])
     for node in (write, review, send):
         builder.add_node(node)
         builder.add_conditional_edges(node.__name__, follow, [*NEXT.values(), END])
@@ -72,4 +92,4 @@ def build_graph(
 
 
 def follow(state: State) -> str:
-    return NEXT.get(state["status"], END)
+    return NEXT.get(state.get("status", "drafting"), END)

@@ -1,8 +1,10 @@
 """The graph with its stores on disk. Each command is a process of its own."""
 
 import argparse
+import hashlib
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from agent import build_graph
@@ -20,9 +22,14 @@ def assemble(checkpointer: BaseCheckpointSaver | None) -> CompiledStateGraph:
     return build_graph(canned_model, Budget(records), Outbox(records), checkpointer)
 
 
-def server_graph() -> CompiledStateGraph:
-    """For langgraph.json. A LangGraph server brings its own checkpointer."""
-    return assemble(None)
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Wait for the lock with this name. SQLite's lock ends with the process that holds it."""
+    path = HERE / "locks" / f"{hashlib.sha256(ascii(name).encode()).hexdigest()}.sqlite"
+    path.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(path, timeout=600)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        yield
 
 
 def run_command(graph: CompiledStateGraph, command: str, run_id: str, text: str) -> None:
@@ -53,11 +60,14 @@ def main() -> None:
     options = parser.parse_args()
     if options.command != "show" and not options.text.strip():
         parser.error(f"{options.command} needs its text")
-    # LangGraph lets two resumes of one thread both succeed, so commands run one at a time.
-    with closing(sqlite3.connect(HERE / "lock.sqlite", timeout=600)) as lock:
-        lock.execute("BEGIN IMMEDIATE")
-        with SqliteSaver.from_conn_string(str(HERE / "checkpoints.sqlite")) as saver:
-            run_command(assemble(saver), options.command, options.run, options.text)
+    with SqliteSaver.from_conn_string(str(HERE / "checkpoints.sqlite")) as saver:
+        with locked("making the tables"):
+            saver.setup()
+            graph = assemble(saver)
+        # LangGraph lets two resumes of one thread both succeed, so a run takes one command at a
+        # time. Other runs do not wait for it.
+        with locked(f"run {options.run}"):
+            run_command(graph, options.command, options.run, options.text)
 
 
 if __name__ == "__main__":

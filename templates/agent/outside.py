@@ -10,6 +10,15 @@ def canned_model(message: str) -> str:
     return f"Thank you for writing to us about: {message[:200]}"
 
 
+def is_temporary(error: Exception) -> bool:
+    """Whether the same call may work later. With a refused key or a bad request it will not."""
+    status = getattr(error, "status_code", None)
+    if isinstance(status, int):
+        return status in (408, 429) or status >= 500
+    # LangChain's own model errors say so in `is_retryable`.
+    return getattr(error, "is_retryable", isinstance(error, TimeoutError | ConnectionError))
+
+
 def open_records(path: str) -> sqlite3.Connection:
     database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     (found,) = database.execute("PRAGMA user_version").fetchone()
@@ -24,7 +33,7 @@ def open_records(path: str) -> sqlite3.Connection:
 
 
 class Budget:
-    """Model calls for each run. A payment is on disk before the call that it pays for."""
+    """Model calls for each run. Each is charged, on disk, before it is made."""
 
     def __init__(self, database: sqlite3.Connection, limit: int = 3) -> None:
         self.database = database
@@ -32,8 +41,8 @@ class Budget:
 
     def spend(self, run_id: str) -> bool:
         query = "INSERT INTO calls SELECT :run WHERE :most > (SELECT count(*) FROM calls "
-        query += "WHERE run_id = :run)"
-        return self.database.execute(query, {"run": run_id, "most": self.limit}).rowcount == 1
+        query += "WHERE run_id = :run) RETURNING run_id"
+        return bool(self.database.execute(query, {"run": run_id, "most": self.limit}).fetchall())
 
 
 class Outbox:

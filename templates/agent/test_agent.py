@@ -1,67 +1,61 @@
-"""Explores the graph under every schedule of up to three faults. Add a rule for each promise."""
+"""Crash-tests the graph. Add a test or a rule for each promise that you make."""
 
 from contextlib import closing
+from typing import Any
 
 from agent import build_graph
-from langgraph.types import Command
-from outside import Budget, Outbox, open_records
+from langgraph.checkpoint.memory import InMemorySaver
+from outside import Budget, Outbox, canned_model, open_records
 
-from handrail.explore import Rule, World, explore
-from handrail.testing import Thread
+from handrail.testing import Effect, crash_test
 
-BUDGET = Rule("budget", "the model is called no more often than the budget allows")
-APPROVAL = Rule("approval", "nothing is sent without an approval of the draft that was shown")
-ONCE = Rule("once", "an approved reply is sent exactly once")
-
-LIMIT = 2
+REQUEST = {"message": "Where is my parcel?"}
+LIMIT = 3
 
 
-class FragileOutbox(Outbox):
-    """The real outbox, with a chance to crash on either side of it."""
+def check(**options: Any) -> None:
+    """Try each fault at each moment. Add `faults=2` for every pair, which takes longer."""
+    with closing(open_records(":memory:")) as records:
+        crash_test(
+            build_graph(canned_model, Budget(records, LIMIT), Outbox(records), None),
+            REQUEST,
+            effects=[Effect((Outbox, "send"), key="key", needs_approval=True)],
+            approve=lambda shown: {"digest": shown["digest"], "approve": True},
+            reject=lambda shown: {"digest": shown["digest"], "approve": False},
+            inject=["crash", "repeated_answer", "repeated_input", "timeout"],
+            reset=lambda: records.executescript("DELETE FROM calls; DELETE FROM outbox"),
+            **options,
+        ).assert_passed()
 
-    world: World
 
-    def send(self, text: str, key: str | None = None) -> None:
-        self.world.crash_point("before sending")
-        super().send(text, key)
-        self.world.note("send", f"hands {text!r} to the outbox")
-        self.world.crash_point("after sending")
+def test_a_reply_is_sent_once_and_only_with_approval() -> None:
+    check()
 
 
-def scenario(world: World) -> None:
+def test_that_holds_for_a_caller_who_takes_no_care() -> None:
+    check(caller="plain")
+
+
+def status_and_calls(error: Exception) -> tuple[str, int]:
+    """Send the request twice to an agent whose model always fails."""
     calls = []
 
     def model(message: str) -> str:
         calls.append(message)
-        world.note("write", "calls the model")
-        world.require(BUDGET, len(calls) <= LIMIT, f"that is call {len(calls)}")
-        world.crash_point("while the model answers")
-        return world.choose("reply", {"good": f"Reply {len(calls)}", "the reply is empty": ""})
+        raise error
 
     with closing(open_records(":memory:")) as records:
-        outbox = FragileOutbox(records)
-        outbox.world = world
-        thread = Thread(
-            world, lambda saver: build_graph(model, Budget(records, LIMIT), outbox, saver)
-        )
-        result = thread.send({"run_id": "run-1", "message": "Where is my parcel?"})
-        approved = []
-        while result.pauses:
-            shown = result.pauses[0].value
-            world.note("review", f"shows {shown['draft']!r}")
-            yes = {"digest": shown["digest"], "approve": True}
-            answers = {
-                "approves": yes,
-                "the reviewer rejects it": yes | {"approve": False},
-                "an approval of another draft arrives": yes | {"digest": "other"},
-                'the answer is just "yes"': "yes",
-            }
-            answer = world.choose("answer", answers)
-            approved = [shown["draft"]] if answer is yes else []
-            result = thread.send(Command(resume=answer))
-            world.require(APPROVAL, approved or not outbox.sent(), "the reply was sent")
-        world.require(ONCE, outbox.sent() == approved, f"the customer got {outbox.sent()}")
+        graph = build_graph(model, Budget(records, LIMIT), Outbox(records), InMemorySaver())
+        for _ in range(2):
+            state = graph.invoke(REQUEST, {"configurable": {"thread_id": "run-1"}})
+    return state["status"], len(calls)
 
 
-def test_the_agent_keeps_its_rules() -> None:
-    explore(scenario, faults=3).assert_passed()
+def test_a_timeout_is_tried_again_until_the_budget_is_spent() -> None:
+    spent = "stopped: the budget of model calls is spent"
+    assert status_and_calls(TimeoutError()) == (spent, LIMIT)
+
+
+def test_a_refused_key_is_tried_once_and_not_quoted() -> None:
+    failed = "stopped: the model call failed with PermissionError"
+    assert status_and_calls(PermissionError("sk-123 is no key")) == (failed, 1)
