@@ -45,6 +45,7 @@ def odd_journeys() -> Iterator[tuple[str, list[Message]]]:
         scan = ("scan", place)
         label = f"a parcel is scanned at {place!r} again and again; {end[0]}() is due"
         yield label, [scan, CANCEL, scan, YORK, scan, end, scan, DELIVER, LOSE, CANCEL]
+    yield "a parcel goes to and fro", [LEEDS, YORK] * 4 + [DELIVER]
     for place in awkward_texts("Leeds"):
         yield f"a parcel is scanned at {show(place)}", [LEEDS, ("scan", place), LOSE]
     for label, journey in JOURNEYS.items():

@@ -60,6 +60,7 @@ ODD_JOBS = {
     "a group holds two seats under one name": Job(["Ada", "Ada", None, None], ["Zo\u00eb"]),
     "the connection has sold a seat before": Job([None] * 3, ["Bo"], earlier=[("gala", "Ada")]),
     "Kim has just booked another show": Job(["Ada", None], ["Bo"], earlier=[("opera", "Kim")]),
+    "Kim asks for the last seat here and at another office": Job(["Ada", None], ["Kim"]),
     "Kim asks twice": Job([None] * 2, ["Bo"], earlier=[("gala", "Kim")]),
 }
 RUSH_ENDINGS = {
