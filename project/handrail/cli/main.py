@@ -6,6 +6,7 @@ is quick and needs no optional library.
 """
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -27,6 +28,10 @@ GROUPS = {
     ),
     "For instructors": "grade history export serve new verify",
     "Labs": "demo conform desk replay walls workers",
+}
+_DISK_ADVICE = {
+    errno.ENOSPC: ". Free some space, and run the same command again.",
+    errno.EROFS: ". Name a place that can be written to.",
 }
 
 
@@ -50,7 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.FAILED
     except OSError as error:
-        complain(f"cannot use {error.filename}: {error.strerror}" if error.filename else str(error))
+        what = f"cannot use {error.filename}: {error.strerror}" if error.filename else str(error)
+        complain(what + _DISK_ADVICE.get(error.errno or 0, ""))
         return Exit.WRONG_USE
     except ModuleNotFoundError as error:
         complain(f"this command needs {error.name}. From Handrail's folder, run: pip install .")

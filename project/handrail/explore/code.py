@@ -19,6 +19,10 @@ class DidNotLoad(Exception):
     """The file cannot be checked at all. The message is for the learner."""
 
 
+class NotText(DidNotLoad):
+    """The file was not saved as UTF-8, so the code in it may be right."""
+
+
 class Code:
     """A learner's file, compiled once. Raises DidNotLoad if it is not valid Python.
 
@@ -29,13 +33,16 @@ class Code:
         self.filename = filename
         self._siblings = None if folder is None else _Siblings(Path(folder))
         if b"\0" in source:
-            raise DidNotLoad(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
+            raise NotText(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
         try:
             self.text = importlib.util.decode_source(source)
-            self._compiled = compile(self.text, filename, "exec", dont_inherit=True)
+            self.compiled = compile(self.text, filename, "exec", dont_inherit=True)
         except UnicodeError as error:
-            raise DidNotLoad(f"{filename} is not UTF-8 text. Save it as UTF-8.") from error
+            raise NotText(f"{filename} is not UTF-8 text. Save it as UTF-8.") from error
         except SyntaxError as error:
+            if error.lineno is None:
+                message = f"{filename} is not UTF-8 text ({error.msg}). Save it as UTF-8."
+                raise NotText(message) from error
             raise DidNotLoad(_explain(error, filename)) from error
         except RecursionError as error:
             raise DidNotLoad(f"{filename} nests too deeply for Python to read it") from error
@@ -46,7 +53,7 @@ class Code:
     @cached_property
     def numbers(self) -> frozenset[int]:
         """The whole numbers that the file's code names. Any of them may be a hidden cap."""
-        return frozenset(_numbers_in(self._compiled))
+        return frozenset(_numbers_in(self.compiled))
 
     def load(self) -> ModuleType:
         """Run the file from its first line. Nothing that an earlier load made is in the result."""
@@ -55,7 +62,7 @@ class Code:
         if self._siblings is not None:
             self._siblings.forget()
             module.__package__ = self._siblings.package
-        exec(self._compiled, vars(module))
+        exec(self.compiled, vars(module))
         return module
 
     def require(self, names: Iterable[str]) -> None:
@@ -86,8 +93,6 @@ def _numbers_in(constant: object) -> Iterator[int]:
 
 
 def _explain(error: SyntaxError, filename: str) -> str:
-    if error.lineno is None:
-        return f"{filename} is not UTF-8 text ({error.msg}). Save it as UTF-8."
     line = (error.text or "").strip()[:200]
     return f"{type(error).__name__} at {filename}:{error.lineno}: {error.msg}\n\n    {line}".strip()
 

@@ -1,5 +1,6 @@
 """Opens a grading folder, to read its results and save marks."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,10 +11,11 @@ from handrail.course.catalogue import FIRST_MODULES, Course, Work, load_course
 from handrail.course.errors import UsageError
 from handrail.course.practice import Practice, Question
 from handrail.files import Locked, file_lock
+from handrail.grading.disk import write_problem
 from handrail.grading.history import removed_keys
 from handrail.grading.intake.owners import all_learners
 from handrail.grading.intake.roster import Learner, RosterRow, read_groups, read_roster
-from handrail.grading.scoring.adjustments import Adjustments, read_adjustments
+from handrail.grading.scoring.adjustments import Adjustments, read_adjustments, with_outdated
 from handrail.grading.scoring.marks import AnswerGroup, GivenPoints, Mark, answer_digest
 from handrail.grading.scoring.results import GradedAnswer, LearnerReport, WorkResult
 from handrail.grading.scoring.scorer import MARKED_BY_HAND, Scorer, adjusted
@@ -32,6 +34,19 @@ _OUTPUTS = (
 
 def is_grading_folder(path: Path) -> bool:
     return (path / _STORE).is_file()
+
+
+def is_own_file(folder: Path, path: Path) -> bool:
+    own = (_STORE.parent, "adjustments.csv", *_OUTPUTS)
+    return any(path.resolve().is_relative_to((folder / name).resolve()) for name in own)
+
+
+def copy_inputs(folder: Path, target: Path) -> None:
+    """Copy what a grading folder's results are worked out from, without its permissions."""
+    (target / _STORE).parent.mkdir()
+    for name in (_STORE, f"{_STORE}-wal", "marking.csv", "adjustments.csv"):
+        if (folder / name).exists():
+            shutil.copyfile(folder / name, target / name)
 
 
 def chosen_work(course: Course, only: Sequence[str], modules: Sequence[int]) -> list[Work]:
@@ -66,13 +81,14 @@ class GradingFolder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.store.close()
+        if problem := write_problem(error, self.path):
+            raise problem from error
 
     def owns(self, path: Path) -> bool:
         """Whether grading keeps or writes this path, so that an export must not replace it."""
-        own = [self.private, self.adjustments_file, *(self.path / name for name in _OUTPUTS)]
-        return any(path.resolve().is_relative_to(each.resolve()) for each in own)
+        return is_own_file(self.path, path)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -82,7 +98,7 @@ class GradingFolder:
             with file_lock(self.private / "lock", 1, busy):
                 yield
         except Locked as error:
-            raise UsageError(str(error)) from error
+            raise write_problem(error.__cause__, self.path) or UsageError(str(error)) from error
 
     def configure(
         self,
@@ -178,9 +194,10 @@ class GradingFolder:
     def adjustments(self) -> Adjustments:
         return self.read_adjustments()
 
-    def read_adjustments(self) -> Adjustments:
+    def read_adjustments(self, strict: bool = True) -> Adjustments:
         learners, former = list(self.learners.values()), self.former_learners()
-        return read_adjustments(self.adjustments_file, self.course, learners, former)
+        found = read_adjustments(self.adjustments_file, self.course, learners, former, strict)
+        return with_outdated(self.store, found, self.learners)
 
     def report(self, key: str) -> LearnerReport:
         learner = self._learner(key)

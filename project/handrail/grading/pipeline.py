@@ -1,16 +1,18 @@
 """Runs the stages in order: grades a download into a grading folder, or exports from one."""
 
+import tempfile
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handrail.course.catalogue import Work
-from handrail.course.errors import UsageError
+from handrail.course.errors import CourseError, UsageError
 from handrail.files import write_atomically
 from handrail.grading.checking.checker import CheckOptions, ClassChecker, SandboxMode, core_count
-from handrail.grading.folder import GradingFolder
+from handrail.grading.disk import CannotWrite
+from handrail.grading.folder import GradingFolder, copy_inputs, is_own_file
 from handrail.grading.intake.download import store_download
 from handrail.grading.output.feedback import Release, report_text
 from handrail.grading.output.feedback_zip import PackedFeedback, write_feedback_zip
@@ -19,6 +21,7 @@ from handrail.grading.output.moodle_comments import Comments
 from handrail.grading.output.placing import PlatformScores
 from handrail.grading.output.publishing import ScoreChange, publish
 from handrail.grading.output.uploads import for_canvas, for_junit, for_moodle
+from handrail.grading.scoring.adjustments import has_rows, remember_adjusted_files
 from handrail.grading.scoring.results import PARTS, ClassSummary
 from handrail.grading.undo import note_arrival, settings_of
 
@@ -70,6 +73,7 @@ def grade_class(
     private = [path for path in (submissions, roster, groups, *marks) if path]
     options = CheckOptions(SandboxMode(sandbox), jobs or core_count(), fresh, private=private)
     with GradingFolder(out, create=bool(submissions)) as folder, folder.locked():
+        _note_adjustments_so_far(out)
         downloads, settings = folder.store.downloads(), settings_of(folder.store)
         folder.configure(
             courses=courses,
@@ -89,7 +93,7 @@ def grade_class(
             note_arrival(folder, downloads, settings)
         # These come before the checks, so that a mistake in either file is reported at once.
         merge_sheets(folder, marks)
-        folder.read_adjustments()
+        remember_adjusted_files(folder.store, folder.adjustments, folder.learners)
         checker = ClassChecker(folder, options)
         for warning in checker.warnings:
             warn(warning)
@@ -101,17 +105,25 @@ def grade_class(
     return GradingOutcome(folder.assignment, summary, changes, len(checker))
 
 
+def _note_adjustments_so_far(out: Path) -> None:
+    """A row that was typed since the last run is about the files from before this download."""
+    # The folder is opened apart, because it reads its learners once. Mistakes are reported later.
+    with GradingFolder(out) as folder, suppress(UsageError, CourseError):
+        if has_rows(folder.adjustments_file):
+            remember_adjusted_files(
+                folder.store, folder.read_adjustments(strict=False), folder.learners
+            )
+
+
 def export_junit(path: Path, out: Path) -> None:
     """Write the results in the grading folder at `path` to `out`, as JUnit XML."""
-    with GradingFolder(path) as folder, folder.locked():
-        _prepare_export(folder, out)
+    with _exporting(path, out) as folder:
         write_atomically(out, for_junit(folder.reports()))
 
 
 def export_feedback(path: Path, out: Path) -> PackedFeedback:
     """Write the feedback in the grading folder at `path` to `out`, for Canvas or Moodle."""
-    with GradingFolder(path) as folder, folder.locked():
-        _prepare_export(folder, out)
+    with _exporting(path, out) as folder:
         return write_feedback_zip(folder, out)
 
 
@@ -129,8 +141,7 @@ def export_scores(
     `into` is the platform's own file, of which `out` is a filled-in copy. Moodle needs one.
     With `comments`, Moodle's column of that name gets the feedback; "" is its usual name.
     """
-    with GradingFolder(path) as folder, folder.locked():
-        _prepare_export(folder, out)
+    with _exporting(path, out) as folder:
         needs = PARTS[part]
         most = sum(work.points for work in folder.assignment if needs in (None, work.needs))
         if not most:
@@ -156,7 +167,23 @@ def export_scores(
     return scores
 
 
-def _prepare_export(folder: GradingFolder, out: Path) -> None:
-    if folder.owns(out):
+@contextmanager
+def _exporting(path: Path, out: Path) -> Iterator[GradingFolder]:
+    """Open a folder and bring its files up to date. One that cannot be written to is copied."""
+    if is_own_file(path, out):
         raise UsageError(f"{out} is the grading folder's own. Name another file with --out.")
-    publish(folder)
+    with ExitStack() as stack:
+        try:
+            with ExitStack() as attempt:
+                folder = attempt.enter_context(GradingFolder(path))
+                attempt.enter_context(folder.locked())
+                publish(folder)
+                stack.push(attempt.pop_all())
+        except CannotWrite:
+            if out.resolve().is_relative_to(path.resolve()):
+                raise
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            copy_inputs(path, copy)
+            folder = stack.enter_context(GradingFolder(copy))
+            merge_sheets(folder)
+        yield folder

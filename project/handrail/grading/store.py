@@ -18,6 +18,7 @@ from typing import Any
 
 from handrail.course.errors import UsageError
 from handrail.formats import refuse_newer_format
+from handrail.grading.disk import write_problem
 from handrail.runner.verdict import Verdict, decode_verdict, encode_verdict
 
 FORMAT = 2
@@ -153,7 +154,7 @@ class GradingStore:
             if found < FORMAT:
                 self._upgrade()
         except sqlite3.DatabaseError as error:
-            raise UsageError(
+            raise write_problem(error, path.parent.parent) or UsageError(
                 f"cannot use {path}: {error}. Restore it from a backup; or grade into a new "
                 "folder, with --marks naming this one's marking.csv."
             ) from error

@@ -30,6 +30,15 @@ class Status(StrEnum):
     PENDING = "pending"
 
 
+class Flag(StrEnum):
+    """Why an instructor should look at a verdict. Stored verdicts hold these values."""
+
+    TAMPERED = "tampered"
+    UNJUDGED = "unjudged"
+    ENCODING = "encoding"
+    REFERENCE = "reference"
+
+
 @dataclass(frozen=True)
 class Verdict:
     """The result of one task.
@@ -55,6 +64,7 @@ class Verdict:
     retryable: bool = False
     cause: Cause | None = None
     hidden: tuple[str, ...] = ()
+    flag: Flag | None = None
 
     @property
     def passed(self) -> bool:
@@ -82,6 +92,7 @@ def with_hidden(public: Verdict, hidden: Verdict) -> Verdict:
         exercised=tuple(sorted({*public.exercised, *tested})),
         benign_passed=public.benign_passed,
         retryable=hidden.retryable,
+        flag=hidden.flag,
         hidden=tuple(story.rule.name for story in stories),
     )
 
@@ -103,6 +114,7 @@ def decode_verdict(text: str | bytes) -> Verdict:
     fields["output"] = tuple(fields["output"])
     fields["hidden"] = tuple(fields.get("hidden", ()))
     fields["cause"] = _cause(fields)
+    fields["flag"] = Flag(fields["flag"]) if fields.get("flag") else None
     return Verdict(**fields)
 
 

@@ -5,6 +5,7 @@ Run it again to go on after a stop, to merge a later download, or to take in mar
 
 import sys
 import textwrap
+import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from handrail.grading import GradingOutcome
 
 MOST_LINES = 40
+SECONDS_BETWEEN_LINES = 30
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -89,7 +91,7 @@ def _undo(options: Namespace) -> Iterator[str]:
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[], object]]:
-    """Yield the function to call for each checked file. On a terminal, it advances a bar."""
+    """Yield the function to call for each checked file. It advances a bar, or prints a line."""
     try:
         if total and sys.stderr.isatty():
             from rich.console import Console
@@ -100,10 +102,29 @@ def _progress(total: int) -> Iterator[Callable[[], object]]:
                 task = bar.add_task("Checking", total=total)
                 yield lambda: bar.advance(task)
         else:
-            yield lambda: None
+            yield _ProgressLines(total).advance
     except KeyboardInterrupt:
         complain("Stopped. What was checked is saved: run the same command to go on.")
         raise
+
+
+class _ProgressLines:
+    """Progress for a log: a line at the start, at each tenth, and whenever the last is long ago."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._done = total, 0
+        if total:
+            self._say(f"Checking {counted(total, 'file')}.")
+
+    def advance(self) -> None:
+        self._done += 1
+        at_a_tenth = self._done * 10 // self._total > (self._done - 1) * 10 // self._total
+        if at_a_tenth or time.monotonic() - self._last > SECONDS_BETWEEN_LINES:
+            self._say(f"{self._done} of {self._total} checked.")
+
+    def _say(self, line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
+        self._last = time.monotonic()
 
 
 def _show_outcome(outcome: "GradingOutcome", out: Path) -> None:

@@ -12,7 +12,7 @@ from handrail.course.questions import Key, Question
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _QUOTES = re.compile("[\"'`\u2018\u2019\u201c\u201d\u200b\ufeff]")
-_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
+_NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty"""
 _NUMBER_WORDS = {word: number for number, word in enumerate(_COUNTING.split())}

@@ -11,6 +11,7 @@ from handrail.course.practice.sheet import SheetError, parse_sheet
 from handrail.course.questions import Kind, Question
 from handrail.runner.verdict import Status
 
+_LONGEST_ANSWER = 5_000
 _WORDS = {
     Status.PASSED: "right",
     Status.FAILED: "wrong",
@@ -106,6 +107,8 @@ def _result(question: Question, answer: object) -> QuestionResult:
         return _evidence(question, answer)
     if question.kind is Kind.WRITTEN:
         return QuestionResult(question, Status.PENDING, text, "an instructor marks this")
+    if len(text) > _LONGEST_ANSWER + len(str(question.key)):
+        return QuestionResult(question, Status.FAILED, text, "that is far too long. Shorten it.")
     if question.kind is Kind.CHOICE and (misfit := _misfit(question, answer)):
         return QuestionResult(question, Status.FAILED, text, misfit)
     if question.key is None:

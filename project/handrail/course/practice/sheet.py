@@ -15,15 +15,22 @@ from handrail.formats import refuse_newer_format
 
 FORMAT = 1
 MOST_BYTES = 1 << 20
+# Far more than any real sheet needs. Past them, one sheet could take minutes or all the memory.
+_MOST_LINES = 20_000
+_MOST_OUTSIDE_QUOTES = 20_000
+_MOST_LEVELS = 20
+_MOST_BITS = 2_000
+_TOO_MUCH = "an answer is too long a number or too deep a list. Shorten it."
 
 CURLY = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
-_ASSIGNMENT = re.compile(r"""\s*(?P<id>[\w"' -]+?)\s*=\s*(?P<value>.*)""")
+_ASSIGNMENT = re.compile(r"""\s*+[\w"' -]++\s*+=\s*(?P<value>.*)""")
 _OPENS_LONG = re.compile(r"""\s*[\w-]+\s*=\s*('''|\"\"\")""")
 _QUOTE = f"[\"'{CURLY}]"
+_NEXT_LONG = rf"^[ \t]*[\w-]+[ \t]*=[ \t]*{_QUOTE}{{3}}"
 _ANSWER = re.compile(
     rf"""^(?P<start>[ \t]*[\w-]+[ \t]*=[ \t]*)
     (?P<value>
-        {_QUOTE}{{3}} (?P<long>(?s:.*?)) {_QUOTE}{{3}}
+        {_QUOTE}{{3}} (?P<long>(?s:(?!{_NEXT_LONG}).)*?) {_QUOTE}{{3}}
       | {_QUOTE} (?P<short>.*) {_QUOTE}
       | \[ .* \]
     )[ \t]*$""",
@@ -40,7 +47,7 @@ _HOW = {
 # Text that is copied from a page brings spaces that TOML refuses. Inside an answer they are kept.
 _PASTED_SPACE = re.compile(
     r"""(?P<kept> '{3}.*?(?:'{3,5}|\Z) | "{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z)
-                | '[^'\n]*'? | "(?:\\.|[^"\\\n])*"? | \#[^\n]* )
+                | '[^'\n]*'? | "(?:\\.|[^"\\\n]++)*+"? | \#[^\n]* )
       | [\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]""",
     re.DOTALL | re.VERBOSE,
 )
@@ -61,20 +68,27 @@ def sheet_text(sheet: bytes) -> str:
         text = sheet.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
         raise SheetError("it is not UTF-8 text. Save it as UTF-8.") from error
+    if text.count("\n") > _MOST_LINES:
+        raise SheetError(f"it has over {_MOST_LINES:,} lines. Take out what was pasted into it.")
     return _PASTED_SPACE.sub(lambda found: found["kept"] or " ", text)
 
 
 def parse_sheet(sheet: bytes) -> dict[str, Any]:
     """The answers by question id, as they were typed."""
     text = sheet_text(sheet)
+    outside_quotes = _PASTED_SPACE.sub("", text)
+    if len(outside_quotes) > _MOST_OUTSIDE_QUOTES:
+        raise SheetError("it has too much outside quotes. Take out what was pasted into it.")
+    if re.search(rf"(?:\.[\w \t-]*+){{{_MOST_LEVELS}}}", outside_quotes):
+        raise SheetError("a name has too many dots. Use the ids as the sheet gives them.")
     try:
         fields = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise SheetError(_diagnose(text.split("\n"), str(error))) from error
     except (RecursionError, ValueError) as error:
-        raise SheetError(
-            "an answer is too long a number or too deep a list. Shorten it."
-        ) from error
+        raise SheetError(_TOO_MUCH) from error
+    if not _can_be_shown(fields, _MOST_LEVELS):
+        raise SheetError(_TOO_MUCH)
     answers: dict[str, Any] = {}
     for typed, answer in fields.items():
         if plain_id(typed) in answers:
@@ -87,6 +101,14 @@ def parse_sheet(sheet: bytes) -> dict[str, Any]:
     if found != str(FORMAT):
         raise SheetError(f"its format line was changed. Put it back to: format = {FORMAT}")
     return answers
+
+
+def _can_be_shown(value: object, levels: int) -> bool:
+    """Whether Python can turn a value into text. It refuses a huge number or a deep nest."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return levels > 0 and all(_can_be_shown(part, levels - 1) for part in parts)
+    return not isinstance(value, int) or value.bit_length() <= _MOST_BITS
 
 
 def _diagnose(lines: list[str], complaint: str) -> str:

@@ -25,7 +25,7 @@ from handrail.grading.store import STARTER
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langchain, require_langgraph
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Flag, Status, Verdict
 
 T = TypeVar("T")
 # An exercise, and the digest of a file for it.
@@ -102,13 +102,17 @@ class SandboxMode(StrEnum):
 
 @dataclass(frozen=True)
 class CheckOptions:
-    """How to run the checks. `private` are paths that learners' code must not see."""
+    """How to run the checks. `private` are paths that learners' code must not see.
+
+    `memory_mb` takes the place of each check's own cap on memory.
+    """
 
     sandbox: SandboxMode = SandboxMode.AUTO
     jobs: int = field(default_factory=core_count)
     fresh: bool = False
     deadline: float | None = None
     private: Sequence[Path] = ()
+    memory_mb: int | None = None
 
 
 class ClassChecker:
@@ -224,12 +228,16 @@ class ClassChecker:
     def _check(self, job: Job) -> Check:
         exercise, digest = job
         source = exercise.starter.read_bytes() if digest == STARTER else self._store.content(digest)
-        return replace(exercise.full_check(source), every_rule=True)
+        check = exercise.full_check(source)
+        limits = replace(check.limits, memory_mb=self._options.memory_mb or check.limits.memory_mb)
+        return replace(check, every_rule=True, limits=limits)
 
     def _save(self, job: Job, verdict: Verdict, advance: Callable[[], object]) -> None:
         exercise, digest = job
         if not _is_well_formed(verdict):
-            verdict = Verdict(Status.ERROR, "your code interfered with its check's verdict")
+            verdict = Verdict(
+                Status.ERROR, "your code interfered with its check's verdict", flag=Flag.TAMPERED
+            )
         if verdict.status is Status.BLOCKED:
             self._blocked[exercise.name] = "LangGraph does not load on the grading machine"
         else:
@@ -267,6 +275,10 @@ def _is_well_formed(verdict: Verdict) -> bool:
             format_steps(story.steps)
         partial_credit(1, verdict, Verdict(Status.FAILED, ""))
         rules = [*verdict.rules, *(story.rule for story in verdict.stories)]
-        return isinstance(verdict.message, str) and all(rule.weight >= 0 for rule in rules)
+        causes = filter(None, [verdict.cause, *(story.cause for story in verdict.stories)])
+        texts = [verdict.message, *verdict.exercised, *(cause.text for cause in causes)]
+        texts += [text for rule in rules for text in (rule.name, rule.text, rule.see)]
+        texts += [story.schedule for story in verdict.stories]
+        return all(isinstance(text, str) for text in texts) and all(r.weight >= 0 for r in rules)
     except (TypeError, AttributeError, ArithmeticError):
         return False

@@ -95,7 +95,8 @@ def open_sandbox(
             reason = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise NoSandbox(
                 f"bubblewrap does not work here ({reason}). Allow unprivileged user namespaces, "
-                "or grade in a virtual machine."
+                "or grade in a virtual machine. On Ubuntu 24.04 and later, AppArmor forbids them "
+                "until you run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
             )
     callers = frozenset(each.check(b"").checks for each in exercises if uses_reference(each))
     return Sandbox(tuple(command), with_reference, callers)

@@ -31,6 +31,9 @@ from handrail.runner.interpreter import REFERENCE
 FORMAT = 1
 # Gradescope stops a run after ten minutes, and then gives 0 for everything.
 SECONDS = 540
+# It gives 768 MB and half a core, whatever number of cores it shows. So one check runs at a time,
+# and its cap leaves room for the grader, the workers and the step by which a cap can be passed.
+MEMORY_MB = 256
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 _GRAPH_PACKAGES = "langgraph>=1.2.16,<2\nlanggraph-checkpoint-sqlite>=3.1.2\n"
@@ -80,7 +83,8 @@ def main(arguments: list[str]) -> int:
 def _grade(root: Path) -> dict[str, object]:
     settings = json.loads(read_text(ROOT / "autograder.json"))
     refuse_newer_format("autograder.json", settings["format"], FORMAT, UsageError)
-    options = CheckOptions(deadline=time.monotonic() + settings["seconds"], private=[root])
+    deadline = time.monotonic() + settings["seconds"]
+    options = CheckOptions(jobs=1, deadline=deadline, private=[root], memory_mb=MEMORY_MB)
     with tempfile.TemporaryDirectory() as out, GradingFolder(Path(out), create=True) as folder:
         folder.configure(only=settings["assignment"])
         store_download(folder.store, folder.course, root / "submission", folder.path, single=True)

@@ -1,15 +1,18 @@
 """Reads adjustments.csv, where the instructor overrides a score or excuses some work."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handrail.course.catalogue import Course
 from handrail.course.errors import UsageError, did_you_mean
+from handrail.course.workspace import fingerprint
 from handrail.grading.intake.names import Likeness, likeness, name_spellings, normal_id
 from handrail.grading.intake.roster import Learner
 from handrail.grading.spreadsheets import CsvRow, folded_words, read_points, read_rows
+from handrail.grading.store import GradingStore
 
 HEADER = ("learner", "exercise", "score", "reason")
 
@@ -24,21 +27,31 @@ _HEADINGS = {
 
 @dataclass(frozen=True)
 class Adjustment:
-    """A score that the instructor set. None excuses the work from the total and its maximum."""
+    """A score that the instructor set. None excuses the work from the total and its maximum.
+
+    `who` is the learner as the row names them. `outdated` says that the work has changed since.
+    """
 
     score: float | None
     reason: str
+    who: str = ""
+    outdated: bool = False
 
 
 Adjustments = dict[tuple[str, str], Adjustment]
 
 
 def read_adjustments(
-    path: Path, course: Course, learners: Sequence[Learner], former: Sequence[Learner] = ()
+    path: Path,
+    course: Course,
+    learners: Sequence[Learner],
+    former: Sequence[Learner] = (),
+    strict: bool = True,
 ) -> Adjustments:
     """The adjustments by learner's key and work's name. Raises UsageError for any bad row.
 
     A row for one of the `former` learners is passed over, so it is still there if they come back.
+    So is a bad row, unless `strict`.
     """
 
     def enough(columns: set[str]) -> bool:
@@ -62,9 +75,50 @@ def read_adjustments(
                     raise ValueError(f"an earlier row adjusts {name} for {learner}. Delete one.")
         except (UsageError, ValueError) as problem:
             problems.append(f"{row.where}: {problem}")
-    if problems:
+    if problems and strict:
         raise UsageError("\n".join(problems))
     return found
+
+
+def has_rows(path: Path) -> bool:
+    """Whether there may be any adjustment. It spares reading the course and the class."""
+    return path.exists() and len(path.read_bytes().strip().splitlines()) > 1
+
+
+def remember_adjusted_files(
+    store: GradingStore, adjustments: Adjustments, learners: Mapping[str, Learner]
+) -> None:
+    """Record which files each new adjustment is about. Call it before those can be replaced."""
+    now = {
+        _identity(work, each): _digests(store, learners[key], work)
+        for (key, work), each in adjustments.items()
+        if each.score is not None
+    }
+    before = store.setting("adjusted", {})
+    store.remember("adjusted", {name: before.get(name, digests) for name, digests in now.items()})
+
+
+def with_outdated(
+    store: GradingStore, adjustments: Adjustments, learners: Mapping[str, Learner]
+) -> Adjustments:
+    """The adjustments, each marked if its learner has sent other files since it was recorded."""
+    recorded = store.setting("adjusted", {})
+    marked = {}
+    for (key, work), each in adjustments.items():
+        now = _digests(store, learners[key], work)
+        outdated = bool(now) and recorded.get(_identity(work, each), now) != now
+        marked[key, work] = replace(each, outdated=outdated)
+    return marked
+
+
+def _identity(work: str, adjustment: Adjustment) -> str:
+    """A row by what it says. A learner's key would change when they first send something."""
+    return json.dumps([adjustment.who, work, adjustment.score, adjustment.reason])
+
+
+def _digests(store: GradingStore, learner: Learner, work: str) -> list[str]:
+    files = store.files(learner.submission).get(work, [])
+    return sorted({fingerprint(store.content(file.digest)) for file in files})
 
 
 def _read_row(row: CsvRow, course: Course) -> dict[str, Adjustment]:
@@ -75,7 +129,8 @@ def _read_row(row: CsvRow, course: Course) -> dict[str, Adjustment]:
         return {work.name: Adjustment(None, row["reason"]) for work in works}
     work = course.find(row["exercise"])
     try:
-        return {work.name: Adjustment(read_points(row["score"], work.points), row["reason"])}
+        points = read_points(row["score"], work.points)
+        return {work.name: Adjustment(points, row["reason"], row["id"] or row["learner"])}
     except ValueError as error:
         raise ValueError(f"that is no score for {work.name}. {error} Or write: excused") from error
 

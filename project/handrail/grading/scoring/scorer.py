@@ -13,10 +13,18 @@ from handrail.grading.scoring.marks import answer_digest, mark_of
 from handrail.grading.scoring.results import Credit, GradedAnswer, WorkResult
 from handrail.grading.spreadsheets import to_cell
 from handrail.grading.store import STARTER, GradingStore, StoredFile
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Flag, Status, Verdict
 
 # Evidence is the learner's own report of a run, so no machine gives points for it.
 MARKED_BY_HAND = (Kind.WRITTEN, Kind.EVIDENCE)
+
+_FLAG_NOTES = {
+    Flag.TAMPERED: "the code reaches into the checks or the explorer, so it has no score. Read it",
+    Flag.UNJUDGED: "the check ended without judging every rule, so it has no score. Read the code",
+    Flag.ENCODING: "the file is not UTF-8, so it did not load and scores 0. Save it as UTF-8 and "
+    "grade it again",
+    Flag.REFERENCE: "the code uses the reference solution, so it scores 0. Leave that",
+}
 
 
 class Scorer:
@@ -37,13 +45,14 @@ class Scorer:
         if not files:
             return self._without_file(learner, work)
         results = [self._of_file(learner, work, file) for file in files]
+        notes = tuple(dict.fromkeys(note for result in results for note in result.notes))
         if len({(result.cell, result.so_far) for result in results}) == 1:
-            return results[0]
+            return replace(results[0], notes=notes)
         each = " and ".join(f"{result.filename} ({result.cell})" for result in results)
         message = f"more than one file was sent, and they score differently: {each}"
         note = f"{message}. Remove all but one, or give a score in adjustments.csv."
         late = any(file.late for file in files)
-        return WorkResult(work, Status.PENDING, None, message, late=late, notes=(note,))
+        return WorkResult(work, Status.PENDING, None, message, late=late, notes=(note, *notes))
 
     def _without_file(self, learner: Learner, work: Work) -> WorkResult:
         """0, unless all that the learner sent is something else: then it may be the wrong file."""
@@ -75,6 +84,10 @@ class Scorer:
                 return WorkResult(exercise, untouched.status, 0, untouched.message)
             return self._unchecked(exercise)
         result = WorkResult(exercise, verdict.status, 0, verdict.message, verdict=verdict)
+        # Release 0.1.0 stored a pass even when no rule had been judged.
+        empty_pass = verdict.passed and verdict.rules and not verdict.exercised
+        if flag := Flag.UNJUDGED if empty_pass else verdict.flag:
+            return _flagged(result, flag)
         if verdict.passed:
             return replace(result, score=exercise.points)
         if not kept_rules(verdict):
@@ -129,6 +142,13 @@ class Scorer:
         return answer
 
 
+def _flagged(result: WorkResult, flag: Flag) -> WorkResult:
+    if flag in (Flag.TAMPERED, Flag.UNJUDGED):
+        note = f"{_FLAG_NOTES[flag]}, and give a score in adjustments.csv."
+        return replace(result, status=Status.PENDING, score=None, notes=(note,))
+    return replace(result, notes=(f"{_FLAG_NOTES[flag]}, or give a score in adjustments.csv.",))
+
+
 def adjusted(result: WorkResult, adjustment: Adjustment | None) -> WorkResult:
     """The result with the instructor's adjustment applied, if there is one."""
     if adjustment is None:
@@ -136,8 +156,16 @@ def adjusted(result: WorkResult, adjustment: Adjustment | None) -> WorkResult:
     status = result.status
     if result.is_open and adjustment.score is not None:
         status = _status_for(adjustment.score, result.work.points)
-    # The instructor has ruled on this work, so nothing about it is left to look at.
-    return replace(result, status=status, score=adjustment.score, adjustment=adjustment, notes=())
+    # The instructor has ruled on this work, so nothing is left to look at unless it has changed.
+    note = (
+        f"the work has changed since it was adjusted, and would get: {result.cell}. The "
+        f"adjustment, {to_cell(adjustment.score)}, still counts. Delete its row in "
+        "adjustments.csv, or change its score or reason."
+    )
+    notes = (note,) if adjustment.outdated else ()
+    return replace(
+        result, status=status, score=adjustment.score, adjustment=adjustment, notes=notes
+    )
 
 
 def _status_for(score: float, most: int) -> Status:

@@ -10,13 +10,14 @@ from types import ModuleType
 
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
 from handrail.explore.causes import likely_cause
-from handrail.explore.code import Code, DidNotLoad
+from handrail.explore.code import Code, DidNotLoad, NotText
 from handrail.files import replacing
 from handrail.runner.child.limits import Confinement
 from handrail.runner.child.parallel import ParallelRuns
+from handrail.runner.child.tampering import Snapshot, way_in
 from handrail.runner.interpreter import offer_reference
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Status, Verdict, encode_verdict, with_hidden
+from handrail.runner.verdict import Flag, Status, Verdict, encode_verdict, with_hidden
 
 _STATUS = {
     Outcome.PASSED: Status.PASSED,
@@ -44,12 +45,35 @@ def _run_checks(check: Check, confinement: Confinement) -> Verdict:
     else:
         confinement.forbid_reference(Path(check.checks).parent)
     confinement.next_run()
+    # A file that has a folder is someone's own program, which nobody is grading.
+    before = Snapshot() if check.folder is None else None
     try:
         code = Code(check.source, check.filename, check.folder)
+        if before and (how := way_in(code.compiled)):
+            return _tampered(how, rules)
         code.require(checks.DEFINES)
     except DidNotLoad as problem:
         cause = likely_cause(problem.__cause__ or problem)
-        return Verdict(Status.ERROR, str(problem), rules=rules, cause=cause)
+        flag = Flag.ENCODING if isinstance(problem, NotText) else None
+        return Verdict(Status.ERROR, str(problem), rules=rules, cause=cause, flag=flag)
+    if before and (name := before.changed(data_too=True)):
+        return _tampered(f"changes {name}", rules)
+    verdict = _judge(check, confinement, checks, code)
+    if before and (name := before.changed()):
+        return _tampered(f"changes {name}", rules)
+    return verdict
+
+
+def _tampered(how: str, rules: tuple[Rule, ...]) -> Verdict:
+    message = (
+        f"your code reaches into the check: it {how}. So the check cannot judge it. "
+        "Take that out, and solve the task with your own functions."
+    )
+    return Verdict(Status.ERROR, message, rules=rules, flag=Flag.TAMPERED)
+
+
+def _judge(check: Check, confinement: Confinement, checks: ModuleType, code: Code) -> Verdict:
+    rules = tuple(checks.RULES)
 
     def scenario(world: World) -> None:
         confinement.next_run()
@@ -91,7 +115,9 @@ def _run_checks(check: Check, confinement: Confinement) -> Verdict:
             f"the check never got to judge {', '.join(unjudged)}, so this is no pass. Compare "
             "your code with the task. If it does all that the task asks, report a bug in the check."
         )
-        return Verdict(Status.ERROR, message, report.schedules, faults, rules=rules)
+        return Verdict(
+            Status.ERROR, message, report.schedules, faults, rules=rules, flag=Flag.UNJUDGED
+        )
     return _verdict_of(report, rules)
 
 

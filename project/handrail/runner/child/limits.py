@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from handrail.runner.guard import block_sockets, tracing_off
 from handrail.runner.tasks import Task
-from handrail.runner.verdict import Status, Verdict
+from handrail.runner.verdict import Flag, Status, Verdict
 
 if sys.platform != "win32":
     import resource
@@ -96,7 +96,8 @@ class Confinement:
             if event in ("import", "open"):
                 name = str(arguments[0])
                 if "langgraph_migration" in os.path.basename(name) or name.startswith(answers):
-                    self.stop(Status.FAILED, "uses the reference solution", "Write your own.")
+                    what = "uses the reference solution"
+                    self.stop(Status.FAILED, what, "Write your own.", Flag.REFERENCE)
 
         sys.addaudithook(watch)
 
@@ -106,11 +107,11 @@ class Confinement:
     def release_memory_cap(self) -> None:
         self._memory.release()
 
-    def stop(self, status: Status, what: str, advice: str) -> NoReturn:
+    def stop(self, status: Status, what: str, advice: str, flag: Flag | None = None) -> NoReturn:
         """End the check from inside the learner's code, and name the line that it is on."""
         frame = self._learners_frame()
         at = f" at {self._task.filename}:{frame.f_lineno}" if frame else ""
-        self._finish(Verdict(status, f"your code {what}{at}. {advice}"))
+        self._finish(Verdict(status, f"your code {what}{at}. {advice}", flag=flag))
 
     def _learners_frame(self) -> FrameType | None:
         frame: FrameType | None = sys._getframe()

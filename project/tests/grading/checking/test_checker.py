@@ -74,7 +74,7 @@ def test_a_garbled_verdict_costs_only_its_sender(room, monkeypatch):
         lambda self, c: garbled if b"new_key" in c.source else real(self, c),
     )
     room.grade({ADA: PAYS_TWICE, BOB: RIGHT})
-    assert [room.result(name)["status"] for name in ("ada", "bob")] == ["error", "passed"]
+    assert [room.result(name)["status"] for name in ("ada", "bob")] == ["pending", "passed"]
 
 
 def test_code_that_sleeps_for_ever_times_out_alone(room, monkeypatch):

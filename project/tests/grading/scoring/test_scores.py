@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from classroom import (
+    CHOICES,
     HEAD,
     PAYS_TWICE,
     RIGHT,
@@ -128,3 +129,20 @@ def test_an_adjustment_that_cannot_be_applied_is_named(room, row, message):
     write(room.out, {"adjustments.csv": f"learner,exercise,score,reason\n{row}\n"})
     ran = room.grade({ADA: RIGHT})
     assert ran.code == 2 and message in ran.err and "adjustments.csv, row" in ran.err
+
+
+@pytest.mark.parametrize("first", [{"ada/practice_90.toml": 'which_key = "a"'}, {"bob/.keep": ""}])
+def test_an_adjustment_is_flagged_when_other_work_follows_it(room, first):
+    roster = write(room.root, {"roster.csv": "name,id\nAda,1\nBob,2\n"}) / "roster.csv"
+    row, flag = (
+        "learner,exercise,score,reason\n1,practice_90,1,{}\n",
+        "changed since it was adjusted",
+    )
+    room.grade(first, "--roster", roster, "--sandbox", "off")
+    # The row is typed, and the next command brings the resubmission.
+    write(room.out, {"adjustments.csv": row.format("appeal")})
+    ran = room.grade({"ada/practice_90.toml": CHOICES}, "--sandbox", "off")
+    assert f"{flag}, and would get: 2" in ran.out and room.column("total")["Ada"] == "1"
+    assert flag in room.grade(None, "--sandbox", "off").out
+    write(room.out, {"adjustments.csv": row.format("resubmitted too late")})
+    assert flag not in room.grade(None, "--sandbox", "off").out
