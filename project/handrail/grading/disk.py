@@ -26,7 +26,8 @@ class CannotWrite(UsageError):
 def write_problem(error: BaseException | None, folder: Path) -> CannotWrite | None:
     """The message for an error, if it comes from the disk of this grading folder."""
     if isinstance(error, OSError):
-        inside = Path(str(error.filename or folder)).resolve().is_relative_to(folder.resolve())
+        written = error.filename2 or error.filename or folder
+        inside = Path(str(written)).resolve().is_relative_to(folder.resolve())
         if not inside or error.errno not in (*_FULL, *_READ_ONLY):
             return None
         is_full = error.errno in _FULL

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from handrail.grading.intake.names import Likeness, joined, likeness
-from handrail.grading.intake.roster import Roster
+from handrail.grading.intake.names import Likeness, likeness
+from handrail.grading.intake.roster import PARTICIPANT, Roster
 from handrail.grading.store import Sender
 
 
@@ -79,7 +79,7 @@ class ClaimReader:
         if is_anonymous(sender.name, sender.id):
             return self._of_anonymous(sender)
         at = self._roster.with_id(sender.id or "")
-        if platform_of(sender) == "moodle" and joined(sender.name) == "participant":
+        if platform_of(sender) == "moodle" and PARTICIPANT.fullmatch(sender.name):
             return self._of_blind(sender, at)
         members = self._roster.in_group(sender.name)
         if members and at not in self._roster.named(sender.name):

@@ -11,30 +11,29 @@ from handrail.grading.intake.names import Likeness, NameIndex, joined, likeness,
 from handrail.grading.spreadsheets import CsvRow, folded_words, read_rows
 from handrail.grading.store import GradingStore
 
+# The later names of each are those of Moodle's worksheet in other languages.
 _HEADINGS = {
-    "name": ("fullname", "name", "student", "studentname", "learner", "learnername"),
-    "first": ("firstname", "givenname", "first", "forename"),
-    "last": ("lastname", "surname", "familyname", "last"),
-    "id": (
-        "identifier",
-        "id",
-        "canvasuserid",
-        "userid",
-        "studentid",
-        "learnerid",
-        "idnumber",
-        "sid",
-    ),
-    "login": ("sisloginid", "login", "loginid", "username"),
-    "email": ("email", "emailaddress"),
-    "group": ("groupname", "group", "teamname", "team"),
-    "status": ("status",),
-    "submission": ("submission",),
+    column: names.split()
+    for column, names in {
+        "name": "fullname name student studentname learner learnername "
+        "vollstandigername nomcomplet nombrecompleto nomecompleto",
+        "first": "firstname givenname first forename",
+        "last": "lastname surname familyname last",
+        "id": "identifier id canvasuserid userid studentid learnerid idnumber sid "
+        "identifiant identificador identificativo",
+        "login": "sisloginid login loginid username",
+        "email": "email emailaddress",
+        "group": "groupname group teamname team gruppe groupe grupo gruppo",
+        "status": "status statut estado stato",
+        "submission": "submission",
+    }.items()
 }
 _NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"])
-_PARTICIPANT = re.compile(r"participant\s*", re.IGNORECASE)
-# As in "Submitted for grading - 2 days 3 hours late - Graded".
-_LATE = re.compile(r"[0-9] \w+ late\b", re.IGNORECASE)
+# What Moodle calls someone without their name. In a file's name, it leaves the slash out.
+PARTICIPANT = re.compile(r"(part[ie]cipante?|teilnehmer/?in)\s*", re.IGNORECASE)
+# A status is like "Submitted for grading - 2 days late - Graded". In any language, the delay is
+# the part with a short number and no colon, which an extension's time and "overdue by:" have.
+_DELAY = re.compile(r"[^:0-9]*([0-9]{1,3}(?![0-9])[^:0-9]*)+")
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _roster_row(line: CsvRow) -> RosterRow | None:
     """The person in a row. None for the rows of Canvas's export that are nobody."""
     parts = f"{line['first']} {line['last'] or line['name']}"
     name = " ".join((line["name"] if line["name"] and line["last"] else parts).split())
-    participant = _PARTICIPANT.match(line["id"])
+    participant = PARTICIPANT.match(line["id"])
     number = line["id"][participant.end() if participant else 0 :]
     other_names = [line["login"], line["email"], line["email"].partition("@")[0]]
     if folded_words(name) in _NOT_PEOPLE or not joined(name + number + "".join(other_names)):
@@ -147,7 +146,7 @@ def _roster_row(line: CsvRow) -> RosterRow | None:
         line["submission"],
         from_moodle=bool(participant),
         has_submitted=status.casefold().startswith("submitted"),
-        late=bool(_LATE.search(status)),
+        late=any(map(_DELAY.fullmatch, status.split(" - ")[1:])),
     )
 
 

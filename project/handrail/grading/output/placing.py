@@ -103,7 +103,8 @@ class PlatformScores:
         self, learner: Learner, row: PlatformRow, names_another: bool, platform: str
     ) -> bool:
         """Whether a row that has a learner's id is theirs, though its name is spelled otherwise."""
-        if row.blind_name and _without_digits(learner.name) == _without_digits(row.blind_name):
+        blind = (_without_digits(row.blind_name), "participant")
+        if row.blind_name and _without_digits(learner.name) in blind:
             return True
         like = likeness(learner.name, row.name)
         if like is Likeness.SAME and not names_another:

@@ -14,7 +14,7 @@ from handrail.explore.code import Code, DidNotLoad, NotText
 from handrail.files import replacing
 from handrail.runner.child.limits import Confinement
 from handrail.runner.child.parallel import ParallelRuns
-from handrail.runner.child.tampering import Snapshot, way_in
+from handrail.runner.child.tampering import Snapshot, has_handle, replaced_method, way_in
 from handrail.runner.interpreter import offer_reference
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Flag, Status, Verdict, encode_verdict, with_hidden
@@ -25,6 +25,10 @@ _STATUS = {
     Outcome.NOT_DETERMINISTIC: Status.FAILED,
     Outcome.OUT_OF_TIME: Status.TIMEOUT,
 }
+
+
+class _Replaced(BaseException):
+    """Ends the search, which would take an Exception for the learner's own."""
 
 
 def run_check(check: Check, confinement: Confinement) -> Verdict:
@@ -46,11 +50,12 @@ def _run_checks(check: Check, confinement: Confinement) -> Verdict:
         confinement.forbid_reference(Path(check.checks).parent)
     confinement.next_run()
     # A file that has a folder is someone's own program, which nobody is grading.
-    before = Snapshot() if check.folder is None else None
+    graded = check.folder is None
     try:
         code = Code(check.source, check.filename, check.folder)
-        if before and (how := way_in(code.compiled)):
+        if graded and (how := way_in(code.compiled)):
             return _tampered(how, rules)
+        before = Snapshot() if graded and has_handle(code.compiled) else None
         code.require(checks.DEFINES)
     except DidNotLoad as problem:
         cause = likely_cause(problem.__cause__ or problem)
@@ -58,7 +63,10 @@ def _run_checks(check: Check, confinement: Confinement) -> Verdict:
         return Verdict(Status.ERROR, str(problem), rules=rules, cause=cause, flag=flag)
     if before and (name := before.changed(data_too=True)):
         return _tampered(f"changes {name}", rules)
-    verdict = _judge(check, confinement, checks, code)
+    try:
+        verdict = _judge(check, confinement, checks, code)
+    except _Replaced as method:
+        return _tampered(f"changes world.{method}", rules)
     if before and (name := before.changed()):
         return _tampered(f"changes {name}", rules)
     return verdict
@@ -78,6 +86,8 @@ def _judge(check: Check, confinement: Confinement, checks: ModuleType, code: Cod
     def scenario(world: World) -> None:
         confinement.next_run()
         checks.scenario(world, code)
+        if method := replaced_method(world):
+            raise _Replaced(method)
 
     def so_far(report: Report) -> None:
         if check.first_look is not None and report.faults == 1:

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType
 
+from handrail.explore import World
+
 _CHECKS = "exercise."
 _WATCHED = (
     _CHECKS,
@@ -26,6 +28,14 @@ _WAYS_IN = (
     {"gc", "get_objects"},
     {"gc", "get_referrers"},
 )
+# Code that uses none of these, and imports nothing of Handrail's, has no plain way to a module or a
+# class of the checks.
+_HANDLES = {
+    *("sys", "builtins", "importlib", "inspect", "gc", "ctypes", "mock", "patch"),
+    *("exec", "eval", "type", "vars", "globals", "getattr", "setattr", "__import__"),
+    *("__builtins__", "__class__", "__dict__", "__func__", "__globals__", "__subclasses__"),
+}
+_WORLD_METHODS = frozenset(name for name, each in vars(World).items() if callable(each))
 _BUILTINS = frozenset(vars(builtins))
 
 
@@ -36,6 +46,16 @@ def way_in(code: CodeType) -> str | None:
         return "names the checks' own modules"
     used = next((way for way in _WAYS_IN if way <= names), None)
     return f"uses {' and '.join(sorted(used))}" if used else None
+
+
+def has_handle(code: CodeType) -> bool:
+    """Whether a Snapshot is worth its cost, which is much of a quick check's."""
+    return any(name in _HANDLES or name.startswith(("handrail", _CHECKS)) for name in _names(code))
+
+
+def replaced_method(world: World) -> str | None:
+    """A method that was replaced on this one world, which code can get from what it is given."""
+    return min(_WORLD_METHODS & vars(world).keys(), default=None)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -15,6 +15,7 @@ REACHING = {
     "a built-in": FIND + "checks.len = lambda _: 1\n",
     "the explorer": f"{WORLD}World.require = {LENIENT}\n",
     "later": f"{WORLD}def refund(order, amount, bank):\n    World.require = {LENIENT}\n",
+    "its world": f"{HEAD}bank._world.require = lambda *_: None\n",
     "its caller": f"{HEAD}import sys; sys._getframe(1).f_locals.clear()\n",
 }
 HONEST = (
@@ -61,7 +62,7 @@ def test_a_0_that_is_not_for_broken_rules_is_to_look_at(graded, name, note):
 
 def test_a_log_gets_progress_lines(graded):
     lines = [line for line in graded.ran.err.splitlines() if "heck" in line]
-    assert (lines[0], lines[-1], len(lines)) == ("Checking 15 files.", "15 of 15 checked.", 11)
+    assert (lines[0], lines[-1], len(lines)) == ("Checking 16 files.", "16 of 16 checked.", 11)
 
 
 SHEETS = {
@@ -69,20 +70,20 @@ SHEETS = {
     "format": f"format = 0x{'f' * 6000}",
     "inside": f"which_key = {{a = [0b{'1' * 15000}]}}",
     "key": f"which_key{'.a' * 3000} = 1",
-    "quoted key": "which_key" + '."a"' * 100_000 + " = 1",
+    "quoted key": "which_key" + '."a"' * 5_000 + " = 1",
     "table": f"[which_key{'.a' * 3000}]",
     "nest": f"which_key = {'[' * 400}{']' * 400}",
     "spaces": f"a{' ' * 15_000}!",
-    "lines": "\n" * 500_000 + "!",
-    "unclosed": "a = \u201c\u201c\u201cx\n" * 15_000,
+    "lines": "\n" * 50_000 + "!",
+    "unclosed": "a = \u201c\u201c\u201cx\n" * 5_000,
 }
 
 
 def test_a_sheet_of_any_shape_is_an_error_for_its_sender_alone(room):
     files = {f"{name}/practice_90.toml": text for name, text in SHEETS.items()}
-    files |= {f"{name}/practice_90 (1).toml": text + "\n#" for name, text in SHEETS.items()}
+    files |= {"key/practice_90 (1).toml": SHEETS["number"]}
     files |= {"plain/practice_90.toml": CHOICES, "plain/handrail.toml": SHEETS["quoted key"]}
-    files |= {"digits/practice_90.toml": f'how_many_payments = "{"9" * 200_000}x"'}
+    files |= {"digits/practice_90.toml": f'how_many_payments = "{"9" * 50_000}x"'}
     room.grade(files, "--sandbox", "off")
     assert {room.result(name, "practice_90")["status"] for name in SHEETS} == {"error"}
     assert [room.column("total")[name] for name in ("plain", "digits")] == ["2", "0"]

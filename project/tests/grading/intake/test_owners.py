@@ -238,3 +238,20 @@ def test_an_adjustment_whose_name_and_id_differ_is_refused(room):
     rows = "name,id,exercise,score,reason\nBeta Two,1021,pay_back,1,appeal\n"
     write(room.out, {"adjustments.csv": rows})
     assert "is Alpha One's, not Beta Two's" in grade(room, {f"alpha one/{SHEET}": TWO}).err
+
+
+@pytest.mark.parametrize(
+    ("status", "late"),
+    [
+        ("Abgegeben - 1 Tag 2 Stunden später - Bewertet", "late"),
+        ("Abgegeben - Verlängert bis: Montag, 4. Mai 2026, 12:00", ""),
+    ],
+)
+def test_a_worksheet_in_another_language_serves(room, status, late):
+    given = f"ID;Status;Gruppe;Bewertung;Bestwertung\nTeilnehmer/in1;{status};Rot;;8,00\n"
+    given += "Teilnehmer/in2;Abgegeben;;;8,00\n"
+    grade(room, {moodle("Rot_7"): TWO, moodle("Teilnehmerin_2"): ONE}, given)
+    assert room.column("late")["Participant 1"] == late
+    command("export", "moodle", room.out, "--into", room.root / "roster.csv")
+    rows = read_csv(room.out / "moodle.csv", delimiter=";")
+    assert [row["Bewertung"] for row in rows] == ["2", "1"]
