@@ -1,5 +1,6 @@
 """Works out which rows of the roster one submission may belong to, and how sure that is."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -104,7 +105,10 @@ class ClaimReader:
             return self._disputed(sender, named | signed, why)
         if rows := named & signed or named or signed:
             return Claim(sender, Basis.NAME, rows)
-        note = f"Not on the roster. If its owner is, {how_to_settle(sender)}"
+        note = (
+            f"Not on the roster. If its owner is, {how_to_settle(sender)} If it is nobody's, or "
+            f"you have renamed it, grade with --remove {shlex.quote(sender.key)}"
+        )
         return Claim(sender, Basis.UNKNOWN, note=note, anyones=True)
 
     def _of_anonymous(self, sender: Sender) -> Claim:

@@ -28,7 +28,7 @@ _HEADINGS = {
         "submission": "submission",
     }.items()
 }
-_NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"])
+_NOT_PEOPLE = (["points", "possible"], ["student", "test"], ["test", "student"], ["total"])
 # What Moodle calls someone without their name. In a file's name, it leaves the slash out.
 PARTICIPANT = re.compile(r"(part[ie]cipante?|teilnehmer/?in)\s*", re.IGNORECASE)
 # A status is like "Submitted for grading - 2 days late - Graded". In any language, the delay is
@@ -122,13 +122,15 @@ def _has_names(columns: set[str]) -> bool:
 
 
 def _roster_row(line: CsvRow) -> RosterRow | None:
-    """The person in a row. None for the rows of Canvas's export that are nobody."""
+    """The person in a row. None for a row that is nobody, such as Points Possible or Total."""
     parts = f"{line['first']} {line['last'] or line['name']}"
     name = " ".join((line["name"] if line["name"] and line["last"] else parts).split())
     participant = PARTICIPANT.match(line["id"])
     number = line["id"][participant.end() if participant else 0 :]
     other_names = [line["login"], line["email"], line["email"].partition("@")[0]]
-    if folded_words(name) in _NOT_PEOPLE or not joined(name + number + "".join(other_names)):
+    if folded_words(name or number) in _NOT_PEOPLE or not joined(
+        name + number + "".join(other_names)
+    ):
         return None
     if re.fullmatch(r"(?i)[0-9][.,][0-9]+e\+[0-9]+", number):
         raise UsageError(
@@ -146,7 +148,7 @@ def _roster_row(line: CsvRow) -> RosterRow | None:
         line["submission"],
         from_moodle=bool(participant),
         has_submitted=status.casefold().startswith("submitted"),
-        late=any(map(_DELAY.fullmatch, status.split(" - ")[1:])),
+        late=any(map(_DELAY.fullmatch, re.split(" [-\u2013\u2014] ", status)[1:])),
     )
 
 

@@ -45,7 +45,7 @@ def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
     body = [row for row in table.rows[table.header + 1 :] if "".join(row).strip()]
     for row in body:
         row += [""] * (len(header) - len(row))
-    possible = next((row for row in body if folded_words(row[0]) == ["points", "possible"]), None)
+    possible = next((row for row in body if "pointspossible" in map(joined, row)), None)
     out_of = float(scores.most)
     if possible and NUMBER.fullmatch(possible[at].strip()):
         out_of = read_number(possible[at]) or out_of
@@ -53,7 +53,7 @@ def for_canvas(scores: PlatformScores, into: Path | None, column: str) -> bytes:
         possible[at] = to_cell(out_of)
     scores.note_scaling(out_of)
     comma = table.delimiter == ";" or any("," in cell for cell in (possible or [])[1:])
-    people = [row for row in body if row is not possible and "".join(row[:2]).strip()]
+    people = [row for row in body if row is not possible and str(_canvas_row(header, row))]
     placed = learners or scores.place([_canvas_row(header, row) for row in people], "canvas")
     for row, learner in zip(people, placed, strict=True):
         if learner:
@@ -82,7 +82,7 @@ def _canvas_column(
     if joined(column) in map(joined, _ABOUT_THE_LEARNER):
         raise UsageError(f"{column!r} says who a learner is. Name an assignment with --column.")
     # Canvas writes an assignment's own number after its name.
-    names = [folded_words(re.sub(r" \([0-9]+\)\s*$", "", cell)) for cell in header]
+    names = [folded_words(re.sub(r"\s*[(\uff08][0-9]+[)\uff09]\s*$", "", cell)) for cell in header]
     fits = [
         at
         for at, cell in enumerate(header)
@@ -109,7 +109,7 @@ def _canvas_column(
 def _canvas_row(header: list[str], row: list[str]) -> PlatformRow:
     cells = dict(zip(map(joined, header), row, strict=False))
     in_two = "firstname" in cells and "lastname" in cells
-    name = f"{cells['firstname']} {cells['lastname']}" if in_two else row[0]
+    name = f"{cells['firstname']} {cells['lastname']}" if in_two else cells.get("student", row[0])
     return PlatformRow(cells["id"].strip(), name.strip())
 
 
@@ -149,9 +149,13 @@ def _grade_column(path: Path, header: list[str], people: list[list[str]], named:
         at
         for at, cells in enumerate(columns)
         if at > 2 and len(cells) == 1 and NUMBER.fullmatch(min(cells)) and read_number(min(cells))
+    ]
+    after_grades = [
+        at
+        for at in maxima
         if all(cell in ("", "-") or NUMBER.fullmatch(cell) for cell in columns[at - 1])
     ]
-    fits = [at - 1 for at in maxima if at + 1 not in maxima]
+    fits = [at - 1 for at in after_grades if at + 1 not in after_grades]
     by_name = [
         at for at, cell in enumerate(header) if folded_words(cell) == folded_words(named or "grade")
     ]

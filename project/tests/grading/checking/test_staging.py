@@ -1,5 +1,7 @@
 """What a sandbox is shown, and which checks get the reference graph."""
 
+import re
+
 import pytest
 from classroom import command, write
 
@@ -108,3 +110,11 @@ def test_the_core_that_is_not_searched_imports_no_reference_graph():
     imported = {file for path in files for file in staging._imported_files(path)}
     assert files
     assert {file.name for file in imported} <= {"files.py", "formats.py"}
+
+
+def test_what_a_solution_may_import_needs_nothing_that_the_sandbox_lacks():
+    left_out = "|".join(name.removesuffix(".py") for name in staging._NOT_RUNTIME)
+    imports = re.compile(rf"^(from|import) handrail\.({left_out})\b", re.MULTILINE)
+    parts = ("engine", "explore", "testing", "conformance")
+    files = [path for part in parts for path in (staging.PACKAGE / part).rglob("*.py")]
+    assert files and [path for path in files if imports.search(path.read_text("utf-8"))] == []

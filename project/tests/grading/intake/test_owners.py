@@ -243,7 +243,7 @@ def test_an_adjustment_whose_name_and_id_differ_is_refused(room):
 @pytest.mark.parametrize(
     ("status", "late"),
     [
-        ("Abgegeben - 1 Tag 2 Stunden später - Bewertet", "late"),
+        ("Abgegeben \u2013 1 Tag 2 Stunden später - Bewertet", "late"),
         ("Abgegeben - Verlängert bis: Montag, 4. Mai 2026, 12:00", ""),
     ],
 )
@@ -255,3 +255,10 @@ def test_a_worksheet_in_another_language_serves(room, status, late):
     command("export", "moodle", room.out, "--into", room.root / "roster.csv")
     rows = read_csv(room.out / "moodle.csv", delimiter=";")
     assert [row["Bewertung"] for row in rows] == ["2", "1"]
+
+
+def test_removing_a_submission_that_is_nobody_s_lets_the_others_have_their_0(room):
+    ran = grade(room, {f"my notes/{SHEET}": TWO, f"beta two/{SHEET}": ONE})
+    assert "--remove 'my notes'" in ran.out
+    command("grade", "--out", room.out, "--remove", "my notes")
+    assert totals(room) == ["0", "1", "0", "0"]

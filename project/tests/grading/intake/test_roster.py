@@ -38,7 +38,7 @@ def test_a_roster_that_is_no_csv_file_is_refused_with_the_next_step(room):
 @pytest.mark.parametrize(
     "roster",
     [
-        "name,id\nJosé Peña,7\nAda King,8\n",
+        "name,id\nJosé Peña,7\nAda King,8\nTotal,2\n",
         "\ufeffTerm 2;;\r\n;;\r\nNAME ; Id ;\r\nJosé Peña;7;\r\n;;\r\nAda King;8,0;\r\n",
         "Last name\tFirst name\tID number\nPeña\tJosé\t7\nKing\tAda\t8\n",
         "Student,ID\n    Points Possible,\nJose\u0301 Pen\u0303a,7\nAda King,8\n",

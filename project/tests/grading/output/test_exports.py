@@ -161,3 +161,11 @@ def test_an_id_that_the_file_gives_to_someone_else_is_not_filled_in(graded):
 )
 def test_a_column_that_canvas_takes_no_scores_in_is_named(graded, column, message):
     assert message in command("export", "canvas", graded.out, "--column", column).err
+
+
+def test_a_file_that_was_worked_on_in_a_spreadsheet_is_filled_in(graded):
+    given = "Section,Handrail \uff087\uff09,ID,Student\r\n,16,,Points Possible\r\nA,{},1,Ada\r\n"
+    assert filled(graded, "canvas", given.format("")) == given.format(12)
+    given = "Identifier,Full name,Status,Grade,Maximum grade\r\n"
+    given += "Participant 1,Ada,,{},8\r\nParticipant 3,Cy,,N/A,8\r\n"
+    assert filled(graded, "moodle", given.format("")) == given.format(6)
