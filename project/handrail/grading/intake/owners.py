@@ -73,9 +73,7 @@ class _Ownership:
         for claim in self._claims:
             for at in claim.rows:
                 self._possible[at].append(claim)
-        self._owned = {
-            at: claim for at, claims in self._possible.items() if (claim := _winner(claims))
-        }
+        self._owned = {at: won for at, claims in self._possible.items() if (won := _winner(claims))}
         self._group_notes: dict[int, str] = {}
         if has_groups:
             self._share_within_groups()
@@ -96,8 +94,8 @@ class _Ownership:
             if key in keys:
                 key += f" (row {at + 1})"
             keys.add(key)
-            if claim := self._owned.get(at):
-                yield self._owner(at, claim, key, alone=len(owners[claim.sender.key]) == 1)
+            if own := self._owned.get(at):
+                yield self._owner(at, own, key, alone=len(owners[own.sender.key]) == 1)
             else:
                 yield self._absent(at, row, key)
 
