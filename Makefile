@@ -17,7 +17,7 @@ LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
 	test-sandbox test-model test-postgres test-server test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
-	receipt constraints
+	receipt constraints test-stories
 
 start: $(READY)
 	@echo "To use the handrail command in this shell, run: . $(BIN)/activate"
@@ -60,6 +60,9 @@ matrix:
 
 test-browser: .venv/.extras
 	$(BIN)/python -m pytest integration_tests/browser
+
+test-stories: $(READY)
+	$(BIN)/python -m pytest integration_tests/stories
 
 test-sandbox: $(READY)
 	$(BIN)/python -m pytest integration_tests/sandbox

@@ -139,8 +139,11 @@ class Timeline:
 
     @property
     def last_line(self) -> int:
-        """Where the learner's code last was, which is the place to start looking."""
-        return next((row.line for row in reversed(self.rows) if row.line), 0)
+        """Where the learner's code was when the rule broke, or 0 if that is not known.
+
+        An earlier step's line will not do: code that takes no step may have run since.
+        """
+        return self.rows[-1].line if self.rows else 0
 
 
 def build_timeline(steps: Sequence[Step], path: str) -> Timeline:

@@ -54,6 +54,7 @@ class Pipeline:
         if self._reads == 1 and self._phase in KNOWN and not self._rebuilds:
             phases = {"": self._phase, "the pipeline has a new phase, FROZEN": "FROZEN"}
             self._phase = self._world.choose("phase", phases)
+            self._world.update_state()
         # A phase that is read from a store is equal to a literal, but is not the same object.
         return "".join(self._phase)
 

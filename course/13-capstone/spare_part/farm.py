@@ -36,8 +36,8 @@ class Ledger:
     def put(self, key: str, value: object) -> None:
         text = json.dumps(value)
         self._farm.before_a_write()
-        self._farm.world.note("ledger", f"{key} = {text if len(text) < 40 else '...'}", Lane.STORE)
         self.saved[key] = text
+        self._farm.world.note("ledger", f"{key} = {text if len(text) < 40 else '...'}", Lane.STORE)
         self._farm.ledger_written = True
 
 

@@ -53,6 +53,7 @@ class _ForwardingWatcher:
         self._harness.referee.before_call(method, *arguments)
         if action := self._harness.before_calls.pop(method, None):
             action()
+            self._harness.world.update_state()
 
 
 class _WrongEngineReferee(Referee):
@@ -209,6 +210,8 @@ class GraphHarness:
 
     def _invoke(self, message: object, invocation: Invocation) -> ReviewRequest | None:
         self.referee.invocation = invocation
+        # What happens to the job between two invocations is told first, and done afterwards.
+        self.world.update_state()
         with self.driver.process() as process:
             # An error in building the graph is not one for `graph_raises`.
             _ = self.driver.graph

@@ -74,6 +74,7 @@ class Referee:
         self.invocation = Invocation(())
         self.recovering = False
         self.offer_crash = world.crash_point
+        self._call_of_node = 0
 
     @property
     def job(self) -> Job:
@@ -81,17 +82,20 @@ class Referee:
 
     def node_starts(self, node: str) -> None:
         self._judge_going_on()
+        self._call_of_node = self.world.trail.next_call()
         if node in NODES:
             self.invocation.node_run = NodeRun(node, self._judge_route(node))
 
     def node_ends(self, node: str, pauses: list[object]) -> None:
-        self._judge_going_on()
         node_run = self.invocation.node_run
-        if pauses:
-            self._judge_pause(node, pauses)
-        elif node in NODES and node_run is not None:
-            node_run.ended = True
-            self._judge_work(node_run)
+        # The node's router has run by now, and a story must not point at that.
+        with self.world.trail.as_of(self._call_of_node):
+            self._judge_going_on()
+            if pauses:
+                self._judge_pause(node, pauses)
+            elif node in NODES and node_run is not None:
+                node_run.ended = True
+                self._judge_work(node_run)
 
     def graph_returns(self) -> None:
         self._judge_going_on()

@@ -83,7 +83,8 @@ def replay(scenario: Scenario, schedule: str, *, source: str | None = None) -> W
 
 def _run(scenario: Scenario, world: World) -> World:
     try:
-        world.refuse_unrun("the scenario", scenario(world))
+        with world.trail.following():
+            world.refuse_unrun("the scenario", scenario(world))
     except Halt:
         pass
     except Exception as error:

@@ -168,6 +168,7 @@ class Database:
             with self._own:
                 self._own.execute("BEGIN IMMEDIATE")
                 write(self._own)
+            self._world.update_state()
             if certain:
                 return
 

@@ -38,7 +38,8 @@ class Lane(StrEnum):
 class Step:
     """One line of a story. `where` is a file and line; `state` is what was saved by then.
 
-    `line` is the line of the code under test that was running, or 0 if none was.
+    `line` is the line of the code under test that was running, or 0 if none was. The step that
+    breaks a rule may come after that code has returned, and then has the line that it ran last.
     """
 
     actor: str

@@ -16,6 +16,7 @@ from handrail.explore.process import Process
 from handrail.explore.schedule import BadSchedule, Choice, ChoiceKind, Schedule, format_schedule
 from handrail.explore.story import ENDS, Cause, Lane, Rule, Step, Story
 from handrail.explore.tracebacks import describe, locate
+from handrail.explore.trail import Trail
 
 MOST_STEPS = 2000
 # An unusual input may be a large one, which right code needs many steps for.
@@ -57,6 +58,7 @@ class World:
         self.misuse: BadScenario | None = None
         # The family that this run's unusual input came from, if it has one.
         self.varied: Family[Any] | None = None
+        self.trail = Trail(source if with_state else None)
         self._with_state = with_state
         self._saved_state: Callable[[], object] | None = None
         self._process: Process | None = None
@@ -152,8 +154,13 @@ class World:
         )
 
     def note(self, actor: str, text: str, lane: Lane = Lane.CODE) -> None:
-        """Add a step to the story."""
+        """Add a step to the story, with the state as it is now: note a write after making it."""
         self._add(Step(actor, text, lane))
+
+    def update_state(self) -> None:
+        """Show the present state beside the latest step, which was told before its write."""
+        if self._with_state and self.story is None and 0 < len(self.steps) <= MOST_STEPS:
+            self.steps[-1] = replace(self.steps[-1], state=self._state())
 
     def show_state(self, saved_state: Callable[[], object], *, by_default: bool = False) -> None:
         """Say how to read what is saved, so that a failing story can show it at each step."""
@@ -208,7 +215,8 @@ class World:
     def fail(self, rule: Rule, what: str, where: str = "", cause: Cause | None = None) -> NoReturn:
         self.ensure_alive()
         self.exercised.add(rule.name)
-        self.steps.append(self._stamped(Step("", what, where=where)))
+        last = Step("", what, where=where, line=self.trail.last_line)
+        self.steps.append(self._stamped(last, is_last=True))
         self.story = Story(rule, tuple(self.steps), format_schedule(self.schedule), cause)
         raise Halt
 
@@ -257,13 +265,16 @@ class World:
         self._ensure_room()
         self.steps.append(self._stamped(step))
 
-    def _stamped(self, step: Step) -> Step:
-        if not self._with_state or len(self.steps) > MOST_STEPS:
+    def _stamped(self, step: Step, *, is_last: bool = False) -> Step:
+        # Of a very long run, only the last step pays for this.
+        if not self._with_state or (len(self.steps) > MOST_STEPS and not is_last):
             return step
-        state = "" if self._saved_state is None else str(self._saved_state())[:LONGEST_STATE]
         stack = walk_stack(sys._getframe())
         lines = (line for frame, line in stack if frame.f_code.co_filename == self.source)
-        return replace(step, state=state, line=next(lines, 0))
+        return replace(step, state=self._state(), line=next(lines, step.line))
+
+    def _state(self) -> str:
+        return "" if self._saved_state is None else str(self._saved_state())[:LONGEST_STATE]
 
     def _ensure_room(self) -> None:
         self.ensure_alive()

@@ -220,6 +220,12 @@ class Thread(GraphDriver):
             self.world.note("", "a new process calls invoke(None)")
             message = None
 
+    def _write(self, write: SaverWrite) -> None:
+        super()._write(write)
+        # A save is no step of the story, so it is shown beside the step that led to it.
+        if not self.world.crashed:
+            self.world.update_state()
+
     def _saved_state(self) -> str:
         return textwrap.shorten(repr(self.saved_values()), 160)
 
