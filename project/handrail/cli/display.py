@@ -46,8 +46,7 @@ def one_more_hint(workspace: Workspace, work: Work) -> tuple[list[str], bool]:
         lesson = f"handrail read {work.module.number}"
         return [f"A practice sheet has no hints. Its lesson has it all: {lesson}"], False
     progress, hints = workspace.progress, work.hints
-    shown = min(progress.hints_shown(work.name) + 1, len(hints))
-    progress.show_hints(work.name, shown)
+    shown = progress.show_next_hint(work.name, len(hints))
     titles = (paint(f"Hint {number + 1} of {len(hints)}", "heading") for number in range(shown))
     return [f"{t}\n{hint}" for t, hint in zip(titles, hints, strict=False)], shown < len(hints)
 

@@ -4,7 +4,8 @@ import hashlib
 import itertools
 import json
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from handrail.course.errors import UsageError
 from handrail.course.pages import Links, all_pages, workspace_path
 from handrail.course.practice import Practice, render_sheet
 from handrail.course.tracks import Track, track_named
-from handrail.files import read_text, read_toml, toml_value, write_atomically
+from handrail.files import Locked, file_lock, read_text, read_toml, toml_value, write_atomically
 from handrail.formats import refuse_newer_format
 from handrail.runner.verdict import Status
 
@@ -24,6 +25,7 @@ FORMAT = 1
 MARKER = "handrail.toml"
 PRIVATE = ".handrail"
 PROGRESS_FORMAT = 1
+LOCK_WAIT_SECONDS = 30
 _SECTIONS = ("results", "hints", "lessons", "choices")
 
 
@@ -35,6 +37,18 @@ def fingerprint(source: bytes) -> str:
     """A hash of a file that ignores a byte order mark, line ends and trailing space."""
     text = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip()
     return hashlib.sha256(text).hexdigest()
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Let one command at a time read and change the file or folder `path`, in .handrail."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    busy = f"another handrail command is holding {path}. End that command, and try again."
+    try:
+        with file_lock(path.with_suffix(".lock"), LOCK_WAIT_SECONDS, busy):
+            yield
+    except Locked as error:
+        raise UsageError(str(error)) from error
 
 
 class Progress:
@@ -63,22 +77,30 @@ class Progress:
     def show_hints(self, name: str, count: int) -> None:
         self._set("hints", {name: count})
 
+    def show_next_hint(self, name: str, most: int) -> int:
+        """Count one more hint as shown, up to `most`. Returns how many are."""
+        with self._changing() as data:
+            data["hints"][name] = min(self.hints_shown(name) + 1, most)
+        return self.hints_shown(name)
+
     def lesson_done(self, module: int) -> bool:
         return bool(self._data["lessons"].get(str(module)))
 
     def mark_lesson(self, module: int, done: bool = True) -> None:
         """Mark every part of a lesson."""
-        parts = [key for key in self._read()["lessons"] if key.startswith(f"{module}.")]
-        self._set("lessons", dict.fromkeys([str(module), *parts], done))
+        with self._changing() as data:
+            parts = [key for key in data["lessons"] if key.startswith(f"{module}.")]
+            data["lessons"] |= dict.fromkeys([str(module), *parts], done)
 
     def part_done(self, part: LessonPart) -> bool:
         return self.lesson_done(part.module.number) or bool(self._data["lessons"].get(part.name))
 
     def mark_part(self, part: LessonPart, done: bool = True) -> None:
         """Mark one part of a lesson. The lesson is read once all its parts are."""
-        self._data = self._read()
-        marks = {each.name: self.part_done(each) for each in part.module.parts} | {part.name: done}
-        self._set("lessons", marks | {str(part.module.number): all(marks.values())})
+        with self._changing() as data:
+            marks = {each.name: self.part_done(each) for each in part.module.parts}
+            marks[part.name] = done
+            data["lessons"] |= marks | {str(part.module.number): all(marks.values())}
 
     def first_unread(self, module: Module) -> LessonPart | None:
         return next((part for part in module.parts if not self.part_done(part)), None)
@@ -92,10 +114,18 @@ class Progress:
         self._set("choices", {"track": track.name})
 
     def _set(self, section: str, entries: Mapping[str, object]) -> None:
-        # Read again: another command may have written since this one began.
+        # What is already recorded needs no lock, and so no folder that can be written to.
         self._data = self._read()
         if any(self._data[section].get(key) != value for key, value in entries.items()):
-            self._data[section].update(entries)
+            with self._changing() as data:
+                data[section].update(entries)
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Any]]:
+        """Yield the file's data as it is now, and write it back. Other commands wait meanwhile."""
+        with _locked(self._path):
+            self._data = self._read()
+            yield self._data
             write_atomically(self._path, json.dumps(self._data, indent=1).encode())
 
     def _read(self) -> dict[str, Any]:
@@ -146,8 +176,9 @@ class Workspace:
         """Copy a file into .handrail/copies under a new name, and return that copy."""
         copies = self.root / PRIVATE / "copies"
         names = (copies / f"{path.name}.{number}" for number in itertools.count(1))
-        copy = next(name for name in names if not name.exists())
-        write_atomically(copy, path.read_bytes())
+        with _locked(copies):
+            copy = next(name for name in names if not name.exists())
+            write_atomically(copy, path.read_bytes())
         return copy
 
     def reset(self, work: Work) -> Path | None:
