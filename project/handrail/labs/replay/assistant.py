@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from handrail.labs.replay.capture_and_replay import Stage, Subject, capture, read_store
 from handrail.labs.replay.comparison import incident_summary
-from handrail.labs.replay.incident import Incident
+from handrail.labs.replay.incident import Incident, ReplayError, canonical
 from handrail.labs.replay.repairs import (
     ChangeSetting,
     ChangeStatus,
@@ -39,6 +39,12 @@ def build(checkpointer: Any, store: Any, settings: dict[str, Any]) -> Any:
     """Compile the assistant. It remembers a statement, and answers a question from memory."""
     # Imported here, so that the lab can be imported without LangGraph.
     from langgraph.graph import END, START, StateGraph
+
+    if type(settings.get("limit")) is not int:
+        raise ReplayError(
+            f"the setting limit cannot be {canonical(settings.get('limit'))}: it is how many "
+            "memories are retrieved. Give a whole number, such as 5."
+        )
 
     def recall(key: str) -> dict[str, Any]:
         item = store.get(MEMORIES, key)

@@ -10,6 +10,8 @@ from handrail.labs.replay.incident import Incident, as_text, canonical
 # For each stage in order, every value that it gave.
 Observations = dict[str, list[Any]]
 
+_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+
 
 class ReplayVerdict(StrEnum):
     """What a comparison shows about a repair."""
@@ -80,18 +82,20 @@ class Comparison:
         if missing := self._missing_evidence():
             return ReplayVerdict.INDETERMINATE, missing
         before, after = self.baseline.answer or "", self.treatment.answer or ""
-        if not contains(after, self.expect):
+        # Evidence is often typed as a sentence or a quotation, whose marks the answer lacks.
+        evidence = self.expect if contains(after, self.expect) else _without_marks(self.expect)
+        if not contains(after, evidence):
             change = "did not change, and" if before == after else "changed, but"
             return ReplayVerdict.FAILED_REPAIR, (
-                f"The answer {change} does not contain {self.expect!r}. Try another repair."
+                f"The answer {change} does not contain {evidence!r}. Try another repair."
             )
-        if contains(before, self.expect):
+        if contains(before, evidence):
             return ReplayVerdict.INDETERMINATE, (
-                f"The failing answer contains {self.expect!r} too. Give evidence that only a "
+                f"The failing answer contains {evidence!r} too. Give evidence that only a "
                 "right answer has."
             )
         return ReplayVerdict.REPAIRED, (
-            f"The baseline matches the recording, and only the treatment gives {self.expect!r}."
+            f"The baseline matches the recording, and only the treatment gives {evidence!r}."
         )
 
     def _missing_evidence(self) -> str:
@@ -169,6 +173,11 @@ def contains(answer: str, evidence: str) -> bool:
     """Look for the evidence as whole words, in any case: "150" and "15.50" do not contain "15"."""
     words = r"\s+".join(map(re.escape, evidence.casefold().split()))
     return bool(re.search(rf"(?<!\w)(?<!\d[.,:]){words}(?!\w|[.,:]\d)", answer.casefold()))
+
+
+def _without_marks(evidence: str) -> str:
+    """The evidence without quotes around it, and without the punctuation that ends it."""
+    return evidence.lstrip(f"{_QUOTES} ").rstrip(f"{_QUOTES} .,;:!?\u2026")
 
 
 def _differ(one: Observations, other: Observations, stage: str) -> bool | None:

@@ -134,6 +134,13 @@ def test_verdicts(result, verdict, earliest):
     assert report["repaired"] is (verdict == "repaired")
 
 
+@pytest.mark.parametrize("typed", ["{}.", "{}!", '"{}".', "\u201c{}\u201d", "`{}` ?"])
+def test_evidence_may_be_typed_as_a_sentence_or_a_quotation(typed):
+    comparison = compared({}, {"answer": ["Oakland"]})
+    assert replace(comparison, expect=typed.format("Oakland")).repaired
+    assert not replace(comparison, expect=typed.format("Oak")).repaired
+
+
 def test_evidence_is_whole_words_in_any_case():
     assert contains("It is in SAN\nFrancisco.", " san francisco ")
     assert contains("That is $15.", "$15")
