@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -61,6 +62,10 @@ def page_fixture(browser):
     yield page
     page.close()
     assert faults == []
+
+
+def visit(page, link, path):
+    page.goto(urljoin(link, f"{path}?{urlsplit(link).query}"))
 
 
 def fits_a_phone(page):

@@ -10,7 +10,7 @@ from web.visiting import MARKUP, make_workspace
 
 from handrail.course.practice import parse_sheet
 
-from .driving import browser_fixture, fits_a_phone, page_fixture, serving  # noqa: F401
+from .driving import browser_fixture, fits_a_phone, page_fixture, serving, visit  # noqa: F401
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +22,6 @@ def workspace(tmp_path_factory):
 def link(workspace):
     with serving(workspace.root) as link:
         yield link
-
-
-def visit(page, link, path):
-    page.goto(urljoin(link, f"{path}?{urlsplit(link).query}"))
 
 
 def test_reading_by_keyboard(page, link, workspace):
@@ -44,7 +40,7 @@ def test_reading_by_keyboard(page, link, workspace):
 
 def test_a_wide_diagram_scrolls_in_its_frame_in_both_themes(page, link):
     page.set_viewport_size({"width": 360, "height": 740})
-    visit(page, link, "/lesson/7")
+    visit(page, link, "/lesson/1")
     assert fits_a_phone(page)
     assert page.locator(".diagram .scrolls").evaluate("e => e.scrollWidth > e.clientWidth")
     expect(page.locator(".diagram + .listing")).to_contain_text("RESERVED")
@@ -73,16 +69,18 @@ def test_a_sheet_merges_with_an_edit_made_meanwhile(page, link, workspace):
     file = workspace.root / "90-numbers/practice_90.toml"
     blank = file.read_text(encoding="utf-8")
     awkward = f"half_of_six = {json.dumps('3' + chr(10) + '0')}"
-    file.write_text(blank.replace('half_of_six = ""', awkward), encoding="utf-8")
+    opened = blank.replace('half_of_six = ""', awkward)
+    file.write_text(opened, encoding="utf-8")
     visit(page, link, "/practice/practice_90")
-    file.write_text(blank.replace('half_of_six = ""', "half_of_six = 3"), encoding="utf-8")
+    meanwhile = opened.replace('which_are_even = ""', 'which_are_even = "a, c"')
+    file.write_text(meanwhile, encoding="utf-8")
     page.get_by_label("n + n").check()
     page.get_by_role("textbox", name="Why is a double even?").fill(f"Two\n{MARKUP}")
     page.get_by_role("button", name="Save and check").click()
     expect(page.get_by_role("status")).to_contain_text("2 right")
     expect(page.locator("textarea")).to_have_value(f"Two\n{MARKUP}")
     answers = parse_sheet(file.read_bytes())
-    assert (answers["which_doubles"], answers["half_of_six"]) == ("b", 3)
+    assert (answers["which_doubles"], answers["half_of_six"]) == ("b", "3\n0")
     assert fits_a_phone(page)
 
 

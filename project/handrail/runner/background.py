@@ -28,7 +28,7 @@ class BackgroundRunner:
         self._runner, self._spare = make_runner(), make_runner()
         self._lock = threading.RLock()
         self._closed = False
-        self._latest: tuple[Check, Future[Verdict], threading.Thread] | None = None
+        self._latest: tuple[Future[Verdict], threading.Thread] | None = None
         self._cleanup_threads: list[threading.Thread] = []
         self._folder = tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True)
         self._first_look_files = (Path(self._folder.name, str(number)) for number in count())
@@ -56,7 +56,7 @@ class BackgroundRunner:
                 check = replace(check, first_look=str(self._first_look_file))
             thread = threading.Thread(target=_run, args=(self._runner, check, future))
             thread.start()
-            self._latest = (check, future, thread)
+            self._latest = (future, thread)
         return future
 
     def take_first_look(self) -> Verdict | None:
@@ -79,7 +79,7 @@ class BackgroundRunner:
             latest, self._latest, self._first_look_file = self._latest, None, None
             if latest is None:
                 return
-            _, future, thread = latest
+            future, thread = latest
             already_finished = not future.cancel()
             if already_finished:
                 return
@@ -89,13 +89,6 @@ class BackgroundRunner:
             self._cleanup_threads = [each for each in self._cleanup_threads if each.is_alive()]
             self._cleanup_threads.append(cleanup)
             self._runner, self._spare = self._spare, self._make_runner()
-
-    def cancel_if_superseded_by(self, newer: Check) -> None:
-        """Cancel the running check only if it is of another version of the same file."""
-        with self._lock:
-            check = self._latest[0] if self._latest else None
-            if check and check.filename == newer.filename and check.source != newer.source:
-                self.cancel()
 
     def close(self) -> None:
         """Cancel the running check and all later ones, and wait for every worker to exit."""

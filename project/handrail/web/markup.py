@@ -51,6 +51,11 @@ def phrase(text: str) -> Markup:
     return Markup(_NOTES.renderInline(text))
 
 
+def message(text: str) -> Markup:
+    """Render one of Handrail's messages: what is in backticks is code, and its lines are kept."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def highlighted(source: str, language: str) -> Markup:
     """Source code as escaped HTML, coloured if Pygments knows the language."""
     if len(source) > MOST_HIGHLIGHTED:

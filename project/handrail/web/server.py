@@ -27,6 +27,10 @@ _PAGE_POLICY = (
 )
 # A diagram carries its own colours, and may do nothing else.
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+_NEEDS_THE_LINK = (
+    "This browser has not opened the link that handrail serve printed, which is new at each start. "
+    "Open that link in another tab."
+)
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -60,7 +64,7 @@ class Access:
         if request.headers.get("Origin", own_origin) != own_origin:
             abort(403, "This request came from another site. Use the link in the terminal.")
         if not self._is_token(request.args.get("token", request.cookies.get(self.cookie, ""))):
-            abort(403, "This page needs the link that `handrail serve` printed. Open that link.")
+            abort(403, _NEEDS_THE_LINK)
 
     def secure_response(self, response: Response) -> Response:
         """Add the security headers, and keep a valid token from the address in a cookie."""
@@ -116,6 +120,7 @@ def base_app(access: Access) -> Flask:
         "anchor": anchor,
         "counted": counted,
         "code_lines": markup.code_lines,
+        "message": markup.message,
         "note": markup.note,
         "phrase": markup.phrase,
         "timeline": build_timeline,

@@ -1,7 +1,6 @@
 """A check on another thread, and its cancellation by a newer one."""
 
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from processes import PATIENCE, is_gone, running, sleeper, until
@@ -27,17 +26,6 @@ def test_a_new_check_cancels_the_one_before_it(check_of, tmp_path, fork):
         until(lambda: is_gone(child))
         assert runner.take_first_look() is None
     assert older.cancelled()
-
-
-def test_only_another_version_of_the_same_file_supersedes_a_check(check_of, tmp_path):
-    hangs, newer = check_of(sleeper(tmp_path / "pids")), check_of(SOLUTION)
-    with closing(BackgroundRunner()) as runner:
-        future = runner.start(hangs)
-        runner.cancel_if_superseded_by(hangs)
-        runner.cancel_if_superseded_by(replace(newer, filename="other.py"))
-        assert not future.cancelled()
-        runner.cancel_if_superseded_by(newer)
-        assert future.cancelled()
 
 
 def test_a_finished_check_leaves_its_worker_for_the_next(check_of, tmp_path):

@@ -1,9 +1,10 @@
 """The map, lessons, search, exercises and replay, as a learner's browser asks for them."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
-from processes import running, sleeper
+from processes import running, sleeper, until
 from small_course import LESSON, SOLUTION, program
 from web.visiting import (  # noqa: F401
     ACCESS,
@@ -19,6 +20,7 @@ from web.visiting import (  # noqa: F401
 from handrail.authoring import read_mistakes
 from handrail.course.errors import UsageError
 from handrail.labs.replay import ChangeSetting, ChangeStatus, ReplaceMemory, load, locate
+from handrail.runner.verdict import Status
 from handrail.web import markup
 from handrail.web.learner import learner_app
 from handrail.web.learner.replay_pages import read_experiment
@@ -136,6 +138,36 @@ def test_a_new_save_ends_the_check_of_a_file_that_hangs(client, workspace, tmp_p
         assert first.result().status_code == 204
 
 
+def test_a_recorded_pass_is_shown_without_a_check_and_leads_on(client, workspace):
+    source = program("n")
+    save(workspace, source)
+    workspace.progress.record("double_it", source.encode(), Status.PASSED)
+    page = client.post(VERDICT)
+    assert "passed when it was last checked" in page.text
+    assert found(r'class="button primary" href="(.*?)"', page) == ["/practice/practice_90"]
+    assert 'data-status="failed"' in client.post(f"{VERDICT}?anyway").text
+    assert workspace.progress.status("double_it", source.encode()) is Status.FAILED
+
+
+def test_a_slow_check_holds_up_no_request_and_no_other_exercise(client, workspace, tmp_path):
+    save(workspace, sleeper(tmp_path / "pids"))
+    assert client.post(f"{VERDICT}?poll").status_code == 202
+    before = running(tmp_path / "pids")
+    assert 'data-status="failed"' in client.post("/exercise/refund_table/verdict?anyway").text
+    assert client.post(f"{VERDICT}?poll").status_code == 202
+    assert running(tmp_path / "pids") == before
+
+
+def test_a_pass_is_recorded_though_its_page_was_closed(client, workspace, tmp_path):
+    gate = tmp_path / "gate"
+    source = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.01)\n"
+    save(workspace, source + SOLUTION)
+    assert client.post(f"{VERDICT}?poll").status_code == 202
+    gate.touch()
+    saved = workspace.source(workspace.course.exercise("double_it"))
+    assert until(lambda: workspace.progress.status("double_it", saved)) is Status.PASSED
+
+
 def test_a_question_keeps_its_underscores_and_its_code():
     assert markup.note("__next__ <b>?\n    a * b * c") == (
         "<p>__next__ &lt;b&gt;?</p>\n<pre><code>a * b * c\n</code></pre>\n"
@@ -169,10 +201,33 @@ def test_a_memory_that_looks_like_json_stays_text():
     assert read_experiment(INCIDENT, form) == ([ReplaceMemory("m2", '{"a": 1}')], "x")
 
 
-def test_only_a_shipped_incident_has_a_page(client, tmp_path, monkeypatch):
+def test_an_incident_outside_the_workspace_has_no_page(client, tmp_path, monkeypatch):
     (tmp_path / "mine.json").write_bytes(locate("moved").read_bytes())
     monkeypatch.chdir(tmp_path)
-    assert client.get("/replay/mine.json").status_code == 404
+    for address in ("mine.json", "file/mine.json", "file/../mine.json", "file/handrail.toml"):
+        assert client.get(f"/replay/{address}").status_code == 404
+
+
+def test_the_workspaces_incidents_are_listed_and_a_damaged_one_says_why(client, workspace):
+    whole = locate("crowded").read_bytes()
+    (workspace.root / "10-replay/my #1.json").write_bytes(whole)
+    (workspace.root / "cut.json").write_bytes(whole[:-20])
+    (workspace.root / "langgraph.json").write_text("{}", encoding="utf-8")
+    page = client.get("/replay")
+    [address] = found(r'href="(/replay/file/.*?)"', page)
+    assert "cut.json is not JSON" in page.text
+    assert "langgraph.json" not in page.text
+    assert "Its settings limit 2" in words(client.get(address))
+
+
+def test_any_memory_and_setting_can_be_left_alone_or_changed():
+    lines = replace(INCIDENT.store[0], value={"text": "a\nb" * 400})
+    other = replace(lines, namespace=["other"], value={"price": 1})
+    incident = replace(INCIDENT, store=[lines, other], settings={"zip": "1", "on": True}, repair=[])
+    form = {"expect": "x", "text.visitor/memories/m1": "ab" * 400, "setting.on": "true"}
+    form |= {"text.other/m1": '{"price": 2}', "setting.zip": "2"}
+    repair, _ = read_experiment(incident, form)
+    assert repair == [ReplaceMemory("other/m1", {"price": 2}), ChangeSetting("zip", "2")]
 
 
 @pytest.mark.parametrize(

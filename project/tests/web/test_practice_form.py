@@ -56,7 +56,7 @@ def test_an_edit_to_another_answer_is_kept(client, file):
     assert parse_sheet(file.read_bytes())["which_doubles"] == "b"
 
 
-def test_an_answer_edited_in_both_places_is_replaced_only_on_a_second_save(client, file):
+def test_an_answer_edited_in_both_places_is_replaced_only_on_a_second_save(client, file, workspace):
     page = client.get(SHEET)
     edit(file, 'half_of_six = ""', 'half_of_six = "from the editor"')
     conflict = submit(client, page, half_of_six="from the form")
@@ -66,6 +66,29 @@ def test_an_answer_edited_in_both_places_is_replaced_only_on_a_second_save(clien
     assert b"from the editor" in file.read_bytes()
     submit(client, conflict, half_of_six="from the form")
     assert parse_sheet(file.read_bytes())["half_of_six"] == "from the form"
+    [copy] = found(r"is kept in <code>(.*?)</code>", conflict)
+    assert b"from the editor" in (workspace.root / copy).read_bytes()
+
+
+@pytest.mark.parametrize("older", ["", "A first thought."])
+def test_an_editors_older_buffer_does_not_drop_the_answer_on_screen(client, file, older):
+    page = submit(client, client.get(SHEET), why_double=older)
+    buffer = file.read_bytes()
+    page = submit(client, page, why_double="A better thought.")
+    file.write_bytes(buffer)
+    conflict = submit(client, page, why_double="A better thought.", half_of_six="3")
+    assert "Saved:" not in conflict.text
+    assert "A better thought.</textarea>" in conflict.text
+    assert parse_sheet(file.read_bytes())["half_of_six"] == "3"
+    submit(client, conflict, why_double="A better thought.", half_of_six="3")
+    assert parse_sheet(file.read_bytes())["why_double"].strip() == "A better thought."
+
+
+def test_a_written_answer_keeps_the_indentation_of_its_first_line(client, file):
+    code = "    if even:\n        return"
+    page = submit(client, client.get(SHEET), why_double=f" \r\n{code}\r\n\r\n")
+    assert parse_sheet(file.read_bytes())["why_double"] == f"{code}\n"
+    assert f">{code}</textarea>" in page.text
 
 
 def test_what_a_form_cannot_show_is_left_alone(client, file):

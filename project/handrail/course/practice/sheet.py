@@ -267,9 +267,14 @@ def _wrapped(text: str, label: str) -> Iterator[str]:
             yield from textwrap.wrap(line, _WIDTH, initial_indent=first, subsequent_indent=margin)
 
 
+def trimmed(prose: str) -> str:
+    """A written answer without the blank lines around it. Its first line keeps its indentation."""
+    return re.sub(r"\A\s*\n", "", prose.rstrip())
+
+
 def _assignment(question: Question, answer: object) -> str:
     if question.kind is Kind.WRITTEN and isinstance(answer, str):
-        prose = answer.replace("\r\n", "\n").strip()
+        prose = trimmed(answer.replace("\r\n", "\n"))
         # Between single quotes a backslash is only a backslash.
         if not re.search("'''|[\x00-\x08\x0b-\x1f\x7f]", prose):
             return f"{question.id} = '''\n{prose}\n'''"

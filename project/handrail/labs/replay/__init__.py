@@ -6,6 +6,7 @@ repairs.py             the changes that a treatment can make
 effects.py             blocks effects during a replay
 comparison.py          the stages side by side, and the verdict
 assistant.py           the lab's own graph, and the incidents that were captured from it
+finding.py             finds the incident files in a folder, for the web page
 own_process.py         captures or replays in a new process, for the command and the web page
 
 LangGraph is imported only when a graph is built or run.

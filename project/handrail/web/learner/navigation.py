@@ -118,6 +118,13 @@ class Outline:
         padded, at = [None, *way, None], way.index(stop)
         return padded[at], padded[at + 2]
 
+    def unfinished_after(self, stop: Stop) -> Stop | None:
+        """The first stop ahead of this one that is not finished."""
+        following = self.neighbours(stop)[1]
+        while following is not None and self.finished([following]):
+            following = self.neighbours(following)[1]
+        return following
+
     @cached_property
     def next_step(self) -> Stop | None:
         """What `handrail watch` would open, or its lesson if the module is not yet begun."""

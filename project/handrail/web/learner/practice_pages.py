@@ -1,7 +1,8 @@
 """A practice sheet as a form over its TOML file, which an editor may be changing too.
 
-Each field carries a stamp: a hash of what the file held when the form was drawn. So an answer
-that was not edited in the form is never written, and one edited in both places is a conflict.
+Each field carries a stamp: a hash of what the file held when the form was drawn. An answer is
+written only if the file still holds that. If the file has changed, and the form shows an answer
+of its own, that is a conflict: an editor may have saved an older buffer over it.
 """
 
 import hashlib
@@ -10,11 +11,13 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
+from handrail.course.errors import UsageError
 from handrail.course.practice import (
     Kind,
     Practice,
@@ -25,7 +28,9 @@ from handrail.course.practice import (
     set_answers,
 )
 from handrail.course.practice.answers import as_text, chosen
+from handrail.course.practice.sheet import trimmed
 from handrail.course.workspace import Workspace, blank
+from handrail.explore.report import counted
 from handrail.files import write_atomically
 from handrail.web.learner.navigation import Outline, address
 from handrail.web.server import describe
@@ -36,7 +41,8 @@ class FormField:
     """One question in the form.
 
     `value` is the answer as the form shows it; several choices look like "a, c". After a
-    conflict, `in_file` is the other answer, which the file has.
+    conflict, `in_file` is the other answer, which the file has. A field that `yields` leaves
+    the file's answer as it is.
     """
 
     question: Question
@@ -44,6 +50,7 @@ class FormField:
     stamp: str
     edited: bool = False
     in_file: str | None = None
+    yields: bool = False
 
 
 def pages(workspace: Workspace) -> Blueprint:
@@ -57,7 +64,12 @@ def pages(workspace: Workspace) -> Blueprint:
     def content(practice: Practice) -> bytes:
         return workspace.source(practice) or blank(practice)
 
-    def render(practice: Practice, unsaved: Sequence[FormField] = (), problem: str = "") -> str:
+    def render(
+        practice: Practice,
+        unsaved: Sequence[FormField] = (),
+        problem: str = "",
+        copy: Path | None = None,
+    ) -> str:
         sheet, fields = content(practice), []
         with suppress(SheetError):
             fields = _fields_from_file(practice, parse_sheet(sheet))
@@ -70,6 +82,7 @@ def pages(workspace: Workspace) -> Blueprint:
             results={result.question.id: result for result in graded.questions},
             fields=list({field.question.id: field for field in (*fields, *unsaved)}.values()),
             problem=problem,
+            copy=copy and copy.relative_to(workspace.root).as_posix(),
         )
 
     @blueprint.get("")
@@ -79,7 +92,7 @@ def pages(workspace: Workspace) -> Blueprint:
     @blueprint.post("")
     def save(name: str) -> ResponseReturnValue:
         practice = named(name)
-        posted = _fields_from_form(practice, request.form)
+        posted, path = _fields_from_form(practice, request.form), workspace.root / practice.path
         try:
             with write_lock:
                 before = content(practice)
@@ -87,14 +100,19 @@ def pages(workspace: Workspace) -> Blueprint:
                 after = set_answers(practice, before, to_write)
                 # An answer can make the sheet too large to be read again.
                 parse_sheet(after)
+                # The next save may replace the file's side of a conflict.
+                copy = workspace.keep_copy(path) if conflicts and path.is_file() else None
                 if to_write:
-                    write_atomically(workspace.root / practice.path, after)
-        except (SheetError, OSError) as error:
+                    write_atomically(path, after)
+        except (SheetError, UsageError, OSError) as error:
             problem = f"Nothing was saved to {practice.path}: {describe(error)}"
             return render(practice, posted, problem), 409
         if conflicts:
-            problem = "The file changed while this page was open. Look at the marked questions."
-            return render(practice, conflicts, problem), 409
+            problem = (
+                f"The file changed while this page was open: {counted(len(conflicts), 'answer')} "
+                "not saved. Look at the marked questions."
+            )
+            return render(practice, conflicts, problem, copy), 409
         return redirect(f"{address(practice)}?saved", 303)
 
     return blueprint
@@ -111,7 +129,8 @@ def _fields_from_form(practice: Practice, form: MultiDict[str, str]) -> list[For
         stamp = form.get(f"stamp.{question.id}", "")
         editable = bool(stamp) and question.kind is not Kind.EVIDENCE
         edited = editable and not stamp.endswith(_digest(value))
-        fields.append(FormField(question, value, stamp, edited))
+        yields = not editable or f"yield.{question.id}" in form
+        fields.append(FormField(question, value, stamp, edited, yields=yields))
     return fields
 
 
@@ -123,10 +142,13 @@ def _merge(
     for field in posted:
         answer = answers.get(field.question.id, "")
         now = _field(field.question, answer)
-        if field.edited and field.stamp == now.stamp:
+        if field.yields or field.value == now.value:
+            continue
+        if field.stamp == now.stamp:
             to_write[field.question.id] = field.value
-        elif field.edited and field.value != now.value:
-            conflicts.append(replace(field, stamp=now.stamp, in_file=as_text(answer)))
+        elif field.edited or field.value:
+            in_file = now.value if field.question.kind is Kind.WRITTEN else as_text(answer)
+            conflicts.append(replace(field, stamp=now.stamp, edited=True, in_file=in_file))
     return to_write, conflicts
 
 
@@ -134,6 +156,8 @@ def _field(question: Question, answer: object) -> FormField:
     if question.kind is Kind.CHOICE:
         letters = chosen(question, answer) or ()
         value = ", ".join(letters if question.several or len(letters) == 1 else ())
+    elif question.kind is Kind.WRITTEN and isinstance(answer, str):
+        value = _normalise(question, answer)
     else:
         value = _normalise(question, "[]" if answer == [] else as_text(answer))
     return FormField(question, value, f"{_digest(repr(answer))}.{_digest(value)}")
@@ -143,8 +167,8 @@ def _normalise(question: Question, text: str) -> str:
     """Make the changes that a browser makes by itself, so that they do not look like edits."""
     if question.kind is Kind.CHOICE:
         return ", ".join(sorted(text.split(", ")))
-    line_end = "\n" if question.kind is Kind.WRITTEN else " "
-    return re.sub(r"\r\n?|\n", line_end, text).replace("\0", "\ufffd").strip()
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd")
+    return trimmed(text) if question.kind is Kind.WRITTEN else text.replace("\n", " ").strip()
 
 
 def _digest(text: str) -> str:

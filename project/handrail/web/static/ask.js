@@ -6,6 +6,8 @@ export async function ask(address, options = {}) {
   } catch {
     throw new Error("the server has stopped. Run handrail serve, and open its new link.");
   }
-  if (!response.ok) throw new Error(await response.text());
+  // A refusal comes as plain text, unless it is a page that shows what was refused.
+  const isPage = response.status === 409 && response.headers.get("Content-Type").includes("html");
+  if (!response.ok && !isPage) throw new Error(await response.text());
   return response;
 }

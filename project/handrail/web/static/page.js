@@ -1,3 +1,5 @@
+import { complain, post, why } from "./forms.js";
+
 // The cookie has the token now, so it need not stay in the address bar.
 const address = new URL(location);
 if (address.searchParams.has("token")) {
@@ -13,19 +15,32 @@ addEventListener("keydown", (event) => {
   }
 });
 
-for (const form of document.querySelectorAll("form[data-unsaved]")) {
-  form.addEventListener("input", () => (form.dataset.unsaved = "yes"));
-  form.addEventListener("submit", () => (form.dataset.unsaved = ""));
-  addEventListener("beforeunload", (event) => {
-    if (form.dataset.unsaved) event.preventDefault();
-  });
-}
-
+// A form that runs something. Its result has an address of its own, which Back can return to.
 for (const form of document.querySelectorAll("form[data-busy]")) {
   const button = form.querySelector("button");
   const label = button.textContent;
-  form.addEventListener("submit", () => (button.textContent = form.dataset.busy));
-  addEventListener("pageshow", () => (button.textContent = label));
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (button.textContent !== label) return;
+    button.textContent = form.dataset.busy;
+    try {
+      const result = (await post(form)).headers.get("Content-Location");
+      location.assign(result + new URL(form.action).hash);
+    } catch (error) {
+      complain(form, `Not run. ${why(error)} Then try again.`);
+    }
+    button.textContent = label;
+  });
+}
+
+// Some browsers hide scrollbars, so a frame says when it holds more than it shows.
+const frames = new ResizeObserver((entries) => {
+  for (const frame of entries.map(({ target }) => target.closest(".scrolls, pre"))) {
+    frame.classList.toggle("is-cut", frame.scrollWidth > frame.clientWidth + 1);
+  }
+});
+for (const part of document.querySelectorAll(".prose :is(.scrolls, .scrolls > *, pre)")) {
+  frames.observe(part);
 }
 
 for (const line of document.querySelectorAll(".source .last")) centre(line);
