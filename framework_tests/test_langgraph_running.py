@@ -196,6 +196,20 @@ class Lesson17Part4(OneThread):
         self.assertIn("ConnectionError", str(snapshot.tasks[0].error))
         self.assertEqual(graph.invoke(None, CONFIG), {"answer": "yes"})
 
+    def test_a_node_that_asks_after_a_failure_keeps_the_error(self):
+        errors = [ConnectionError()]
+
+        def node(state):
+            if errors:
+                raise errors.pop()
+            return ask(state)
+
+        graph = self.one_node(node)
+        self.assertRaises(ConnectionError, graph.invoke, {}, CONFIG)
+        graph.invoke(None, CONFIG)
+        (task,) = graph.get_state(CONFIG).tasks
+        self.assertTrue(task.error and task.interrupts)
+
     def test_a_node_that_returned_nothing_has_an_empty_result(self):
         builder = StateGraph(State).add_node("a", lambda state: None).add_node("b", ask)
         graph = builder.add_edge(START, "a").add_edge(START, "b").compile(checkpointer=self.saver)
