@@ -156,7 +156,9 @@ class DownloadReader:
             why = "is a link" if node.kind is NodeKind.LINK else "is in no learner's folder or zip"
             self.notices.append(f"{node.name} {why}, and was not graded.")
             is_archive = node.name.lower().endswith(OTHER_ARCHIVES)
-            if node.kind is NodeKind.LINK or is_archive or self._matcher.work(node):
+            is_upload = self._labels.read(node, "canvas") is not None
+            is_ours = self._matcher.work(node) or self._matcher.nearest(node)
+            if node.kind is NodeKind.LINK or is_archive or is_upload or is_ours:
                 self.stray.append(node.name)
 
 

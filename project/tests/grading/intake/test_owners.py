@@ -66,6 +66,7 @@ def exported(room, target, given, column):
         ({f"alhpa/{SHEET}": TWO, f"beta two/{SHEET}": ONE}, [PENDING, "1", PENDING, PENDING]),
         ({"alpha.rar": "Rar!", f"beta two/{SHEET}": ONE}, [PENDING, "1", PENDING, PENDING]),
         ({f"my_{SHEET}": TWO, f"beta two/{SHEET}": ONE}, [PENDING, "1", PENDING, PENDING]),
+        ({"onealpha_1021_900_answers.docx": ""}, [PENDING] * 4),
         # The roster has one id wrong.
         (
             {moodle("Alpha One_1201"): TWO, moodle("Beta Two_1022"): ONE},
