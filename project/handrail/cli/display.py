@@ -5,6 +5,7 @@ from handrail.course.catalogue import Exercise, Module, Work
 from handrail.course.pages import Links
 from handrail.course.practice import Practice
 from handrail.course.status import FINISHED, Statuses
+from handrail.course.tracks import by_course_part
 from handrail.course.workspace import Progress, Workspace
 from handrail.explore.report import counted
 from handrail.runner.verdict import Status
@@ -52,18 +53,21 @@ def one_more_hint(workspace: Workspace, work: Work) -> tuple[list[str], bool]:
 
 
 def listing(workspace: Workspace, statuses: Statuses) -> list[tuple[Work | None, str]]:
-    """The lines of `handrail list`, each with its work, or with None for a module's heading."""
+    """The lines of `handrail list`, each with its work, or with None for a heading."""
     progress = workspace.progress
     width = max((len(work.name) for work in statuses), default=0)
     rows: list[tuple[Work | None, str]] = []
-    for module in dict.fromkeys(work.module for work in statuses):
-        read = _how_much_is_read(progress, module)
-        rows.append((None, paint(f"{module.number}  {module.title}", "heading") + read))
-        for work in (each for each in statuses if each.module == module):
-            word = statuses[work] or "edited"
-            rows.append(
-                (work, f"   {paint(f'{word:<9}', word)}  {work.name:<{width}}  {work.title}")
-            )
+    for title, modules in by_course_part(dict.fromkeys(work.module for work in statuses)):
+        if rows:
+            rows.append((None, ""))
+        rows.append((None, paint(title, "heading")))
+        for module in modules:
+            read = _how_much_is_read(progress, module)
+            rows.append((None, paint(f"{module.number}  {module.title}", "heading") + read))
+            for work in (each for each in statuses if each.module == module):
+                word = statuses[work] or "edited"
+                line = f"   {paint(f'{word:<9}', word)}  {work.name:<{width}}  {work.title}"
+                rows.append((work, line))
     return rows
 
 

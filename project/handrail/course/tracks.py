@@ -1,13 +1,15 @@
-"""Tracks: the ways through the course that course/tracks.toml defines."""
+"""The parts of the course, and the tracks through it, as course/tracks.toml defines them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from handrail.course.catalogue import COURSE, Course, Module, Settings, Work
 from handrail.course.errors import CourseError, UsageError
 
 TRACKS = COURSE / "tracks.toml"
+INSTRUCTORS_PART = "From your instructor"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,20 @@ def track_named(name: str | None) -> Track:
             f"there is no track {name!r}. Choose one with: handrail track {'|'.join(tracks)}"
         )
     return tracks[name.lower()]
+
+
+def by_course_part(modules: Iterable[Module]) -> list[tuple[str, list[Module]]]:
+    """The modules in their order, each run of them under the title of its part of the course."""
+    titles = {
+        int(first): title for first, title in Settings(TRACKS).get("course_parts", dict).items()
+    }
+
+    def title_of(module: Module) -> str:
+        if not module.is_built_in:
+            return INSTRUCTORS_PART
+        return str(titles[max(first for first in titles if first <= module.number)])
+
+    return [(title, list(run)) for title, run in groupby(modules, title_of)]
 
 
 def track_problems(course: Course, path: Path = TRACKS) -> Iterator[str]:

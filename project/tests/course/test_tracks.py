@@ -12,7 +12,7 @@ from handrail.cli.commands.watch.console import Screen
 from handrail.course.catalogue import ROOT, load_course
 from handrail.course.errors import CourseError
 from handrail.course.status import current_work
-from handrail.course.tracks import TRACKS, read_tracks, track_named, track_problems
+from handrail.course.tracks import TRACKS, by_course_part, read_tracks, track_named, track_problems
 from handrail.files import read_text
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.verdict import Status
@@ -140,9 +140,32 @@ def test_the_map_follows_the_track(client, workspace):
     assert client.post("/track", data={"track": "quick"}).status_code == 404
 
 
+def test_the_list_the_tracks_and_the_map_show_the_parts_of_the_course(learner, client):
+    parts = by_course_part(learner.workspace.course.modules)
+    assert [modules[-1].number for _, modules in parts] == [6, 13, 17, 90]
+    assert parts[-1][0] == "From your instructor"
+    built_in = by_course_part(COURSE.modules)
+    in_order = [text for title, modules in built_in for text in (title, modules[0].title)]
+    for shown in (learner.run("list"), client.get("/").text):
+        assert re.search(".*?".join(map(re.escape, in_order)), shown, re.DOTALL)
+    assert "Part II: The contract on LangGraph (7, 8, 9, 12, 13)" in learner.run("track")
+    learner.run("track", "python")
+    assert "Part I:" in learner.run("list") and "Part II" not in learner.run("list")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/syllabus.md"])
+def test_the_tables_of_modules_have_each_module_under_its_part(page):
+    rows = [
+        row
+        for title, modules in by_course_part(COURSE.modules)
+        for row in (f"**{title}**", *(f"| {module.number} | " for module in modules))
+    ]
+    assert re.search(".*?".join(map(re.escape, rows)), read_text(ROOT / page), re.DOTALL)
+
+
 def test_the_syllabus_assigns_work_that_exists():
     syllabus = read_text(ROOT / "docs/syllabus.md")
     assigned = " ".join(re.findall(r"--only ([a-z_0-9 ]+)", syllabus)).split()
     assert len(assigned) > 10 and all(COURSE.find(name) for name in assigned)
     numbers = " ".join(re.findall(r"--module ([0-9 ]+)", syllabus)).split()
-    assert {int(number) for number in numbers} >= set(range(1, 14))
+    assert {int(number) for number in numbers} >= {module.number for module in COURSE.modules}

@@ -8,7 +8,7 @@ from handrail.cli.display import tally
 from handrail.cli.terminal import paint
 from handrail.course.errors import UsageError
 from handrail.course.status import all_statuses, current_work, on_track
-from handrail.course.tracks import read_tracks, track_named
+from handrail.course.tracks import by_course_part, read_tracks, track_named
 from handrail.course.workspace import Workspace, find_workspace
 
 
@@ -34,8 +34,9 @@ def _show_tracks(workspace: Workspace) -> None:
     with suppress(UsageError):
         chosen = workspace.progress.track
     for track in read_tracks().values():
-        modules = (str(each.number) for each in workspace.course.modules if track.has_module(each))
         print(f"{paint(track.name, 'heading')}: {track.title}{'  (yours)' * (track == chosen)}")
         print(textwrap.fill(track.summary, 78, initial_indent="  ", subsequent_indent="  "))
-        print(f"  Modules {', '.join(modules)}. {tally(on_track(track, statuses))}.\n")
+        for title, modules in by_course_part(filter(track.has_module, workspace.course.modules)):
+            print(f"    {title} ({', '.join(str(module.number) for module in modules)})")
+        print(f"  {tally(on_track(track, statuses))}.\n")
     print("To follow one: handrail track NAME")

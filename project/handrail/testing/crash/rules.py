@@ -118,8 +118,8 @@ class Cause(Enum):
     UPGRADE = Advice(
         "Old threads resume in the new code. Keep the names of nodes and keys, give new fields "
         "defaults, add questions and tasks last, or route on a version in the state.",
-        4,
-        "Last year's file",
+        17,
+        "What each change does",
     )
     BARE_RESUME = Advice(
         "A bare resume goes to whichever question is waiting. Check that the question still "

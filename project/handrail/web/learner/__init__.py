@@ -11,7 +11,7 @@ from handrail.course import reference_graph
 from handrail.course.advice import passage_about
 from handrail.course.catalogue import LessonPart, Module
 from handrail.course.search import search
-from handrail.course.tracks import read_tracks
+from handrail.course.tracks import by_course_part, read_tracks
 from handrail.course.workspace import Workspace
 from handrail.files import read_text
 from handrail.runner.interpreter import REFERENCE, Blocked
@@ -50,9 +50,11 @@ def _course_pages(workspace: Workspace) -> Blueprint:
 
     @blueprint.get("/")
     def course_map() -> str:
+        outline = Outline(workspace)
         return render_template(
             "map.html",
-            outline=Outline(workspace),
+            outline=outline,
+            course_parts=by_course_part(filter(outline.on_track, course.modules)),
             learner=workspace.learner,
             tracks=read_tracks().values(),
         )
