@@ -1,0 +1,113 @@
+"""A caller that sends None after every crash, and claims whose lines or ids look alike."""
+
+from collections import Counter
+from typing import Any
+
+from langgraph.types import Command
+
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sizes,
+    World,
+    awkward_text,
+    edge_numbers,
+    near_twins,
+    show,
+)
+from handrail.testing import Thread, repeatable_config
+
+NEXT, KEY = "An answer that lands on the next question", "A key that is shared"
+ASKED = Rule("asked", "the manager must be asked about every line, in order", NEXT, 2)
+APPROVED = Rule("approved", "only approved lines may be paid, each at most once", NEXT)
+PAID = Rule("paid", "every approved line must be paid", KEY)
+
+RULES = (ASKED, APPROVED, PAID)
+FAULTS = 1
+DEFINES = ("build_graph",)
+
+# A row is what a line is for, its amount, and the manager's answer.
+Row = tuple[str, int, str]
+TAXI: Row = ("taxi", 30, "yes")
+CLAIMS: dict[str, dict[str, list[Row]]] = {
+    "the claim has no lines": {"c1": []},
+    "every line is rejected": {"c1": [("spa", 95, "no")]},
+    "three lines are equal, and one is rejected": {"c1": [TAXI, ("taxi", 30, "no"), TAXI]},
+    "the claims c1 and c11 have equal lines": {"c1": [TAXI] * 12, "c11": [TAXI] * 2},
+    "claims with similar ids have equal lines": {
+        name: [TAXI] for name in ["c1", *near_twins("c1")]
+    },
+}
+
+
+class Payroll:
+    """The payroll service. All but `keys` is about the current claim."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.keys: set[str] = set()
+        self.owed: Counter[tuple[str, int]] = Counter()
+
+    def pay(self, what: str, amount: int, key: str) -> None:
+        world = self.world
+        world.ensure_alive()
+        if repr(key) in self.keys:
+            world.note("payroll", f"knows the key, and drops {show(what)}", Lane.OUTSIDE)
+        else:
+            self.keys.add(repr(key))
+            world.note(
+                "payroll", f"gets a new key, and pays {amount} for {show(what)}", Lane.OUTSIDE
+            )
+            world.require(APPROVED, self.owed[what, amount], "no unpaid approval is for that")
+            self.owed[what, amount] -= 1
+        world.crash_point("after a payment")
+
+
+def review(world: World, thread: Thread, payroll: Payroll, claim: str, rows: list[Row]) -> None:
+    lines: list[dict[str, Any]] = [{"what": what, "amount": amount} for what, amount, _ in rows]
+    questions = [{"number": number, **line} for number, line in enumerate(lines)]
+    world.note("caller", f"sends the claim {show(claim)}", Lane.OUTSIDE)
+    now, answered, repeats = thread.send({"claim": claim, "lines": lines}), 0, 0
+    while now.pauses:
+        world.require(ASKED, len(now.pauses) == 1, "several questions wait at once")
+        question = now.pauses[0].value
+        world.note("graph", f"asks {show(question)}")
+        if answered and question == questions[answered - 1]:
+            repeats += 1
+            crashes = sum(step.fault for step in world.steps)
+            world.require(ASKED, repeats <= crashes, "the manager has answered that already")
+        else:
+            world.require(ASKED, answered < len(rows), "every line has had its answer")
+            due = questions[answered]
+            world.require(ASKED, question == due, f"the next question should be {show(due)}")
+            what, amount, answer = rows[answered]
+            payroll.owed[what, amount] += answer == "yes"
+            answered += 1
+        world.note("manager", f"answers {rows[answered - 1][2]!r}", Lane.OUTSIDE)
+        now = thread.send(Command(resume=rows[answered - 1][2]))
+    world.require(ASKED, answered == len(rows), f"the graph ends, and never showed line {answered}")
+    unpaid = list(payroll.owed.elements())
+    world.require(PAID, not unpaid, f"the graph ends, and has not paid {show(unpaid)}")
+
+
+def scenario(world: World, code: Code) -> None:
+    what = world.vary("the first line's text", "taxi", awkward_text("taxi"))
+    amount = world.vary("the first amount", 30, edge_numbers(smallest=0))
+    size = world.vary("the number of lines", 3, Sizes(33, 4).stretched(code.numbers, 130))
+    rows = [(what, amount, "yes"), ("spa", 95, "no")]
+    rows += [(f"meal {day}", 12, "yes") for day in range(size - 2)]
+    claims = world.vary("claims", {"c1": rows}, CLAIMS)
+    payroll = Payroll(world)
+    thread = Thread(world, lambda saver: code.load().build_graph(payroll, saver))
+
+    def save(write: Any) -> None:
+        write.save()
+        channels = [channel for channel, _ in write.values]
+        what = "a question" if "__interrupt__" in channels else "its progress"
+        world.crash_point(f"after saving {what}")
+
+    thread.on_write = save
+    for number, claim in enumerate(claims):
+        thread.config = repeatable_config(f"thread-{number}") | {"recursion_limit": 1000}
+        review(world, thread, payroll, claim, claims[claim])
