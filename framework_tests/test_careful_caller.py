@@ -37,6 +37,27 @@ class CarefulCallerTest(unittest.TestCase):
 
         self.assertEqual(asyncio.run(serve()).values["log"], ["paid A", "paid B"])
 
+    def test_an_error_before_a_question_does_not_hide_it_and_one_after_does_not_repeat_it(self):
+        failing = {"before", "after"}
+
+        def fail_once(when):
+            if when in failing:
+                failing.remove(when)
+                raise ConnectionError(when)
+
+        def shaky_review(state):
+            fail_once("before")
+            update = review(state)
+            fail_once("after")
+            return update
+
+        graph = chain(shaky_review, pay, checkpointer=InMemorySaver())
+        self.assertRaises(ConnectionError, call_carefully, graph, Input({"order": "A"}), CONFIG)
+        (pause,) = call_carefully(graph, None, CONFIG).pauses
+        self.assertRaises(ConnectionError, call_carefully, graph, Answer(pause.id, True), CONFIG)
+        self.assertEqual(read_thread(graph, CONFIG).pauses, ())
+        self.assertEqual(call_carefully(graph, None, CONFIG).values["log"], ["paid A"])
+
     def test_a_bare_value_is_refused(self):
         with self.assertRaisesRegex(TypeError, "Wrap it in Input"):
             call_carefully(chain(pay), {"order": "A"}, CONFIG)

@@ -181,10 +181,14 @@ def _waiting(
             inner_pauses, inner_cut_short = yield from _waiting(subgraph, saver, inner, {})
             pauses += inner_pauses
             cut_short |= inner_cut_short
-        elif task.interrupts and task.error is None:
+        elif task.interrupts:
             saved = yield _Call(saver, "get_tuple", (state.config,), {})
             # Questions from one task can share an interrupt id. This count tells them apart.
             answers = sum(len(each) for each in _resume_lists(saved.pending_writes, task.id))
+            # A task keeps an old error when it goes on to ask. With no answer yet, it does wait.
+            if task.error is not None and answers:
+                cut_short = True
+                continue
             pauses += [
                 Pause(_digest(each.id, answers, as_data(each.value)), each.value, each.id)
                 for each in task.interrupts
