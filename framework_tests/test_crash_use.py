@@ -230,6 +230,11 @@ class ReportTest(CrashTestCase):
         last = check(chain(pay_without_key)).story.steps[-1]
         self.assertTrue(last.where.endswith(f"crash_graphs.py:{line}"), last.where)
 
+    def test_without_faults_no_kind_is_listed_as_tried(self):
+        report = check(chain(pay), faults=0)
+        self.assertEqual(report.tried, ())
+        self.assertIn("Tried: no faults;", str(report))
+
     def test_one_schedule_says_that_it_is_only_one(self):
         self.assertIn("no other was tried", str(check(chain(pay), schedule="0.1")))
         with self.assertRaises(BadSchedule):

@@ -53,7 +53,7 @@ class Cause(Enum):
     )
     BEFORE_PAUSE = Advice(
         "A resumed node runs again from its first line. Move the effect into a node or a @task "
-        "of its own, after the pause.",
+        "of its own: after the pause, or before it if the question needs its result.",
         7,
         "A resumed node starts over",
     )
@@ -98,8 +98,8 @@ class Cause(Enum):
         "A Store write is not part of the checkpoint, so a node that runs again finds it or makes "
         "it again. Write a fixed value under a key built from the state, and only after the "
         "effect that it records.",
-        9,
-        "Two stores out of step",
+        14,
+        "A write that is safe to repeat",
     )
     RACE = Advice(
         "Tasks of one step run in any order. If one needs what another has done, put an edge "
@@ -124,8 +124,8 @@ class Cause(Enum):
     BARE_RESUME = Advice(
         "A bare resume goes to whichever question is waiting. Check that the question still "
         "waits, and resume by its interrupt id, as handrail.testing.call_carefully does.",
-        8,
-        "Two pauses at once",
+        14,
+        "A double click",
     )
     ANSWER_LOST = Advice(
         "Resume with Command(resume={message.interrupt_id: message.value}). The `pause_id` is not "
@@ -136,14 +136,14 @@ class Cause(Enum):
     BLIND_CALL = Advice(
         "Read the thread before sending anything: it may be paused, cut short or already "
         "started. handrail.testing.call_carefully does that.",
-        9,
-        "The answer that went nowhere",
+        14,
+        "A caller that reads first",
     )
     TASK_UNSAVED = Advice(
         'Even "sync" does not wait for the result of a @task to be saved. Build keys from the '
         "input, or from what was saved before a pause.",
-        6,
-        "Choosing the key",
+        14,
+        "A result that was not saved yet",
     )
     DURABILITY = Advice(
         'The graph ran ahead of its saver. Invoke it with durability="sync", and build keys from '

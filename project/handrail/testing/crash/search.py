@@ -272,7 +272,8 @@ class Search:
 
     def _blank(self, outcome: Outcome, **fields: Any) -> CrashReport:
         plan = self._plan
-        tried = [fault.replace("_", " ") for fault in Fault if fault in plan.inject]
+        kinds = plan.inject if self._faults else ()
+        tried = [fault.replace("_", " ") for fault in Fault if fault in kinds]
         tried += ["upgrade"] if plan.upgrade else []
         caller = plan.caller if isinstance(plan.caller, str) else "your own"
         return CrashReport(
