@@ -17,13 +17,23 @@ from handrail.course.errors import UsageError
 from handrail.course.pages import Links, all_pages, workspace_path
 from handrail.course.practice import Practice, render_sheet
 from handrail.course.tracks import Track, track_named
-from handrail.files import Locked, file_lock, read_text, read_toml, toml_value, write_atomically
+from handrail.files import (
+    Locked,
+    file_lock,
+    read_text,
+    read_toml,
+    replacing,
+    toml_value,
+    write_atomically,
+)
 from handrail.formats import refuse_newer_format
 from handrail.runner.verdict import Status
 
 FORMAT = 1
 MARKER = "handrail.toml"
 PRIVATE = ".handrail"
+# `start` writes each file here first, so that a kill leaves nothing among the learner's files.
+DRAFT = f"{PRIVATE}/draft"
 PROGRESS_FORMAT = 1
 LOCK_WAIT_SECONDS = 30
 _SECTIONS = ("results", "hints", "lessons", "choices")
@@ -190,6 +200,10 @@ class Workspace:
 
     def refresh(self) -> list[Path]:
         """Bring the reading up to date, and add what is missing. Returns the new files to edit."""
+        with _locked(self.root / DRAFT):
+            return self._refresh()
+
+    def _refresh(self) -> list[Path]:
         added = []
         links = Links(self.course)
         for page in all_pages(self.course):
@@ -199,7 +213,7 @@ class Workspace:
                 self._update(self.root / module.folder.name / picture.name, picture.read_bytes())
             for work in module.work:
                 if not (path := self.root / work.path).exists():
-                    write_atomically(path, blank(work))
+                    self._update(path, blank(work))
                     added.append(path)
         # The file is left alone, with its comments, while it says the right things.
         if not (self.root / MARKER).exists() or open_workspace(self.root) != self:
@@ -213,7 +227,8 @@ class Workspace:
                 return
             # It may hold the learner's notes.
             self.keep_copy(path)
-        write_atomically(path, content)
+        with replacing(path, self.root / DRAFT) as draft:
+            draft.write_bytes(content)
 
     def marker(self, **more: object) -> bytes:
         """The content of a handrail.toml for this learner, with `more` fields at its end."""

@@ -2,11 +2,14 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 from learner import NO_LANGGRAPH, learner_fixture  # noqa: F401
 from small_course import EVIDENCE, LESSON, PRACTICE, SOLUTION, STARTER, program, write_course
 
+from handrail.cli.main import main
 from handrail.course.practice import without_keys
 from handrail.course.status import current_work
 from handrail.course.workspace import open_workspace
@@ -187,3 +190,16 @@ def test_evidence_leaves_a_sheet_that_it_cannot_read(learner):
     learner.sheet.write_bytes(b'half_of_six = "3')
     assert "line 1: the closing quote" in learner.run("evidence", code=2, env=NO_LANGGRAPH)
     assert learner.sheet.read_bytes() == b'half_of_six = "3'
+
+
+def test_a_killed_start_leaves_no_half_written_file(tmp_path):
+    dies = (
+        "import os, sys; from handrail.cli.main import main\n"
+        "os.fsync = lambda file: os._exit(9); main(['start', sys.argv[1]])"
+    )
+    root = tmp_path / "workspace"
+    assert subprocess.run([sys.executable, "-c", dies, root]).returncode == 9
+    files = [path for path in root.rglob("*") if path.is_file()]
+    assert {path.parent.name for path in files} == {".handrail"}
+    assert main(["start", str(root)]) == 0
+    assert not [*root.rglob("*.tmp"), *root.rglob("draft")]
