@@ -27,6 +27,7 @@ LANE_TITLES = {Lane.CODE: "Code", Lane.STORE: "Stores", Lane.OUTSIDE: "Reviewer 
 PROSE_WIDTH = 78
 # A run that never ends is cut off at 2,000 steps. Only this many at each end are shown.
 FIRST_STEPS, LAST_STEPS = 20, 40
+LONGEST_STEP = 1200
 # Blocked and pending work is reported as skipped. Work that was never done is a failure.
 _JUNIT_TAGS = {
     Status.PASSED: None,
@@ -38,6 +39,10 @@ _JUNIT_TAGS = {
     Status.BLOCKED: "skipped",
     Status.PENDING: "skipped",
 }
+# Quoted text and indented lines come from a learner or an input, so their backticks stay.
+_QUOTED_OR_CODE = re.compile(
+    r"""(?<!\w)'[^'\n]*'|"[^"\n]*"|^ {4}.*|(?<!`)`(?P<code>[^`\n]+)`(?!`)""", re.MULTILINE
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -107,6 +112,16 @@ def _row(label: str, *paragraphs: str) -> str:
     return f"  {label:<9}" + f"\n{'':<11}".join(lines)
 
 
+def split_at_code(message: str) -> list[str]:
+    """A message in pieces: plain text and what stood in backticks, by turns."""
+    pieces, start = [], 0
+    for found in _QUOTED_OR_CODE.finditer(message):
+        if found["code"]:
+            pieces += [message[start : found.start()], found["code"]]
+            start = found.end()
+    return [*pieces, message[start:]]
+
+
 @dataclass(frozen=True)
 class TimelineRow:
     """One step, after `skipped` that are left out. `line` is in the learner's file, or 0."""
@@ -116,6 +131,12 @@ class TimelineRow:
     skipped: int
     line: int
     state_changed: bool
+
+    @property
+    def pieces(self) -> list[str]:
+        """The step's text, cut to a length that a table can hold, and split at its code."""
+        text = self.step.text
+        return split_at_code(text[:LONGEST_STEP] + "..." * (len(text) > LONGEST_STEP))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ may be a learner's, and is always escaped.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -18,6 +19,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from handrail.course.markdown import Section, anchor, sections
+from handrail.reporting import split_at_code
 
 # Highlighting is slow on some inputs, so longer source is shown without colours.
 MOST_HIGHLIGHTED = 60_000
@@ -53,7 +55,8 @@ def phrase(text: str) -> Markup:
 
 def message(text: str) -> Markup:
     """Render one of Handrail's messages: what is in backticks is code, and its lines are kept."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    frames = cycle([Markup("{}"), Markup("<code>{}</code>")])
+    return Markup().join(next(frames).format(piece) for piece in split_at_code(text))
 
 
 def highlighted(source: str, language: str) -> Markup:

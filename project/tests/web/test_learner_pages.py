@@ -174,6 +174,27 @@ def test_a_question_keeps_its_underscores_and_its_code():
     )
 
 
+def test_a_message_shows_its_code_as_code_and_quotes_the_rest_as_it_is():
+    text = markup.message("the caller's `<once>` got '`ls`' and ```x```\n\n    y = `y`")
+    assert text.count("<code>") == 1
+    assert "<code>&lt;once&gt;</code>" in text
+    assert text.unescape().endswith(" got '`ls`' and ```x```\n\n    y = `y`")
+
+
+def test_no_page_shows_the_backticks_of_a_title_or_a_story(tmp_path):
+    workspace = make_workspace(tmp_path, {"module.toml": 'title = "`int`"\nsummary = "`abs`"'})
+    exercise = workspace.course.exercise("catch_broken_shippers")
+    [source] = [each.source for each in read_mistakes(exercise) if each.name == "expects_one_call"]
+    (workspace.root / exercise.path).write_text(source, encoding="utf-8")
+    with learner_app(workspace, ACCESS) as app:
+        client = visitor(app)
+        for address in ("/", "/lesson/90", "/exercise/double_it", "/search?q=doubling"):
+            assert "`int`" not in client.get(address).text
+        assert (
+            "under <code>contract</code>" in client.post(f"/exercise/{exercise.name}/verdict").text
+        )
+
+
 def test_damaged_progress_is_a_message(client, workspace):
     (workspace.root / ".handrail").mkdir(exist_ok=True)
     (workspace.root / ".handrail/progress.json").write_text("{", encoding="utf-8")
