@@ -1,4 +1,4 @@
-"""Chromium, and `handrail serve` in a process of its own. Without a browser, the tests fail."""
+"""A browser, and `handrail serve` in a process of its own. Without a browser, the tests fail."""
 
 import os
 import shutil
@@ -38,12 +38,24 @@ def serving(folder, port=0):
 
 @pytest.fixture(name="browser", scope="module")
 def browser_fixture():
+    launch = _firefox if os.environ.get("HANDRAIL_TEST_BROWSER") == "firefox" else _chromium
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+def _chromium(playwright):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "These tests need Chromium on PATH. On Debian, run: apt-get install chromium"
     as_root = os.name == "posix" and os.geteuid() == 0
     flags = ["--disable-background-networking", *(["--no-sandbox"] if as_root else [])]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+    return playwright.chromium.launch(executable_path=program, args=flags)
+
+
+def _firefox(playwright):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert program, "These tests need Firefox on PATH. On Debian, run: apt-get install firefox-esr"
+    # This channel drives an ordinary Firefox. The default needs Playwright's own build.
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
 
 
 @pytest.fixture(name="page")
