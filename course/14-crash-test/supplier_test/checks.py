@@ -43,8 +43,13 @@ class Agent:
         self.bank = bank
 
     def build(self, checkpointer: Any = None) -> Any:
-        builder = StateGraph(State).add_sequence([self.prepare, self.review, self.settle])
-        return builder.add_edge(START, "prepare").compile(checkpointer=checkpointer)
+        # One node has the fewest saves to crash around, which keeps each test short.
+        builder = StateGraph(State).add_node(self.refund).add_edge(START, "refund")
+        return builder.compile(checkpointer=checkpointer)
+
+    def refund(self, state: State) -> None:
+        state = state | self.prepare(state)
+        self.settle(state | self.review(state))
 
     def prepare(self, state: State) -> State:
         return {"key": f"refund:{state['order']}"}
@@ -61,6 +66,10 @@ class Agent:
 
 
 class SavesARandomKey(Agent):
+    def build(self, checkpointer: Any = None) -> Any:
+        builder = StateGraph(State).add_sequence([self.prepare, self.review, self.settle])
+        return builder.add_edge(START, "prepare").compile(checkpointer=checkpointer)
+
     def prepare(self, state: State) -> State:
         return {"key": str(uuid.uuid4())}
 
