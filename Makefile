@@ -16,7 +16,7 @@ PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
-	test-sandbox test-model test-postgres test-server test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
+	test-firefox test-sandbox test-model test-postgres test-server test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
 	receipt constraints test-stories
 
 start: $(READY)
@@ -63,6 +63,9 @@ test-browser: .venv/.extras
 
 test-stories: $(READY)
 	$(BIN)/python -m pytest integration_tests/stories
+
+test-firefox: .venv-firefox/.ready
+	HANDRAIL_TEST_BROWSER=firefox .venv-firefox/bin/python -m pytest integration_tests/browser
 
 test-sandbox: $(READY)
 	$(BIN)/python -m pytest integration_tests/sandbox
@@ -140,6 +143,13 @@ $(GRAPH)/.ready: requirements-graph.txt constraints.txt
 .venv-server/.ready: templates/agent/requirements.txt
 	$(PYTHON) -m venv --clear .venv-server
 	.venv-server/bin/python $(INSTALL) -r $< 'langgraph-cli[inmem]==0.4.40' pytest -e .
+	touch $@
+
+# The pinned Playwright sends a command that Debian's Firefox lacks.
+.venv-firefox/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv --clear .venv-firefox
+	.venv-firefox/bin/python $(INSTALL) -c constraints.txt -e '.[graph,postgres,service,dev]'
+	.venv-firefox/bin/python $(INSTALL) playwright==1.58.0
 	touch $@
 
 .venv-otter/.ready:

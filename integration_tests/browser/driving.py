@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
-def serving(folder, port=0):
+def serving(folder, port=0, stop=signal.SIGTERM):
     """Gives the link. The server must stop cleanly, having complained of nothing."""
     with subprocess.Popen(
         [sys.executable, "-m", "handrail", "serve", folder, "--no-browser", "--port", str(port)],
@@ -32,7 +33,7 @@ def serving(folder, port=0):
             assert link, server.stderr.read()
             yield link
         finally:
-            server.terminate()
+            server.send_signal(stop)
         assert (server.stderr.read(), server.wait()) == ("", 0)
 
 

@@ -53,7 +53,7 @@ def test_a_mark_that_was_not_saved_says_so(page, folder):
         expect(pile.locator(".notice")).to_contain_text("from 0 to 2")
         page.keyboard.type("p1.5\n")
         expect(pile.locator(".badge")).to_have_text("saved: 1.5 of 2")
-        page.keyboard.type("u")
+        page.keyboard.type("x")
         expect(pile.locator(".badge")).to_have_text("unmarked")
     page.keyboard.type("f")
     expect(pile.locator(".badge")).to_have_text("not saved")

@@ -7,8 +7,8 @@
     scoring/    turns verdicts, marks and adjustments into scores
     output/     writes the gradebook, feedback pages, marking sheet and exports
 
-`GradingFolder` in folder.py reads the results and saves marks. history.py records each download,
-and undo.py takes one back.
+`GradingFolder` in folder.py reads the results and saves marks, and marking.py marks equal answers
+together. history.py records each download, and undo.py takes one back.
 """
 
 import importlib

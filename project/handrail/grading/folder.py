@@ -16,7 +16,7 @@ from handrail.grading.history import removed_keys
 from handrail.grading.intake.owners import all_learners
 from handrail.grading.intake.roster import Learner, RosterRow, read_groups, read_roster
 from handrail.grading.scoring.adjustments import Adjustments, read_adjustments, with_outdated
-from handrail.grading.scoring.marks import AnswerGroup, GivenPoints, Mark, answer_digest
+from handrail.grading.scoring.marks import BROWSER, answer_digest, clean_comment
 from handrail.grading.scoring.results import GradedAnswer, LearnerReport, WorkResult
 from handrail.grading.scoring.scorer import MARKED_BY_HAND, Scorer, adjusted
 from handrail.grading.store import GradingStore, MarkEntry
@@ -233,7 +233,7 @@ class GradingFolder:
         *,
         ticked: Sequence[int] = (),
         shown: str | None = None,
-        marker: str = "the browser",
+        marker: str = BROWSER,
     ) -> GradedAnswer:
         """Save a mark now, in place of any before it. None takes the mark away.
 
@@ -252,43 +252,12 @@ class GradingFolder:
                 marker,
                 answer.mark.seen,
                 None if points is None else round(points, 2),
-                comment.encode(errors="replace").decode().strip(),
+                clean_comment(comment),
                 tuple(sorted(set(ticked))),
                 answer_digest(answer.text if shown is None else shown),
             )
             self.store.add_mark(learner.submission, question, entry)
             return self._answer(learner, question) or answer
-
-    def answer_groups(self, question: str) -> list[AnswerGroup]:
-        """The equal answers to a question, largest group first. The order gives no name away."""
-        groups: dict[str, AnswerGroup] = {}
-        for learner, answer in self.answers(question):
-            digest = answer_digest(answer.text)
-            group = groups.setdefault(digest, AnswerGroup(digest, answer.text, {}))
-            group.marks[learner] = answer.mark or Mark()
-        return sorted(groups.values(), key=lambda group: (-len(group.marks), group.digest))
-
-    def mark_group(
-        self, question: str, digest: str, given: GivenPoints | None, comment: str | None
-    ) -> AnswerGroup:
-        """Mark everyone who gave one answer. None keeps each learner's own points or comment."""
-        group = next((each for each in self.answer_groups(question) if each.digest == digest), None)
-        if group is None:
-            raise UsageError("nobody has this answer any more. Load the page again.")
-        if given is None and any(mark.flag for mark in group.marks.values()):
-            # Saving the comment would settle what is flagged, without anyone having decided it.
-            raise UsageError(
-                "this answer needs a new mark. Give one, and the comment is saved too."
-            )
-        marks = {}
-        for learner, old in group.marks.items():
-            new = given or GivenPoints(old.points, old.ticked)
-            text = old.comment if comment is None else comment
-            answer = self.mark(
-                learner.key, question, new.points, text, ticked=new.ticked, shown=group.text
-            )
-            marks[learner] = answer.mark or Mark()
-        return AnswerGroup(digest, group.text, marks)
 
     @cached_property
     def _scorer(self) -> Scorer:

@@ -19,7 +19,7 @@ from handrail.grading.output.feedback_zip import PackedFeedback, write_feedback_
 from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.output.moodle_comments import Comments
 from handrail.grading.output.placing import PlatformScores
-from handrail.grading.output.publishing import ScoreChange, publish
+from handrail.grading.output.publishing import HeldOpen, ScoreChange, publish
 from handrail.grading.output.uploads import for_canvas, for_junit, for_moodle
 from handrail.grading.scoring.adjustments import has_rows, remember_adjusted_files
 from handrail.grading.scoring.results import PARTS, ClassSummary
@@ -177,7 +177,9 @@ def _exporting(path: Path, out: Path) -> Iterator[GradingFolder]:
             with ExitStack() as attempt:
                 folder = attempt.enter_context(GradingFolder(path))
                 attempt.enter_context(folder.locked())
-                publish(folder)
+                # An export reads the store, so it need not wait for a spreadsheet to be closed.
+                with suppress(HeldOpen):
+                    publish(folder)
                 stack.push(attempt.pop_all())
         except CannotWrite:
             if out.resolve().is_relative_to(path.resolve()):

@@ -325,6 +325,10 @@ class GradingStore:
             for marker, seen, points, comment, ticked, answer, number in rows
         ]
 
+    def last_mark(self) -> int:
+        """The number of the newest entry of any answer's log, or 0."""
+        return int(self._run("SELECT max(number) FROM marks").fetchone()[0] or 0)
+
     def marked_questions(self, learner: str) -> list[str]:
         query = "SELECT DISTINCT question FROM marks WHERE learner = ?"
         return [row["question"] for row in self._run(query, learner)]

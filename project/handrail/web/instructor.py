@@ -8,11 +8,13 @@ from pathlib import Path
 from flask import Blueprint, Flask, abort, render_template, request
 
 from handrail.course.catalogue import Exercise
-from handrail.grading import ClassSummary, GradingFolder
+from handrail.grading import ClassSummary, GradingFolder, LearnerReport
 from handrail.grading.intake.roster import learner_token
-from handrail.grading.output.publishing import BackgroundPublisher
-from handrail.grading.scoring.marks import points_from_rubric, points_from_text
+from handrail.grading.output.background import BackgroundPublisher
+from handrail.grading.scoring.marks import answer_digest
 from handrail.grading.spreadsheets import to_cell
+from handrail.runner.verdict import Status
+from handrail.web.marking import marking_pages
 from handrail.web.server import Access, base_app, describe
 
 
@@ -25,9 +27,21 @@ def instructor_app(path: Path, access: Access) -> Iterator[Flask]:
     app = base_app(access)
     with closing(BackgroundPublisher(path, describe)) as publisher:
         app.jinja_env.globals |= {"role": "instructor", "files": publisher}
-        app.jinja_env.filters |= {"points": to_cell, "token": learner_token, "reflowed": _reflowed}
+        app.jinja_env.filters |= {
+            "digest": answer_digest,
+            "points": to_cell,
+            "reflowed": _reflowed,
+            "token": learner_token,
+        }
+
+        @app.before_request
+        def retry_writing() -> None:
+            if request.method == "GET" and request.endpoint != "static":
+                publisher.retry()
+
         app.register_blueprint(_class_pages(publisher))
-        app.register_blueprint(_marking_pages(publisher))
+        app.register_blueprint(marking_pages(publisher))
+        publisher.write()
         yield app
 
 
@@ -37,20 +51,27 @@ def _class_pages(publisher: BackgroundPublisher) -> Blueprint:
 
     @blueprint.get("/")
     def grid() -> str:
-        with publisher.reading() as folder:
+        with publisher.opened() as folder:
             reports = list(folder.reports())
+            summary = ClassSummary(reports)
+            asked = (request.args.get("work"), request.args.get("lost"))
+            failures = [*summary.rules, *summary.questions]
+            chosen = next((each for each in failures if (each.work, each.name) == asked), None)
+            if chosen:
+                reports = [each for each in reports if _lost_points(each, chosen.work, chosen.name)]
             return render_template(
                 "class.html",
                 name=folder.path.resolve().name,
                 assignment=folder.assignment,
                 notices=folder.notices,
                 reports=reports,
-                summary=ClassSummary(reports),
+                summary=summary,
+                chosen=chosen,
             )
 
     @blueprint.get("/learner/<who>/<name>")
     def work(who: str, name: str) -> str:
-        with publisher.reading() as folder:
+        with publisher.opened() as folder:
             keys = list(folder.learners)
             key = next((key for key in keys if learner_token(key) == who), None) or abort(404)
             report = folder.report(key)
@@ -68,50 +89,14 @@ def _class_pages(publisher: BackgroundPublisher) -> Blueprint:
     return blueprint
 
 
-def _marking_pages(publisher: BackgroundPublisher) -> Blueprint:
-    """The pages for marking one question at a time, across the class."""
-    blueprint = Blueprint("marking", __name__, url_prefix="/marking")
-
-    @blueprint.get("")
-    def choose() -> str:
-        with publisher.reading() as folder:
-            questions = [
-                (name, q, folder.answer_groups(name)) for name, q in folder.questions.items()
-            ]
-        return render_template("questions.html", questions=questions)
-
-    @blueprint.get("/<path:name>")
-    def show(name: str) -> str:
-        with publisher.reading() as folder:
-            question = folder.questions.get(name) or abort(404)
-            names = [*folder.questions, None]
-            return render_template(
-                "marking.html",
-                name=name,
-                question=question,
-                groups=folder.answer_groups(name),
-                following=names[names.index(name) + 1],
-            )
-
-    @blueprint.post("/<path:name>")
-    def mark(name: str) -> dict[str, object]:
-        with GradingFolder(publisher.path) as folder:
-            question, form = folder.questions.get(name) or abort(404), request.form
-            given = None
-            if "ticked" in form:
-                given = points_from_rubric(question, form["ticked"].split())
-            elif "points" in form:
-                given = points_from_text(question, form["points"])
-            group = folder.mark_group(name, form["answer"], given, form.get("comment"))
-        publisher.write_soon()
-        return {
-            "points": to_cell(group.mark.points),
-            "flag": group.flag,
-            "settled": group.settled,
-            "problem": publisher.problem,
-        }
-
-    return blueprint
+def _lost_points(report: LearnerReport, work: str, name: str) -> bool:
+    """Whether a learner broke the rule, or missed the question, of this name."""
+    for result in report.results:
+        if result.work.name == work and not result.excused:
+            broken = [story.rule.name for story in result.verdict.stories] if result.verdict else []
+            missed = [each.question.id for each in result.answers if each.status is Status.FAILED]
+            return name in broken + missed
+    return False
 
 
 def _reflowed(answer: str) -> str:

@@ -49,6 +49,12 @@ def make_class(folder):
     return folder / "graded"
 
 
+def resubmit(folder, scratch, name, sheet):
+    (scratch / "again" / name).mkdir(parents=True)
+    (scratch / "again" / name / "practice_90.toml").write_text(sheet, encoding="utf-8")
+    main(["grade", str(scratch / "again"), "--out", str(folder), "--sandbox", "off"])
+
+
 def rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

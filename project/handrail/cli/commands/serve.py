@@ -36,8 +36,11 @@ def run(options: Namespace) -> None:
         if options.port not in (0, access.port):
             print(f"Port {options.port} is in use or not allowed, so this is on {access.port}.")
         with learner_app(workspace, access) if workspace else instructor_app(folder, access) as app:
-            # Treat SIGTERM as Ctrl-C, so that the last marks are still written to the files.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            # A kill or a closed terminal counts as Ctrl-C, so the last marks reach the files.
+            for name in ("SIGTERM", "SIGHUP"):
+                # Windows has no SIGHUP, and nohup asks for it to be ignored.
+                if (stop := getattr(signal, name, None)) and not signal.getsignal(stop):
+                    signal.signal(stop, signal.default_int_handler)
             print(f"Serving {inert(str(workspace.root if workspace else folder))}. Ctrl-C stops.")
             print(f"Open {access.link}", flush=True)
             if not options.no_browser:

@@ -50,8 +50,7 @@ def merge_sheets(folder: GradingFolder, paths: Sequence[Path] = ()) -> None:
     with folder.store.transaction():
         for path in dict.fromkeys(each.resolve() for each in (*own, *paths)):
             done: dict[tuple[str, str], tuple[str, str]] = {}
-            wanted = "the columns question, mark and ref, as marking.csv has them"
-            for row in read_rows(path, _HEADINGS, {"question", "mark", "ref"}.issubset, wanted):
+            for row in _read_sheet(path):
                 try:
                     answer, given = (row["question"], row["ref"]), (row["mark"], row["comment"])
                     if row["ref"] and done.setdefault(answer, given) != given:
@@ -61,6 +60,17 @@ def merge_sheets(folder: GradingFolder, paths: Sequence[Path] = ()) -> None:
                     problems.append(f"{row.where}: {problem}")
         if problems:
             raise UsageError("\n".join([*problems[:20], "No mark was changed."]))
+
+
+def _read_sheet(path: Path) -> list[CsvRow]:
+    wanted = "the columns question, mark and ref, as marking.csv has them"
+    try:
+        return list(read_rows(path, _HEADINGS, {"question", "mark", "ref"}.issubset, wanted))
+    except PermissionError as error:
+        raise UsageError(
+            f"cannot read {path}, which another program may have locked. Close it there, or check "
+            "its permissions, and try again."
+        ) from error
 
 
 def _merge_row(folder: GradingFolder, row: CsvRow, marker: str, keys: dict[str, str]) -> None:

@@ -3,12 +3,13 @@
 All are written afresh from the store, and each appears whole or not at all.
 """
 
+import hashlib
 import io
 import json
+import os
 import shutil
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from functools import cache
@@ -18,8 +19,7 @@ import jinja2
 
 from handrail import __version__
 from handrail.course.catalogue import Work
-from handrail.course.errors import CourseError, UsageError
-from handrail.explore.story import format_steps
+from handrail.course.errors import UsageError
 from handrail.files import replacing
 from handrail.grading.folder import GradingFolder
 from handrail.grading.intake.roster import Learner, learner_token
@@ -37,14 +37,13 @@ from handrail.grading.scoring.results import (
 )
 from handrail.grading.scoring.scorer import kept_rules
 from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
-from handrail.reporting import explain_cause
+from handrail.reporting import build_timeline, explain_cause
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.
 _FOR_EXCEL = "utf-8-sig"
 _CHANGES_HEADER = ("learner", "exercise", "before", "after")
 # The format of results.json.
 FORMAT = 1
-PAUSE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -57,33 +56,81 @@ class ScoreChange:
     after: str
 
 
+class HeldOpen(UsageError):
+    """Another program keeps some files from being replaced. All the others were written."""
+
+
 def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary, list[ScoreChange]]:
     """Merge the edits in marking.csv, then write every file. Hold `folder.locked()` for this.
 
     Only a `regrade` empties changes.csv, so its list is still there after an export.
     """
     merge_sheets(folder)
-    if not folder.adjustments and not folder.adjustments_file.exists():
-        with _open_output(folder, folder.adjustments_file, _FOR_EXCEL) as file:
+    outputs = _Outputs(folder)
+    if not folder.adjustments_file.exists():
+        with outputs.open(folder.adjustments_file, _FOR_EXCEL) as file:
             write_rows(file, [adjustments.HEADER])
+    edits = _edits(folder)
     if folder.marking_sheet.exists():
         # It may have columns of a marker's own, which the new sheet will not.
         shutil.copyfile(folder.marking_sheet, folder.private / "marking.before.csv")
-    with _open_output(folder, folder.marking_sheet, _FOR_EXCEL) as file:
+    with outputs.open(folder.marking_sheet, _FOR_EXCEL) as file:
         write_rows(file, sheet_rows(folder))
     summary, changes, notices = ClassSummary(), [], folder.notices
     # The scores are remembered only once their changes are on disk, so a kill loses none.
     with folder.store.transaction():
-        for report in _write_reports(folder, _with_notices(folder, summary)):
+        for report in _write_reports(folder, outputs, _with_notices(folder, summary)):
             summary.add(report)
             changes += _changes(folder, report)
         page = _templates().get_template("summary.html")
-        with _open_output(folder, folder.path / "summary.html") as file:
+        with outputs.open(folder.path / "summary.html") as file:
             file.write(page.render(summary=summary, assignment=folder.assignment, notices=notices))
         if changes or regrade:
-            with _open_output(folder, folder.path / "changes.csv", _FOR_EXCEL) as file:
+            with outputs.open(folder.path / "changes.csv", _FOR_EXCEL) as file:
                 write_rows(file, [_CHANGES_HEADER, *map(astuple, changes)])
+        if outputs.held:
+            raise HeldOpen(
+                f"cannot replace {' and '.join(map(str, outputs.held[:3]))}, which another program "
+                "may have open. The other files are up to date. Close it there, and try again."
+            )
+        folder.store.remember("published", edits)
     return summary, changes
+
+
+def is_published(folder: GradingFolder) -> bool:
+    """Whether the files were written after the last mark, and the last edit of adjustments.csv."""
+    edits = _edits(folder)
+    # Release 0.1.0 did not note what it wrote, so any mark of its time may be missing.
+    return bool(folder.store.setting("published", edits | {"mark": 0}) == edits)
+
+
+def _edits(folder: GradingFolder) -> dict[str, object]:
+    adjusted = folder.adjustments_file.read_bytes() if folder.adjustments_file.exists() else b""
+    return {"mark": folder.store.last_mark(), "adjustments": hashlib.sha256(adjusted).hexdigest()}
+
+
+class _Outputs:
+    """Opens a folder's files for writing. `held` lists those that could not be replaced."""
+
+    def __init__(self, folder: GradingFolder) -> None:
+        self._folder = folder
+        self.held: list[Path] = []
+
+    @contextmanager
+    def open(self, path: Path, encoding: str = "utf-8") -> Iterator[io.TextIOWrapper]:
+        name = path.name if path.parent == self._folder.path else "page"
+        try:
+            # These files can be written again from the store, so nothing waits for the disk.
+            with (
+                replacing(path, self._folder.private / f"draft.{name}", sync=False) as draft,
+                draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+            ):
+                yield file
+        except PermissionError as error:
+            # Windows refuses the rename while a spreadsheet has the file open.
+            if error.filename2 is None or not os.access(path.parent, os.W_OK):
+                raise
+            self.held.append(path)
 
 
 def _with_notices(folder: GradingFolder, summary: ClassSummary) -> Iterator[LearnerReport]:
@@ -102,7 +149,7 @@ def _with_notices(folder: GradingFolder, summary: ClassSummary) -> Iterator[Lear
 
 
 def _write_reports(
-    folder: GradingFolder, reports: Iterable[LearnerReport]
+    folder: GradingFolder, outputs: _Outputs, reports: Iterable[LearnerReport]
 ) -> Iterator[LearnerReport]:
     """Write each report to the gradebook, results.json and its feedback page, and yield it."""
     feedback = folder.path / "feedback"
@@ -111,8 +158,8 @@ def _write_reports(
     released = folder.released
     head = {"format": FORMAT, "course": __version__, "notices": folder.notices}
     with (
-        _open_output(folder, folder.path / "gradebook.csv", _FOR_EXCEL) as gradebook,
-        _open_output(folder, folder.path / "results.json") as results,
+        outputs.open(folder.path / "gradebook.csv", _FOR_EXCEL) as gradebook,
+        outputs.open(folder.path / "results.json") as results,
     ):
         write_rows(gradebook, [gradebook_header(folder.assignment)])
         results.write(json.dumps(head).removesuffix("}") + ', "learners": [')
@@ -121,7 +168,7 @@ def _write_reports(
             write_rows(gradebook, [gradebook_row(report)])
             results.write(",\n" if pages else "\n")
             results.write(json.dumps(json_entry(report, f"feedback/{name}")))
-            with _open_output(folder, feedback / name) as page:
+            with outputs.open(feedback / name) as page:
                 page.write(feedback_page(report, released))
             pages.append(name)
             yield report
@@ -140,25 +187,6 @@ def _changes(folder: GradingFolder, report: LearnerReport) -> list[ScoreChange]:
     store.save_scores(learner.key, before | after)
     changed = [name for name, cell in after.items() if before.get(name, cell) != cell]
     return [ScoreChange(str(learner), name, before[name], after[name]) for name in changed]
-
-
-@contextmanager
-def _open_output(
-    folder: GradingFolder, path: Path, encoding: str = "utf-8"
-) -> Iterator[io.TextIOWrapper]:
-    draft = folder.private / f"draft.{path.name if path.parent == folder.path else 'page'}"
-    try:
-        # These files can be written again from the store, so nothing waits for the disk.
-        with (
-            replacing(path, draft, sync=False),
-            draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
-        ):
-            yield file
-    except PermissionError as error:
-        if error.filename2 is None:
-            raise
-        # The rename failed, as it does on Windows while a spreadsheet has the file open.
-        raise UsageError(f"cannot replace {path}. Close it, and run this again.") from error
 
 
 def gradebook_header(assignment: Sequence[Work]) -> list[str]:
@@ -258,7 +286,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {
         "points": to_cell,
-        "format_steps": format_steps,
+        "timeline": build_timeline,
         "explain_cause": explain_cause,
     }
     templates.globals |= {
@@ -269,64 +297,3 @@ def _templates() -> jinja2.Environment:
         "released_lines": released_lines,
     }
     return templates
-
-
-class BackgroundPublisher:
-    """Keeps a folder's files up to date while someone marks in the browser.
-
-    A mark is safe in the store at once. Writing every file of a large class takes longer than a
-    keystroke, so that follows in a pause between marks, and at the latest in `close`. `problem`
-    says why the files and the store differ, for as long as they do; `describe` words its cause.
-    """
-
-    def __init__(self, path: Path, describe: Callable[[Exception], str]) -> None:
-        self.path = path
-        self._describe = describe
-        self.problem = ""
-        self._stale = False
-        self._timer: threading.Timer | None = None
-        self._writing = threading.Lock()
-
-    @contextmanager
-    def reading(self) -> Iterator[GradingFolder]:
-        """Open the folder, with whatever was marked in marking.csv since it was written."""
-        with GradingFolder(self.path) as folder:
-            try:
-                merge_sheets(folder)
-            except (UsageError, OSError) as error:
-                self.problem = f"marking.csv was not taken in.\n{self._describe(error)}"
-            else:
-                if not self._stale:
-                    self.problem = ""
-                elif self.problem:
-                    self.write()
-            yield folder
-
-    def write_soon(self) -> None:
-        self._stale = True
-        if self._timer:
-            self._timer.cancel()
-        self._timer = threading.Timer(PAUSE_SECONDS, self.write)
-        self._timer.start()
-
-    def write(self) -> None:
-        with self._writing:
-            if not self._stale:
-                return
-            self._stale = False
-            try:
-                with GradingFolder(self.path) as folder, folder.locked():
-                    publish(folder)
-                self.problem = ""
-            except (UsageError, CourseError, OSError) as error:
-                self._stale = True
-                self.problem = (
-                    f"The marks are saved, but not yet in the files: {self._describe(error)}"
-                )
-
-    def close(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self.write()
-        if self._stale:
-            raise UsageError(f"{self.problem}\nThen run: handrail grade --out {self.path}")

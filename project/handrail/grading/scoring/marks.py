@@ -12,16 +12,22 @@ from pathlib import PurePath
 
 from handrail.course.errors import UsageError
 from handrail.course.practice import Question
-from handrail.grading.intake.roster import Learner
 from handrail.grading.spreadsheets import read_points
 from handrail.grading.store import MarkEntry
+
+BROWSER = "the browser"
+# Starts the name of a page that marked without having seen another's mark.
+TAB = "tab:"
+# Ends the name of a marker whose entry was put back by an undo.
+RESTORED = " (restored)"
 
 
 @dataclass(frozen=True)
 class Mark:
     """An answer's current mark. It is pending while `points` is None.
 
-    `changed` says that the answer is no longer the one that was marked.
+    `changed` says that the answer is no longer the one that was marked, and `unreadable` that
+    its sheet cannot be read. `rivals` are the entries that conflict.
     """
 
     points: float | None = None
@@ -30,17 +36,25 @@ class Mark:
     changed: bool = False
     conflict: str = ""
     seen: int = 0
+    rivals: tuple[MarkEntry, ...] = ()
+    unreadable: bool = False
 
     @property
     def flag(self) -> str:
         if self.conflict:
             return f"the marks conflict: {self.conflict}"
+        if self.changed and self.unreadable:
+            return "the answer has changed since it was marked: the new sheet cannot be read"
         return "the answer has changed since it was marked" if self.changed else ""
 
 
 def answer_digest(answer: str) -> str:
     """A short digest, equal for two answers that differ only in spacing."""
     return hashlib.sha256(" ".join(answer.split()).encode()).hexdigest()[:10]
+
+
+def clean_comment(typed: str) -> str:
+    return typed.encode(errors="replace").decode().replace("\r\n", "\n").strip()
 
 
 def current_entries(log: Sequence[MarkEntry]) -> list[MarkEntry]:
@@ -62,49 +76,25 @@ def mark_of(log: Sequence[MarkEntry], answer: str) -> Mark:
     seen = log[-1].number if log else 0
     if not scored:
         return Mark(comment=comment, seen=seen)
-    if len({entry.points for entry in scored}) > 1:
+    if _disagree(scored):
         conflict = " and ".join(f"{e.points:g} in {_marker_name(e.marker)}" for e in scored)
-        return Mark(comment=comment, conflict=conflict, seen=seen)
+        return Mark(comment=comment, conflict=conflict, seen=seen, rivals=tuple(scored))
     last = scored[-1]
     return Mark(last.points, comment, last.ticked, changed=last.answer != answer, seen=seen)
 
 
+def _disagree(entries: Sequence[MarkEntry]) -> bool:
+    # A sheet has no ticks of its own, so only a tab can disagree about them.
+    from_tab = any(entry.marker.startswith(TAB) for entry in entries)
+    ticks = {entry.ticked for entry in entries if entry.ticked and from_tab}
+    return len({entry.points for entry in entries}) > 1 or len(ticks) > 1
+
+
 def _marker_name(marker: str) -> str:
     """A sheet's name with its folder, which is often all that tells two copies apart."""
-    return "/".join(PurePath(marker).parts[-2:])
-
-
-@dataclass(frozen=True)
-class AnswerGroup:
-    """All the learners who gave one answer, with their marks. A marker marks it once."""
-
-    digest: str
-    text: str
-    marks: dict[Learner, Mark]
-
-    @property
-    def mark(self) -> Mark:
-        """What all its marks agree on."""
-        points, comments, ticks = (
-            {getattr(mark, part) for mark in self.marks.values()}
-            for part in ("points", "comment", "ticked")
-        )
-        return Mark(
-            points.pop() if len(points) == 1 else None,
-            comments.pop() if len(comments) == 1 else "",
-            ticks.pop() if len(ticks) == 1 else (),
-        )
-
-    @property
-    def flag(self) -> str:
-        flags = [mark.flag for mark in self.marks.values() if mark.flag]
-        if len({mark.points for mark in self.marks.values()}) > 1:
-            flags.append("these equal answers do not all have the same mark")
-        return "; ".join(dict.fromkeys(flags))
-
-    @property
-    def settled(self) -> bool:
-        return self.mark.points is not None and not self.flag
+    if marker.startswith(TAB):
+        return "another tab"
+    return "/".join(PurePath(marker.replace(RESTORED, "")).parts[-2:])
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,7 @@ class GivenPoints:
     """What a marker gives an answer. None takes the mark away."""
 
     points: float | None
-    ticked: Sequence[int] = ()
+    ticked: tuple[int, ...] = ()
 
 
 def points_from_rubric(question: Question, ticked: Sequence[str]) -> GivenPoints:
@@ -120,7 +110,7 @@ def points_from_rubric(question: Question, ticked: Sequence[str]) -> GivenPoints
     if not set(ticked) <= {str(at) for at in range(len(question.rubric))}:
         raise UsageError("the rubric has changed. Load the page again.")
     earned = sum(item.points for at, item in enumerate(question.rubric) if str(at) in ticked)
-    return GivenPoints(max(0, min(earned, question.points)), [int(at) for at in ticked])
+    return GivenPoints(max(0, min(earned, question.points)), tuple(sorted({*map(int, ticked)})))
 
 
 def points_from_text(question: Question, typed: str) -> GivenPoints:

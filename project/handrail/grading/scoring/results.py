@@ -31,6 +31,11 @@ class GradedAnswer:
     message: str = ""
     mark: Mark | None = None
 
+    @property
+    def outcome(self) -> str:
+        """The status as pages show it: an answer with some of its points is `partial`."""
+        return "partial" if self.status is Status.FAILED and self.score else self.status.value
+
 
 @dataclass(frozen=True)
 class Credit:
@@ -71,6 +76,17 @@ class WorkResult:
     @property
     def excused(self) -> bool:
         return self.adjustment is not None and self.adjustment.score is None
+
+    @property
+    def outcome(self) -> str:
+        """The status as pages show it, which follows the score of a sheet or an adjustment."""
+        if self.excused:
+            return "excused"
+        if self.score and (self.adjustment or (self.answers and self.status is Status.FAILED)):
+            return Status.PASSED.value if self.score >= self.max_score else "partial"
+        if self.adjustment and self.status is Status.PASSED and self.max_score:
+            return Status.FAILED.value
+        return self.status.value
 
     @property
     def max_score(self) -> int:
@@ -165,6 +181,7 @@ class ClassSummary:
     def __init__(self, reports: Iterable[LearnerReport] = ()) -> None:
         self.learners = self.late = self.unmarked = 0
         self.statuses: dict[str, Counter[Status]] = defaultdict(Counter)
+        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self.equal_work: list[str] = []
         self.attention: list[tuple[str, str]] = []
         self._scores: dict[str, Counter[float]] = defaultdict(Counter)
@@ -204,6 +221,7 @@ class ClassSummary:
     def _count(self, result: WorkResult) -> None:
         work = result.work.name
         self.statuses[work][result.status] += 1
+        self.outcomes[work][result.outcome] += 1
         if result.score is not None:
             self._scores[work][result.score] += 1
         # Code that did not load was held to no rule, and would make each rule look easier.
@@ -211,7 +229,8 @@ class ClassSummary:
             self._tried[work, ""] += 1
             self._rules.update((work, s.rule.name, s.rule.text) for s in result.verdict.stories)
         for answer in result.answers:
-            self.unmarked += answer.score is None and result.is_open
+            outdated = bool(answer.mark and answer.mark.changed and not result.adjustment)
+            self.unmarked += outdated or (answer.score is None and result.is_open)
             if answer.status in (Status.PASSED, Status.FAILED):
                 self._tried[work, answer.question.id] += 1
             if answer.status is Status.FAILED:

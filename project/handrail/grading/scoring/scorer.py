@@ -132,10 +132,12 @@ class Scorer:
             return answer
         log = self._store.marks(learner.submission, name)
         mark = mark_of(log, answer_digest(graded.answer))
+        mark = replace(mark, unreadable=graded.status is Status.ERROR)
         if mark.points is not None:
             score = min(mark.points, question.points)
             status = _status_for(score, question.points)
-            return replace(answer, status=status, score=score, message="marked", mark=mark)
+            message = "marked for an earlier version of this answer" if mark.changed else "marked"
+            return replace(answer, status=status, score=score, message=message, mark=mark)
         if graded.answer:
             message = "awaits marking"
             return replace(answer, status=Status.PENDING, score=None, message=message, mark=mark)
