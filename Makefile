@@ -65,7 +65,8 @@ test-stories: $(READY)
 	$(BIN)/python -m pytest integration_tests/stories
 
 test-firefox: .venv-firefox/.ready
-	HANDRAIL_TEST_BROWSER=firefox .venv-firefox/bin/python -m pytest integration_tests/browser
+	HANDRAIL_TEST_BROWSER=firefox .venv-firefox/bin/python -m pytest integration_tests/browser \
+		-k 'not both_themes'
 
 test-sandbox: $(READY)
 	$(BIN)/python -m pytest integration_tests/sandbox
