@@ -44,7 +44,8 @@ def test_two_tabs_keep_both_marks_until_one_is_chosen(page, browser, folder):
         expect(stale.locator(".badge")).to_have_text("saved: 2 of 2")
         expect(stale.locator(":checked")).to_have_count(2)
     other.close()
-    assert [(r["mark"], r["comment"]) for r in rows(folder / "marking.csv")][0] == ("2", "Good.")
+    first = rows(folder / "marking.csv")[0]
+    assert (first["mark"], first["comment"]) == ("2", "Good.")
 
 
 def test_undo_goes_back_one_change_at_a_time_across_answers(page, folder):
