@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect
 from web.visiting import QUESTION, make_class, resubmit, rows
 
+from handrail.grading import GradingFolder
+
 from .driving import browser_fixture, fits_a_phone, page_fixture, serving  # noqa: F401
 
 
@@ -46,6 +48,27 @@ def test_two_tabs_keep_both_marks_until_one_is_chosen(page, browser, folder):
     other.close()
     first = rows(folder / "marking.csv")[0]
     assert (first["mark"], first["comment"]) == ("2", "Good.")
+
+
+def test_no_comment_is_typed_over_unseen(page, folder):
+    with serving(folder) as link:
+        card = first_card(page, link)
+        with GradingFolder(folder) as opened:
+            opened.mark("ada", QUESTION, 2, "Neat.")
+        page.keyboard.type("fcRight.\n")
+        expect(card.get_by_label("Comment")).to_have_value("Right.")
+        expect(card.locator(".differences .verbatim")).to_have_text("Neat.")
+        expect(card.locator(".badge")).to_have_text("saved: 2 of 2")
+        card.get_by_role("button", name="Use for all").click()
+        expect(card.get_by_label("Comment")).to_have_value("Neat.\nRight.")
+        expect(card.locator(".differences li")).to_have_count(0)
+        with GradingFolder(folder) as opened:
+            for key in ("ada", "bea"):
+                opened.mark(key, QUESTION, 2, "Theirs.")
+        card.get_by_label("Comment").fill("Mine.")
+        page.keyboard.press("Enter")
+        expect(card.get_by_label("Comment")).to_have_value("Theirs.\nMine.")
+        expect(card.locator(".notice")).to_contain_text("Both are kept")
 
 
 def test_undo_goes_back_one_change_at_a_time_across_answers(page, folder):

@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from handrail import __version__
 from handrail.course.catalogue import Work
@@ -274,6 +276,11 @@ def feedback_page(report: LearnerReport, released: Collection[str] = ()) -> str:
     return _templates().get_template("feedback.html").render(report=report, released=released)
 
 
+def _with_code(text: str) -> Markup:
+    """The course's text as HTML, with what stands between backticks as code."""
+    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escape(text)))
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -286,6 +293,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {
         "points": to_cell,
+        "with_code": _with_code,
         "timeline": build_timeline,
         "explain_cause": explain_cause,
     }

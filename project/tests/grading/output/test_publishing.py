@@ -1,6 +1,7 @@
 """The feedback pages, the summary and the gradebook."""
 
 import html
+import re
 
 from classroom import (
     HEAD,
@@ -17,10 +18,24 @@ ADA, BOB = "ada/pay_back.py", "bob/pay_back.py"
 
 def test_feedback_shows_each_question_that_lost_points_with_its_options(room):
     room.grade({"ada/practice_90.toml": 'how_many_payments = 2\nwhich_key = ""\n'})
-    page = html.unescape(room.feedback("ada"))
+    page = html.unescape(re.sub("</?code>", "`", room.feedback("ada")))
     for question in catalogue.load_course([room.course]).find("practice_90").questions:
         assert question.ask in page
         assert all(f"{letter}) {text}" in page for letter, text in question.options)
+
+
+def test_a_sheet_or_an_adjusted_score_is_shown_by_its_points(room):
+    room.edit(room.module / "practice.toml", 'ask = "', 'ask = "See `<n>`. ')
+    files = {f"{name}/practice_90.toml": sheet() for name in ("ada", "bob")}
+    room.grade(files | {ADA: PAYS_TWICE, BOB: PAYS_TWICE})
+    with (room.out / "adjustments.csv").open("a", encoding="utf-8") as file:
+        file.write("ada,pay_back,4,Mended in class\n")
+    room.grade()
+    outcomes = r'<td><span class="(\w+)">'
+    assert re.findall(outcomes, room.feedback("ada")) == ["passed", "partial"]
+    assert re.findall(outcomes, room.feedback("bob")) == ["failed", "partial"]
+    assert "See <code>&lt;n&gt;</code>." in room.feedback("ada")
+    assert "2 partial" in (room.out / "summary.html").read_text(encoding="utf-8")
 
 
 def test_the_summary_counts_a_rule_among_those_whose_code_ran(room):
