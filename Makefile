@@ -11,6 +11,8 @@ CORNER ?=
 LANGGRAPH ?=
 CORE := .venv-core$(CORNER)
 GRAPH := .venv-graph$(CORNER)
+WINDOWS := .venv-windows
+WINDOWS_PYTHON := $(PYTHON) tools/wine.py run $(WINDOWS)
 PYTHON_OLD ?= python3.11
 PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
@@ -86,6 +88,15 @@ test-wheel:
 test-git:
 	$(PYTHON) tools/try_install.py git
 
+# Windows CPython under Wine. docs/testing.md says what to install.
+
+test-windows: $(WINDOWS)/.ready
+	HANDRAIL_REQUIRE_GRAPH=1 $(WINDOWS_PYTHON) $(PYTEST)
+	$(WINDOWS_PYTHON) -m pytest integration_tests/windows
+
+test-windows-sample: $(WINDOWS)/.ready
+	$(WINDOWS_PYTHON) -m pytest integration_tests/windows/test_sample.py
+
 # Long campaigns.
 
 mutate: $(READY)
@@ -151,6 +162,10 @@ $(GRAPH)/.ready: requirements-graph.txt constraints.txt
 	$(PYTHON) -m venv --clear .venv-firefox
 	.venv-firefox/bin/python $(INSTALL) -c constraints.txt -e '.[graph,postgres,service,dev]'
 	.venv-firefox/bin/python $(INSTALL) playwright==1.58.0
+	touch $@
+
+$(WINDOWS)/.ready: pyproject.toml constraints.txt tools/wine.py
+	$(PYTHON) tools/wine.py build $(WINDOWS)
 	touch $@
 
 .venv-otter/.ready:

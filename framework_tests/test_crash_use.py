@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr
 from unittest import mock
@@ -208,6 +209,7 @@ class NeverAPassTest(CrashTestCase):
 
 
 class ReportTest(CrashTestCase):
+    @unittest.skipIf(sys.platform == "win32", "needs a shell that sets a variable for one command")
     def test_the_rerun_line_runs_that_one_schedule(self):
         def test(**variables):
             from handrail.testing.crash.entry import _calls_by_test

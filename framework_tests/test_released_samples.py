@@ -61,6 +61,7 @@ class Desk(SampleCase):
         self.assertEqual((job["phase"], job["planner_steps"], job["tool_calls"]), ("REVIEW", 2, 1))
 
 
+@unittest.skipIf(sys.platform == "win32", "the walls lab needs sh, flock and process groups")
 class WallsLab(SampleCase):
     def open_lab(self, sample, code):
         """Unpacks a lab, and checks that `status` says of it what the release said."""

@@ -76,6 +76,7 @@ class PublicNames(unittest.TestCase):
         self.assertEqual(missing, ["absent"])
 
 
+@unittest.skipIf(sys.platform == "win32", "the walls lab needs sh, flock and process groups")
 class Scenarios(LabCase):
     def test_milestone(self):
         self.demo("milestone", complete=True, loops=2, pull_requests=1, audit_passed=True)
@@ -114,6 +115,7 @@ class Scenarios(LabCase):
         self.assertEqual(self.commits(), 1)
 
 
+@unittest.skipIf(sys.platform == "win32", "the walls lab needs sh, flock and process groups")
 class Operating(LabCase):
     def test_an_approval_fits_only_what_was_shown(self):
         self.demo("pause", state="paused", worker_calls=1)
@@ -146,6 +148,7 @@ class Operating(LabCase):
         self.assertIn("0 pull requests", self.walls("run", "Anything.", code=1)["reason"])
 
 
+@unittest.skipIf(sys.platform == "win32", "the walls lab needs sh, flock and process groups")
 class Campaign(unittest.TestCase):
     def campaign(self, *arguments):
         command = [sys.executable, CAMPAIGN, *arguments]
@@ -160,6 +163,7 @@ class Campaign(unittest.TestCase):
         self.assertGreater(int(kills), 0)
 
 
+@unittest.skipIf(sys.platform == "win32", "the walls lab needs sh, flock and process groups")
 class Judge(LabCase):
     def test_it_sees_a_moved_main_and_a_breach_that_nobody_named(self):
         campaign = runpy.run_path(str(CAMPAIGN))

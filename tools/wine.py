@@ -48,7 +48,10 @@ def install_packages(site: Path) -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     windows = ["--platform=win_amd64", f"--python-version={PYTHON_VERSION}", "--only-binary=:all:"]
     pinned = ["-c", str(ROOT / "constraints.txt"), *packages]
-    subprocess.run([*pip, "--no-compile", *windows, "--target", str(site), *pinned], check=True)
+    subprocess.run(
+        [*pip, "--no-warn-conflicts", "--no-compile", *windows, "--target", str(site), *pinned],
+        check=True,
+    )
     (site / "handrail.pth").write_text(windows_path(ROOT / "project"), encoding="utf-8")
 
 

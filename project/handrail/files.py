@@ -3,9 +3,11 @@
 import json
 import os
 import sqlite3
+import sys
+import time
 import tomllib
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,9 +67,20 @@ def replacing(path: Path, draft: Path | None = None, *, sync: bool = True) -> It
         if sync:
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-        draft.replace(path)
+        _move_over(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _move_over(draft: Path, path: Path) -> None:
+    if sys.platform == "win32":
+        # Windows replaces no file that is open, and a reader or a virus scanner soon lets go.
+        for pause in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5):
+            with suppress(PermissionError):
+                draft.replace(path)
+                return
+            time.sleep(pause)
+    draft.replace(path)
 
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:

@@ -1,6 +1,8 @@
 """Waits for the processes of a check to start and to end."""
 
+import ctypes
 import os
+import sys
 import time
 
 PATIENCE = 60
@@ -28,6 +30,14 @@ def running(pids):
 
 
 def is_gone(pid):
+    if sys.platform == "win32":
+        # There, signal 0 is Ctrl-C. A process is gone if it cannot be waited for, or need not be.
+        kernel, synchronize = ctypes.windll.kernel32, 0x100000
+        if not (process := kernel.OpenProcess(synchronize, False, pid)):
+            return True
+        ended = kernel.WaitForSingleObject(process, 0) == 0
+        kernel.CloseHandle(process)
+        return ended
     try:
         os.kill(pid, 0)
     except ProcessLookupError:

@@ -13,6 +13,7 @@ from handrail.course.workspace import NoWorkspace, find_workspace
 from handrail.runner.command import Runner
 from handrail.runner.tasks import Script
 from handrail.runner.verdict import Status
+from handrail.shell import pip_install
 
 _LIBRARIES = {
     "rich": ("rich", "formatted lessons and progress bars"),
@@ -48,7 +49,7 @@ def diagnose(runner: Runner) -> Iterator[Diagnosis]:
         if importlib.util.find_spec(module):
             yield Diagnosis(package, Status.PASSED, f"installed, for {use}")
         else:
-            install = f'"{sys.executable}" -m pip install {package}'
+            install = f"{pip_install(sys.executable)} {package}"
             yield Diagnosis(package, Status.BLOCKED, f"needed for {use}. Run:\n  {install}")
     if git := shutil.which("git"):
         yield Diagnosis("git", Status.PASSED, f"{git}, for the walls lab")

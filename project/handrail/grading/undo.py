@@ -4,7 +4,6 @@ Each function returns sentences that say what it did. Grade again afterwards, to
 that count once more and to write the gradebook.
 """
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +21,7 @@ from handrail.grading.scoring.adjustments import LearnerIndex
 from handrail.grading.scoring.marks import answer_digest, current_entries
 from handrail.grading.scoring.scorer import Scorer
 from handrail.grading.store import Download, GradingStore, MarkEntry
+from handrail.shell import quote
 
 # What the options of `grade` store, and what a message calls each.
 _SETTINGS = {
@@ -92,7 +92,7 @@ def remove_learner(path: Path, typed: str) -> list[str]:
         keys = [learner.key, *sorted(left - {each.key for each in before})]
         own_id = learner.id if sum(each.id == learner.id for each in before) == 1 else None
         store.remember("removed", [*removals, {"name": learner.name, "id": own_id, "keys": keys}])
-    return [f"Removed {learner}. To take that back: --readmit {shlex.quote(typed)}"]
+    return [f"Removed {learner}. To take that back: --readmit {quote(typed)}"]
 
 
 def readmit_learner(path: Path, typed: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 # For each audited call, the position of the argument that says where it is aimed.
@@ -52,12 +53,13 @@ def tracing_off() -> None:
         os.environ[f"{prefix}_TRACING"] = os.environ[f"{prefix}_TRACING_V2"] = "false"
 
 
+def makes_socket_pair(caller: FrameType) -> bool:
+    """asyncio needs a socket pair, which Windows builds from a loopback connection."""
+    return caller.f_globals.get("__name__") == "socket" and "socketpair" in caller.f_code.co_name
+
+
 def _refuse_sockets(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _TARGET:
-        return
-    # asyncio needs a socket pair, which Windows builds from a loopback connection.
-    caller = sys._getframe(1)
-    if caller.f_globals.get("__name__") == "socket" and "socketpair" in caller.f_code.co_name:
+    if event not in _TARGET or makes_socket_pair(sys._getframe(1)):
         return
     target = arguments[_TARGET[event]]
     host = target[0] if isinstance(target, tuple) else target

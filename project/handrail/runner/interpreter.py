@@ -9,6 +9,8 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
+from handrail.shell import pip_install
+
 # The second is the name that release 0.1.0 used.
 GRAPH_PYTHON_VARIABLES = ("HANDRAIL_GRAPH_PYTHON", "AABHA_GRAPH_PYTHON")
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -64,7 +66,7 @@ def no_langgraph(python: str) -> Blocked:
 def _not_installed(python: str) -> str:
     return (
         f"is not installed for {python}. From Handrail's folder, run:\n"
-        f'  "{python}" -m pip install -r requirements-graph.txt'
+        f"  {pip_install(python)} -r requirements-graph.txt"
     )
 
 

@@ -4,6 +4,7 @@ It listens on loopback only. Any site that is open in the same browser can still
 to a loopback port, so each request must also carry a secret token and come from our own pages.
 """
 
+import mimetypes
 import secrets
 import socket
 from dataclasses import dataclass, field
@@ -112,6 +113,9 @@ class _Response(Response):
 
 def base_app(access: Access) -> Flask:
     """A Flask app with no pages yet, which answers only the requests that `access` allows."""
+    # On Windows these come from the registry, where other programs may have made them plain text.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask("handrail.web")
     app.response_class = _Response
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 16 << 20

@@ -7,21 +7,38 @@ import shutil
 from pathlib import Path
 
 import pytest
+from systems import needs_posix, needs_walls
 
 from handrail.cli.terminal import row
 from handrail.files import write_atomically
-from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab
 from handrail.labs.walls.launcher.limits import LabBusy, locked
+from handrail.shell import handrail_command, quote_for_windows
 
 
 def pasted(message):
     return shlex.split(message[message.rindex("handrail ") :], comments=True)[1:]
 
 
+@needs_posix("the quoting of sh")
 def test_a_command_survives_the_shell_and_the_parser():
     command = handrail_command("desk", "list", "--dir", Path("-l'été $HOME"))
     assert pasted(command) == ["desk", "list", "--dir", os.path.join(".", "-l'été $HOME")]
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        (r"C:\Users\Zoë\desk", r"C:\Users\Zoë\desk"),
+        (r"my work\l'été", '"my work\\l\'été"'),
+        ("a&b,c", '"a&b,c"'),
+        ('say "hi"', '"say ""hi"""'),
+        ("$(date) `n “", '"`$(date) ``n `“"'),
+        ("", '""'),
+    ],
+)
+def test_a_word_stays_text_in_a_windows_shell(word, quoted):
+    assert quote_for_windows(word) == quoted
 
 
 def test_no_line_of_a_row_passes_for_another_row():
@@ -35,6 +52,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 
+@needs_walls
 def test_a_tilde_is_the_home_folder(handrail, tmp_path):
     handrail("walls", "init", "--dir=~/lab", env={"HOME": str(tmp_path / "home")})
     assert (tmp_path / "home" / "lab" / "walls.toml").is_file()
@@ -61,7 +79,7 @@ def test_a_desk_that_cannot_be_made_answers_in_json(handrail, tmp_path):
         (["replay"], "Start with: handrail replay demo"),
         (["replay", "run", "moved", "--graph", "absent.py"], "defines SUBJECT"),
         (["replay", "run", "moved", "--replace", "m1=" + '{"a":' * 5000], "not JSON"),
-        (["walls", "init", "--dir", "file"], "is a file. Name"),
+        pytest.param(["walls", "init", "--dir", "file"], "is a file. Name", marks=needs_walls),
     ],
 )
 def test_wrong_use_ends_with_what_to_do(handrail, tmp_path, arguments, words):
@@ -70,6 +88,7 @@ def test_wrong_use_ends_with_what_to_do(handrail, tmp_path, arguments, words):
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
 
 
+@needs_walls
 def test_the_next_step_of_a_refusal_names_its_own_lab(handrail, tmp_path):
     refusal = handrail("walls", "status", "--dir", "l'été 2").stderr
     assert handrail(*pasted(refusal)).returncode == 0
@@ -81,6 +100,7 @@ def test_the_next_step_of_a_refusal_names_its_own_lab(handrail, tmp_path):
     assert pasted(str(busy.value)) == ["walls", "status", "--dir", str(lab.folder)]
 
 
+@needs_walls
 def test_a_lab_can_lose_its_empty_folders(handrail, tmp_path):
     lab = create_lab(tmp_path / "walls-lab")
     for empty in (lab.runs, lab.queue):

@@ -5,7 +5,6 @@ import select
 import signal
 import subprocess
 import sys
-import termios
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ import pytest
 from learner import learner_fixture  # noqa: F401
 from processes import PATIENCE, is_gone, running, sleeper, until
 from small_course import EXERCISE, SOLUTION, program
+from systems import needs_posix
 
 import handrail
 from handrail.cli.commands.watch import SaveDetector, WatchSession
@@ -54,6 +54,7 @@ def terminal(folder, *arguments, flags=("-S",), **env):
             os.close(theirs)
 
 
+@needs_posix("a pseudo-terminal")
 def test_a_session_from_task_to_next(learner):
     with terminal(learner.root, "watch", "double_it", NO_COLOR="1") as screen:
         screen.expect("return twice the number")
@@ -94,9 +95,12 @@ def handling(number, handler):
 
 @pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
+@needs_posix("a pseudo-terminal")
 def test_an_interrupted_check_leaves_the_terminal_and_no_child(
     learner, tmp_path, signal_number, inherited
 ):
+    import termios
+
     learner.write(sleeper(tmp_path / "pids"))
     with handling(signal_number, inherited), terminal(learner.root) as screen:
         pids = running(tmp_path / "pids")
@@ -108,6 +112,7 @@ def test_an_interrupted_check_leaves_the_terminal_and_no_child(
         assert all(map(is_gone, pids))
 
 
+@needs_posix("a pseudo-terminal")
 def test_start_in_a_terminal_goes_on_to_watch(tmp_path):
     with terminal(tmp_path, "start", flags=()) as screen:
         screen.expect("q quit")

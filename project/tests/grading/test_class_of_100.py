@@ -1,7 +1,6 @@
 """A class of 100 with every odd submission gets the gradebook that is written down here."""
 
 import os
-import signal
 import subprocess
 import sys
 
@@ -104,14 +103,14 @@ def rows(room):
 
 
 DIES = """
-import importlib, os, signal, sys
+import importlib, os, sys
 from handrail.cli.main import main
 module, name, calls, *arguments = sys.argv[1:]
 module, calls = importlib.import_module(module), iter(range(int(calls)))
 real = getattr(module, name)
 def crashing(*given):
     if next(calls, None) is None:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
     return real(*given)
 setattr(module, name, crashing)
 main(arguments)
@@ -132,7 +131,8 @@ def test_the_gradebook_is_exact_also_after_three_kills(tmp_path):
             env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
             capture_output=True,
         )
-        assert killed.returncode == -signal.SIGKILL, killed.stderr
+        # 9 is SIGKILL. Windows ends the process as abruptly, with that exit code.
+        assert abs(killed.returncode) == 9, killed.stderr
         assert not (room.out / "gradebook.csv").exists()
     ran = room.grade(None, *roster, path=download)
     assert "Checked 0 new or changed files" in ran.out

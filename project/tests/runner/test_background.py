@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from processes import PATIENCE, is_gone, running, sleeper, until
 from small_course import SOLUTION, program, write_course
+from systems import needs_fork
 
 from handrail.course.catalogue import Module
 from handrail.runner.background import BackgroundRunner
@@ -17,7 +18,7 @@ def check_of(tmp_path):
     return lambda source: exercise.check(source.encode())
 
 
-@pytest.mark.parametrize("fork", [True, False])
+@pytest.mark.parametrize("fork", [pytest.param(True, marks=needs_fork), False])
 def test_a_new_check_cancels_the_one_before_it(check_of, tmp_path, fork):
     with closing(BackgroundRunner(lambda: Runner(fork=fork))) as runner:
         older = runner.start(check_of(sleeper(tmp_path / "pids")))
@@ -28,6 +29,7 @@ def test_a_new_check_cancels_the_one_before_it(check_of, tmp_path, fork):
     assert older.cancelled()
 
 
+@needs_fork
 def test_a_finished_check_leaves_its_worker_for_the_next(check_of, tmp_path):
     pids, workers = tmp_path / "pids", set()
     check = check_of(sleeper(pids).replace("time.sleep(600)", SOLUTION))

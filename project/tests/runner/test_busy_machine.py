@@ -5,10 +5,13 @@ import select
 import subprocess
 import sys
 
+from systems import needs_fork
+
 from handrail.runner import worker
 from handrail.runner.tasks import Script
 
 
+@needs_fork
 def test_a_child_that_answers_and_exits_between_two_looks_is_heard(monkeypatch):
     real, looks = select.select, []
 

@@ -14,9 +14,9 @@ from handrail.explore.report import counted
 from handrail.explore.schedule import BadSchedule, parse_schedule
 from handrail.explore.story import WIDTH, format_steps
 from handrail.labs.conform import ConformResult, conform
-from handrail.labs.shell import handrail_command
 from handrail.reporting import explain_cause
 from handrail.runner.verdict import Status
+from handrail.shell import handrail_command
 
 MOST = 999_999
 

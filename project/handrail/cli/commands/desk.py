@@ -22,8 +22,8 @@ from handrail.labs.desk import (
     missed_deadline,
     open_desk,
 )
-from handrail.labs.shell import handrail_command
 from handrail.runner.interpreter import run_with_langgraph
+from handrail.shell import handrail_command
 
 DEFAULT_FOLDER = Path("desk")
 DAY = 24 * 60 * 60

@@ -1,11 +1,11 @@
 """Start something of your own: a working module, exercise, agent or service."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.terminal import Exit, from_here, inert
 from handrail.course.catalogue import COURSE
+from handrail.shell import quote
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def _module(folder: Path) -> str:
     return (
         f"Made {from_here(folder)}. Write its lesson.md and practice.toml.\n"
         f"Check it:        handrail verify --module {number}{_course_option(folder.parent)}\n"
-        f"Add an exercise: handrail new exercise {shlex.quote(from_here(folder / 'my_exercise'))}"
+        f"Add an exercise: handrail new exercise {quote(from_here(folder / 'my_exercise'))}"
     )
 
 
@@ -60,7 +60,8 @@ def _agent(folder: Path) -> str:
     write_folder(folder, new_agent())
     return (
         f"Made {from_here(folder)}. Start with its README.md and agent.py.\n"
-        f"Test it: cd {shlex.quote(from_here(folder))} && python -m pytest"
+        f"Test it: cd {quote(from_here(folder))}\n"
+        "         python -m pytest"
     )
 
 
@@ -73,11 +74,11 @@ def _service(folder: Path) -> str:
     (folder / ".env").chmod(0o600)
     return (
         f"Made {from_here(folder)}. Start with its README.md. Its tokens are in .env.\n"
-        f"Install it: cd {shlex.quote(from_here(folder))} && "
-        "python -m pip install -r requirements.txt\n"
+        f"Install it: cd {quote(from_here(folder))}\n"
+        "            python -m pip install -r requirements.txt\n"
         "Run it:     python main.py"
     )
 
 
 def _course_option(root: Path) -> str:
-    return "" if root.resolve() == COURSE else f" --course {shlex.quote(from_here(root))}"
+    return "" if root.resolve() == COURSE else f" --course {quote(from_here(root))}"

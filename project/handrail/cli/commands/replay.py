@@ -23,7 +23,7 @@ from handrail.labs.replay import (
     replay_in_own_process,
     suggested_repair,
 )
-from handrail.labs.shell import handrail_command
+from handrail.shell import handrail_command
 
 LABEL_WIDTH = 11
 LONGEST_CELL = 400

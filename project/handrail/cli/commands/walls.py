@@ -15,7 +15,6 @@ from pathlib import Path
 
 from handrail.cli.terminal import Exit, complain, inert, paint, print_json, row, typed_path
 from handrail.course.errors import UsageError, did_you_mean
-from handrail.labs.shell import handrail_command
 from handrail.labs.walls.create import create_lab, open_lab
 from handrail.labs.walls.folder import Lab, LabError
 from handrail.labs.walls.launcher.launch import (
@@ -31,6 +30,7 @@ from handrail.labs.walls.launcher.supervise import graph_in
 from handrail.labs.walls.messages import LabRunState
 from handrail.labs.walls.scenarios import SCENARIOS
 from handrail.runner.interpreter import require_langgraph
+from handrail.shell import handrail_command
 
 _ACTIONS = {
     "demo": "play a scenario in a new lab, or list the scenarios",

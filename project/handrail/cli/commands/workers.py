@@ -10,6 +10,7 @@ from handrail.course.errors import UsageError
 from handrail.labs.postgres import NoPostgres, find_postgres, throwaway_postgres
 from handrail.runner.guard import tracing_off
 from handrail.runner.interpreter import Blocked, run_with_langgraph
+from handrail.shell import pip_install
 
 # Named here too, so that --help needs no database driver.
 SCENES = ("saving", "race", "locks", "fence", "outbox", "waiting")
@@ -50,7 +51,7 @@ def _require_postgres() -> None:
     except ImportError:
         missing.append(
             "This needs LangGraph's Postgres saver. Install it, then try again:\n"
-            f'  "{sys.executable}" -m pip install {PACKAGES}'
+            f"  {pip_install(sys.executable)} {PACKAGES}"
         )
     if missing:
         raise Blocked("\n".join(missing))

@@ -1,6 +1,5 @@
 """Works out which rows of the roster one submission may belong to, and how sure that is."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from enum import IntEnum, auto
 from handrail.grading.intake.names import Likeness, likeness
 from handrail.grading.intake.roster import PARTICIPANT, Roster
 from handrail.grading.store import Sender
+from handrail.shell import quote
 
 
 class Basis(IntEnum):
@@ -107,7 +107,7 @@ class ClaimReader:
             return Claim(sender, Basis.NAME, rows)
         note = (
             f"Not on the roster. If its owner is, {how_to_settle(sender)} If it is nobody's, or "
-            f"you have renamed it, grade with --remove {shlex.quote(sender.key)}"
+            f"you have renamed it, grade with --remove {quote(sender.key)}"
         )
         return Claim(sender, Basis.UNKNOWN, note=note, anyones=True)
 

@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from handrail.runner.guard import makes_socket_pair
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -76,7 +78,7 @@ def effects_blocked() -> Iterator[list[str]]:
 
 
 def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
-    if _Blocking.attempts is None or event not in _TARGET:
+    if _Blocking.attempts is None or event not in _TARGET or makes_socket_pair(sys._getframe(1)):
         return
     target = arguments[_TARGET[event]] if arguments else ""
     if event == "open":

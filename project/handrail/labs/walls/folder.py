@@ -14,7 +14,7 @@ from typing import Any
 from handrail.course.errors import UsageError
 from handrail.files import write_atomically
 from handrail.formats import refuse_newer_format
-from handrail.labs.shell import handrail_command
+from handrail.shell import handrail_command
 
 FORMAT = 1
 MAIN = "refs/heads/main"

@@ -117,7 +117,8 @@ def crash_test(
     shows_progress = sys.stderr.isatty() if progress is None else progress
     search = Search(session, faults, seconds, shows_progress)
     report = search.report(schedule)
-    if not test or report.story is None:
+    # A Windows shell cannot set a variable for one command, and one that stayed would hide bugs.
+    if not test or report.story is None or sys.platform == "win32":
         return report
     value = ("" if call == 1 else f"{call}:") + report.story.short_schedule
     return replace(report, rerun=f"{SCHEDULE_VARIABLE}={value} pytest {shlex.quote(test)}")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from handrail.runner.guard import SocketBlocked
+from handrail.runner.guard import SocketBlocked, makes_socket_pair
 from handrail.testing.patching import patched
 from handrail.testing.saver import inside_saver
 
@@ -44,8 +44,7 @@ def _refuse_sockets(event: str, arguments: tuple[Any, ...]) -> None:
     spared, on_attempt = _blocks[-1]
     if inside_saver.get() or threading.current_thread() in spared:
         return
-    # asyncio needs a socket pair, which Windows builds from a loopback connection.
-    if "socketpair" in sys._getframe(1).f_code.co_name:
+    if makes_socket_pair(sys._getframe(1)):
         return
     address = next((each for each in arguments if isinstance(each, str | tuple)), "an address")
     # Importing urllib3 binds a socket, to see whether there is IPv6.

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from classroom import PAYS_TWICE, RIGHT, Classroom, write, zipped
+from systems import needs_posix
 
 from handrail.course.catalogue import load_course
 from handrail.course.errors import UsageError
@@ -83,6 +84,7 @@ def test_a_file_beside_the_learners_stands_in_for_nobody(read):
     assert read.intake.notices == [f"{CODE} is in no learner's folder or zip, and was not graded."]
 
 
+@needs_posix("mkfifo")
 def test_links_and_pipes_are_reported_and_never_opened(read, tmp_path):
     write(tmp_path, {f"private/{CODE}": RIGHT, "in/ada/x.txt": "", "in/bob/x.txt": ""})
     (tmp_path / "in/ada" / CODE).symlink_to(tmp_path / "private" / CODE)

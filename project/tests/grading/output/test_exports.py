@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 from classroom import HEAD, PAYS_TWICE, RIGHT, Classroom, command, read_csv, sheet, write
+from systems import needs_posix
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +84,7 @@ def test_junit(graded):
     assert "the process crashes" in root.find("*[@name='=bob<&\\x01 (2)']//failure").text
 
 
+@needs_posix("bash")
 def test_the_gradescope_bundle_runs_in_its_folder_layout(room):
     bundle, root = room.root / "autograder.zip", room.root / "autograder"
     command("export", "gradescope", "--out", bundle, "--course", room.course, "--module", 90)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from systems import needs_walls
 
 from handrail.labs.walls.create import create_lab
 from handrail.labs.walls.folder import MAIN, LabError, LabRun, Role, git_environment
@@ -25,6 +26,8 @@ from handrail.labs.walls.launcher.limits import (
 from handrail.labs.walls.launcher.status import current_status
 from handrail.labs.walls.launcher.supervise import graph_program
 from handrail.labs.walls.settings import SCRIPTED, Caps
+
+pytestmark = needs_walls
 
 PROJECT = Path(__file__).resolve().parents[3]
 CALL = """mkdir -p loop-1/engineer; : > loop-1/engineer/prompt.md
@@ -76,7 +79,7 @@ def test_a_workers_whole_group_ends_with_it(tmp_path, then, caps, line):
     assert (lab.runs / "0001/loop-1/engineer/exit").read_bytes() == f"exit={line}\n".encode()
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_launcher_from_running_to_stalled_to_dead(tmp_path, how):
     leader = f"import os; os.setpgid(0, 0); os.execlp('sh', 'sh', '-c', {LINGER + 'wait'!r})"
     lab = make(tmp_path, f'exec "{sys.executable}" -S -c "{leader}"', stall_seconds=0.2)
@@ -100,12 +103,12 @@ with open_launcher(open_lab(Path("lab")), graph_program(["sh", "-c", {CALL!r}]),
             with pytest.raises(LabBusy):
                 launch(lab, end("stopped"))
         finally:
-            first.send_signal(how)
+            first.send_signal(signal.Signals[how])
         until(lambda: pipe.read(1) == b"")
     until(lambda: not is_locked(lab))
     status = current_status(lab)
     assert (status.state, status.worker_calls) == ("dead", 1)
-    assert status.breaches == (None if how == signal.SIGKILL else [])
+    assert status.breaches == (None if how == "SIGKILL" else [])
     with around(lab, end("stopped")) as launcher:
         assert launcher.resume().audit_passed
 

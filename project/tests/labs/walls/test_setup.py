@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+from systems import needs_walls
 
 from handrail.labs.walls.create import create_lab, open_lab
 from handrail.labs.walls.folder import GitError, LabError, git_environment
@@ -53,6 +54,7 @@ def test_bad_settings_are_refused_by_name(tmp_path, old, new, message):
         load_settings(path)
 
 
+@needs_walls
 def test_other_repositories_are_never_written(tmp_path, monkeypatch):
     theirs = create_lab(tmp_path / "theirs").repo
     before = contents(theirs.git_dir)
@@ -79,12 +81,14 @@ def test_other_repositories_are_never_written(tmp_path, monkeypatch):
     assert contents(theirs.git_dir) == before
 
 
+@needs_walls
 def test_a_failed_copy_can_be_tried_again(tmp_path):
     with pytest.raises(LabError, match="cannot copy"):
         create_lab(tmp_path / "lab", source=tmp_path / "nothing")
     assert create_lab(tmp_path / "lab").repo.branch() == "main"
 
 
+@needs_walls
 def test_the_command_without_langgraph(handrail):
     assert "glued-note" in handrail("walls", "demo").stdout
     wrong = handrail("walls", "demo", "milestones")
