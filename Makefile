@@ -18,8 +18,9 @@ PYTHON_NEW ?= python3.14
 LANGGRAPH_NEW := 1.3.6
 
 .PHONY: start test lint verify test-core test-graph verify-apart corner matrix test-browser \
-	test-firefox test-sandbox test-model test-postgres test-server test-wheel test-git mutate compare-merging kills campaign-walls model-trial bench \
-	receipt constraints test-stories
+	test-stories test-firefox test-sandbox test-model test-postgres test-server test-wheel test-git \
+	test-windows test-windows-sample mutate compare-merging kills campaign-walls campaign-service \
+	model-trial bench receipt constraints
 
 start: $(READY)
 	@echo "To use the handrail command in this shell, run: . $(BIN)/activate"
@@ -110,6 +111,9 @@ kills: $(READY)
 
 campaign-walls: $(READY)
 	$(BIN)/python tools/walls_campaign.py
+
+campaign-service: .venv/.extras
+	$(BIN)/python tools/service_campaign.py
 
 model-trial: .venv/.extras
 	$(BIN)/python tools/model_trial.py $(MODEL) $(URL)
