@@ -19,6 +19,7 @@ import grading_speed
 import museum_job
 import one_check
 import save_to_verdict
+import service_speed
 from measuring import Bound, Figure, Settings, WrongResult, duration, note, timed
 
 from handrail.grading.checking.checker import core_count
@@ -32,6 +33,8 @@ BENCHMARKS: dict[str, Callable[[Settings, Path], Iterator[Figure]]] = {
     "thousand": grading_speed.thousand,
     "engine": museum_job.measure,
     "crash": crash_test_speed.measure,
+    "service": service_speed.throughput,
+    "waiting": service_speed.listing,
 }
 
 _VERSION = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))"
@@ -106,7 +109,7 @@ def _version(python: str | Path, package: str) -> str | None:
 
 
 def _row(figure: Figure, settings: Settings) -> str:
-    unit = "x faster" if figure.bound is Bound.AT_LEAST else "x"
+    unit = "x faster" if figure.bound is Bound.AT_LEAST and figure.target >= 1 else "x"
     if figure.ratio is None:
         ratio, result = "", "not measured"
     else:

@@ -28,9 +28,8 @@ async def catch_up(graph: Graph, config: RunnableConfig, first: State | None) ->
     # Not `saved.next`, which is empty if a node has finished and its checkpoint was not saved.
     if not saved.tasks:
         return Thread(saved.values, None)
-    (task,) = saved.tasks
-    if task.interrupts and task.result is None and task.error is None:
-        return Thread(saved.values, task.interrupts[0])
+    if all(task.interrupts and task.result is None and not task.error for task in saved.tasks):
+        return Thread(saved.values, saved.interrupts[0])
     return await _run(graph, config, None)
 
 

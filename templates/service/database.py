@@ -73,8 +73,8 @@ class Session(Protocol):
     def transaction(self) -> AbstractAsyncContextManager[object]:
         """Commits the statements of a block together. Not for use while the graph runs."""
 
-    async def lock_first(self, sql: str, **values: object) -> str | None:
-        """Locks and returns the first `id` of a query that nobody has locked."""
+    async def lock_first(self, sql: str, **values: object) -> Row | None:
+        """Returns the first row of a query whose `id` nobody has locked, and locks that id."""
 
     async def unlock(self, name: str) -> None: ...
 

@@ -116,6 +116,8 @@ def main() -> int:
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=10,
+        # On a busy machine the imports can outlast the default, and uvicorn would kill the process.
+        timeout_worker_healthcheck=60,
     )
     return 0
 

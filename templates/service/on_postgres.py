@@ -23,7 +23,6 @@ from psycopg_pool import AsyncConnectionPool
 # Without autocommit, the checkpoints of a connection are lost when it closes.
 OPTIONS: dict[str, Any] = {
     "autocommit": True,
-    "prepare_threshold": 0,
     "row_factory": dict_row,
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -55,15 +54,15 @@ class PostgresSession:
     def transaction(self) -> AbstractAsyncContextManager[object]:
         return self.connection.transaction()
 
-    async def lock_first(self, sql: str, **values: object) -> str | None:
+    async def lock_first(self, sql: str, **values: object) -> Row | None:
         # MATERIALIZED keeps Postgres from trying the lock on rows that it then does not return.
         rows = await self.query(
             f"""WITH candidates AS MATERIALIZED ({sql})
-                SELECT id FROM candidates
+                SELECT * FROM candidates
                 WHERE pg_try_advisory_lock(hashtextextended(id, 0)) LIMIT 1""",
             **values,
         )
-        return rows[0]["id"] if rows else None
+        return rows[0] if rows else None
 
     async def unlock(self, name: str) -> None:
         await self.query("SELECT pg_advisory_unlock(hashtextextended(:name, 0))", name=name)

@@ -38,11 +38,12 @@ class SqliteSession:
             self.in_transaction = False
             await self.connection.rollback()
 
-    async def lock_first(self, sql: str, **values: object) -> str | None:
+    async def lock_first(self, sql: str, **values: object) -> Row | None:
+        # Taken before the query, whose rows may be finished and unlocked by the time it returns.
+        busy = set(self.locks)
         for row in await self.query(sql, **values):
-            if row["id"] not in self.locks:
-                self.locks[row["id"]] = self
-                return str(row["id"])
+            if row["id"] not in busy and self.locks.setdefault(row["id"], self) is self:
+                return row
         return None
 
     async def unlock(self, name: str) -> None:

@@ -99,24 +99,18 @@ class Records:
     async def take(self, queue: Queue, version: int) -> AsyncIterator[Row | None]:
         """Holds the lock of the row that has been due longest, if there is one to take.
 
-        After an exception the lock is still held: end the session.
+        Rarely, another worker has finished it between the read and the lock. That is as harmless
+        as a repeat after a crash. After an exception the lock is still held: end the session.
         """
-        due = "due_at <= clock()"
-        if queue == "requests":
-            # During a deploy, old code leaves the threads of new code alone.
-            due += " AND version <= :version"
-        in_order = f"SELECT id FROM {queue} WHERE {due} ORDER BY due_at"
-        while name := await self.session.lock_first(in_order, version=version):
-            # Read again: another worker may have finished it just before the lock was ours.
-            rows = await self.query(
-                f"SELECT * FROM {queue} WHERE id = :id AND {due}", id=name, version=version
-            )
-            if rows:
-                yield decode(rows[0])
-            await self.session.unlock(name)
-            if rows:
-                return
-        yield None
+        # During a deploy, old code leaves the threads of new code alone.
+        known = "AND version <= :version" if queue == "requests" else ""
+        row = await self.session.lock_first(
+            f"SELECT * FROM {queue} WHERE due_at <= clock() {known} ORDER BY due_at",
+            version=version,
+        )
+        yield row and decode(row)
+        if row:
+            await self.session.unlock(row["id"])
 
     async def charge(self, thread_id: str) -> bool:
         charged = await self.query(
@@ -136,34 +130,33 @@ class Records:
             arguments=json.dumps(arguments),
         )
 
-    async def ask(self, thread_id: str, question: Row, seconds: float) -> dict[str, Any] | None:
-        """Returns the decision on a question. Without one, leaves the thread waiting for it."""
-        async with self.session.transaction():
-            # This locks the row, so a reviewer's decision comes wholly before it or after it.
-            (approval,) = await self.query(
-                """INSERT INTO approvals (id, thread_id, tool, arguments, expires_at)
-                   VALUES (:id, :thread_id, :tool, :arguments, clock() + :seconds)
-                   ON CONFLICT (id) DO UPDATE SET decision = coalesce(
-                       approvals.decision,
-                       CASE WHEN approvals.expires_at <= clock() THEN :expired END
-                   )
-                   RETURNING decision, expires_at""",
-                id=question["id"],
-                thread_id=thread_id,
-                tool=question["tool"],
-                arguments=json.dumps(question["arguments"]),
-                seconds=seconds,
-                expired=EXPIRED,
-            )
-            if approval["decision"] is not None:
-                return {"id": question["id"], **json.loads(approval["decision"])}
-            # Due when the approval expires, unless a decision makes it due sooner.
-            await self.query(
-                """UPDATE requests SET status = 'waiting', due_at = :due_at, failures = 0,
-                   error = NULL WHERE id = :id""",
-                id=thread_id,
-                due_at=approval["expires_at"],
-            )
+    async def ask(self, request: Row, question: Row, seconds: float) -> dict[str, Any] | None:
+        """Returns the decision on a question. Without one, leaves the request waiting for it."""
+        (approval,) = await self.query(
+            """INSERT INTO approvals (id, thread_id, tool, arguments, expires_at)
+               VALUES (:id, :thread_id, :tool, :arguments, clock() + :seconds)
+               ON CONFLICT (id) DO UPDATE SET decision = coalesce(
+                   approvals.decision, CASE WHEN approvals.expires_at <= clock() THEN :expired END
+               )
+               RETURNING decision, expires_at""",
+            id=question["id"],
+            thread_id=request["id"],
+            tool=question["tool"],
+            arguments=json.dumps(question["arguments"]),
+            seconds=seconds,
+            expired=EXPIRED,
+        )
+        if approval["decision"] is not None:
+            return {"id": question["id"], **json.loads(approval["decision"])}
+        # It is next due when the approval expires. If a decision has come in this very moment,
+        # that has changed `due_at`, and so the request stays due now.
+        await self.query(
+            """UPDATE requests SET status = 'waiting', due_at = :expiry, failures = 0, error = NULL
+               WHERE id = :id AND due_at = :as_taken""",
+            id=request["id"],
+            expiry=approval["expires_at"],
+            as_taken=request["due_at"],
+        )
         return None
 
     async def finish(self, thread_id: str, answer: str | None, error: str | None) -> None:
@@ -200,6 +193,6 @@ def decode(row: Row) -> Row:
     for column, value in row.items():
         if value is not None and column in ("arguments", "decision", "answer"):
             row[column] = json.loads(value)
-        elif value is not None and column.endswith("_at"):
+        elif value is not None and column in ("expires_at", "decided_at"):
             row[column] = datetime.fromtimestamp(value, UTC)
     return row

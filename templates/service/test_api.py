@@ -56,7 +56,9 @@ class Service(TestClient):
     def ask(self):
         """Submits a request, and returns the address of its approval."""
         self.put("/requests/1", json=TEXT, headers=SHOP)
-        request = self.until(lambda request: request["approvals"])
+        request = self.until(
+            lambda request: request["approvals"] and request["status"] != "working"
+        )
         return f"/approvals/{request['approvals'][0]['id']}"
 
     def end(self):

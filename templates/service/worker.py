@@ -95,18 +95,22 @@ class Worker:
                 await records.retry_later(queue, row, str(error))
                 log.warning("%s; it will be tried again", error)
             except Exception as error:
-                # If the connection was the cause, this fails too, and the slot starts again.
-                await records.retry_later(queue, row, f"{type(error).__name__}: see the log")
+                try:
+                    await records.retry_later(queue, row, f"{type(error).__name__}: see the log")
+                except Exception:
+                    log.warning("lost the connection, and so the lock; it stays in the queue")
+                    raise
                 log.exception("failed; it will be tried again")
 
     async def run_thread(self, records: Records, graph: Graph, request: Row) -> None:
         thread_id = request["id"]
         config: RunnableConfig = {"configurable": {"thread_id": thread_id}}
         first = first_state(thread_id, request["text"], request["version"])
+        log.info("taken")
         thread = await catch_up(graph, config, first)
         while thread.pause:
             question = thread.pause.value
-            decision = await records.ask(thread_id, question, self.settings.approval_seconds)
+            decision = await records.ask(request, question, self.settings.approval_seconds)
             if decision is None:
                 log.info("waits for approval %s", question["id"])
                 return
