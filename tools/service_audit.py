@@ -83,7 +83,7 @@ def _effects(case: Case) -> Iterator[tuple[Promise, str]]:
 def _decisions(case: Case, final: Json) -> Iterator[tuple[Promise, str]]:
     if case.shown is None:
         return
-    kept = next((each for each in final["approvals"] if each["id"] == case.shown["id"]), {})
+    kept = {each["id"]: each for each in final["approvals"]}.get(case.shown["id"], {})
     stands = (kept.get("reviewer"), kept.get("decision"))
     for told in case.told:
         if told.won != (stands == (told.reviewer, told.decision)):

@@ -99,6 +99,7 @@ def without_graph(newcomer: Newcomer) -> None:
     newcomer.handrail("evidence", code=BLOCKED)
     newcomer.handrail("demo", shows="FINALIZED")
     newcomer.handrail("new", "agent", "../agent")
+    newcomer.handrail("new", "service", "../service")
     newcomer.grade("refund_table")
     newcomer.serve()
     newcomer.use_labs(BLOCKED)
