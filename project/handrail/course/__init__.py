@@ -1,4 +1,5 @@
 """The course's content, a learner's copy of it, and how far they have come.
 
-Nothing here knows any particular exercise: a new one is a new folder.
+A new exercise is a new folder, and needs no change here. Only `reference_graph` names one: it warns
+before showing the file that solves `migrate`.
 """
