@@ -47,16 +47,10 @@ def check_same(world: World, code: Code) -> None:
         world.note("", "a new process starts")
         with replaced(os, getpid=partial(int, number)):
             program = code.load()
-            # Python salts hash() afresh in each real process, so these simulated ones do too.
-            vars(program).setdefault("hash", partial(salted_hash, number))
             for each in plans:
                 world.note("", call_of((run_id, revision, each)))
                 digests.add(digest_of(world, program.digest, (run_id, revision, each), {}))
                 world.require(SAME, len(digests) == 1, "the digests differ")
-
-
-def salted_hash(salt: int, value: object) -> int:
-    return hash((salt, value))
 
 
 def check_different(world: World, code: Code) -> None:

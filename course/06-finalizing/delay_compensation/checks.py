@@ -46,8 +46,6 @@ class Office:
     def call(self, claim: Claim) -> object:
         self.life += 1
         program = self.code.load()
-        # A real restart brings a new salt for hash().
-        vars(program).setdefault("hash", lambda value: hash((self.life, value)))
         return program.settle(*claim.form[:3], self.saved, claim.pay, claim.notify)
 
     def settle(self, forms: list[Form]) -> None:

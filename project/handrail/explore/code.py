@@ -5,7 +5,7 @@ import importlib.util
 import linecache
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -31,6 +31,7 @@ class Code:
 
     def __init__(self, source: bytes, filename: str, folder: str | None = None) -> None:
         self.filename = filename
+        self._loads = 0
         self._siblings = None if folder is None else _Siblings(Path(folder))
         if b"\0" in source:
             raise NotText(f"{filename} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
@@ -59,6 +60,8 @@ class Code:
         """Run the file from its first line. Nothing that an earlier load made is in the result."""
         module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
         module.__file__ = self.filename
+        self._loads += 1
+        vars(module)["hash"] = partial(_salted_hash, self._loads)
         if self._siblings is not None:
             self._siblings.forget()
             module.__package__ = self._siblings.package
@@ -78,6 +81,20 @@ class Code:
             ) from error
         if missing := [name for name in names if not hasattr(module, name)]:
             raise DidNotLoad(f"{self.filename} must define {' and '.join(missing)}")
+
+
+def _salted_hash(salt: int, value: object) -> int:
+    """Python gives text another hash() in each real process, so each load gets another too."""
+    # A class's __hash__ sets the order of a set, which must be the same in every schedule.
+    if sys._getframe(1).f_code.co_name == "__hash__" or not _holds_text(value):
+        return hash(value)
+    return hash((salt, value))
+
+
+def _holds_text(value: object) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return any(map(_holds_text, value))
+    return isinstance(value, str | bytes)
 
 
 def _numbers_in(constant: object) -> Iterator[int]:

@@ -219,7 +219,8 @@ def compare(
             sum(each.effect == call.effect for each in one.calls) for one in (record, expected)
         )
         if count > due_count > 0:
-            what = f"{call.effect} has happened {_times(count)}, and {_times(due_count)} {other}"
+            what = f"{call.effect} has happened {_times(count)}; {other} it happens "
+            what += _times(due_count)
             cause = Cause.NO_KEY if call.key is None else Cause.CHANGING_KEY
             yield Breach(rules.ONCE, what, cause, call.where)
         instead = f"it is {missing[0]}" if missing else "it does not"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handrail.explore import ENDS, NO_ERROR, Rule
 
 ONCE = Rule("once", "an effect must happen at most once")
-APPROVED_FIRST = Rule("approved-first", "an effect that needs approval must wait for its own")
+APPROVED_FIRST = Rule("approved-first", "an effect must wait for its own approval")
 APPROVED_HAPPENS = Rule("approved-happens", "an approved effect must happen")
 SAME_OUTCOME = Rule("same-outcome", "a run must end as it does without faults")
 ONE_VERSION = Rule("one-version", "an upgraded run must end as it would on one of the versions")
