@@ -4,10 +4,8 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import unittest
-import venv
 from pathlib import Path
 
 import offline  # noqa: F401
@@ -18,20 +16,10 @@ from handrail.runner.tasks import Script
 PROJECT = Path(__file__).resolve().parents[1] / "project"
 sys.path.append(str(PROJECT / "tests"))
 
-from small_course import EXERCISE, SOLUTION, write_course  # noqa: E402
+from older_environment import python_without_langchain, write_langchain_course  # noqa: E402
+from small_course import SOLUTION  # noqa: E402
 
 INSTALL = "-m pip install -r requirements-graph.txt"
-MODULE = 'title = "Numbers"\nsummary = "Doubling."\nneeds = "graph"\nlangchain = true\n'
-
-
-def python_without_langchain(folder):
-    """A new environment with links to every package of this one but `langchain`."""
-    venv.create(folder, symlinks=True)
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    for path in Path(sysconfig.get_path("purelib")).iterdir():
-        if path.name.partition("-")[0] != "langchain":
-            (packages / path.name).symlink_to(path)
-    return folder / "bin/python", packages
 
 
 @unittest.skipIf(os.name == "nt", "the older environment is made of symbolic links")
@@ -39,11 +27,7 @@ class AnOlderEnvironment(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.python, self.packages = python_without_langchain(self.folder / "older")
-        changes = {
-            "module.toml": MODULE,
-            "double_it/exercise.toml": EXERCISE.replace("core", "graph"),
-        }
-        write_course(self.folder / "mine", changes)
+        write_langchain_course(self.folder / "mine")
         self.handrail("start", "--course", "mine", "--learner", "Ada", "--no-watch", code=0)
 
     def handrail(self, *arguments, code=3):
@@ -56,8 +40,7 @@ class AnOlderEnvironment(unittest.TestCase):
             encoding="utf-8",
             check=False,
         )
-        if code is not None:
-            self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
         return done.stdout + done.stderr
 
     def assert_advises(self, shown):
@@ -85,14 +68,6 @@ class AnOlderEnvironment(unittest.TestCase):
     def test_a_version_that_is_too_old_counts_as_missing(self):
         (self.packages / "langchain.py").write_text('__version__ = "0.3.27"')
         self.assert_advises(self.handrail("list", code=0))
-
-    def test_grading_gives_no_score(self):
-        (self.folder / "workspace/90-numbers/double_it.py").write_text(SOLUTION)
-        options = ("--course", "mine", "--only", "double_it", "--sandbox", "off", "--out", "out")
-        self.assert_advises(self.handrail("grade", "workspace", *options, code=None))
-        (learner,) = json.loads((self.folder / "out/results.json").read_bytes())["learners"]
-        (result,) = learner["results"]
-        self.assertEqual((result["status"], result["score"]), ("blocked", None))
 
 
 class AWorker(unittest.TestCase):

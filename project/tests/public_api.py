@@ -4,7 +4,12 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-NEEDS_LANGGRAPH = ("handrail.testing", "handrail.conformance", "handrail.conformance.callers")
+NEEDS_LANGGRAPH = (
+    "handrail.testing",
+    "handrail.conformance",
+    "handrail.conformance.callers",
+    "handrail.labs.walls",
+)
 
 
 def documented_names():

@@ -262,7 +262,14 @@ def _classes_named_in(error: TypeError, trace: _Trace) -> set[type]:
     names = re.findall(r"^'(\w+)'", str(error))
     spaces = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
     found = (space.get(name) for name in names for space in spaces)
-    return {each for each in found if isinstance(each, type)}
+    classes = {each for each in found if isinstance(each, type)}
+    # Several libraries may have a class of that name. Prefer those that the failing file uses.
+    used = {_package_of(each) for each in trace.raiser.f_globals.values() if isinstance(each, type)}
+    return {each for each in classes if _package_of(each) in used} or classes
+
+
+def _package_of(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
 
 
 def _record_as_dict(classes: set[type]) -> Cause | None:

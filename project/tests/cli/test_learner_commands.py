@@ -71,7 +71,6 @@ def test_any_name_survives_in_the_settings(learner):
     ],
 )
 def test_an_unreadable_file_is_named_and_left_alone(learner, name, content, message):
-    (learner.root / ".handrail").mkdir()
     (learner.root / name).write_bytes(content)
     assert message in learner.run("list", code=2)
     assert message in learner.run("start", code=2)

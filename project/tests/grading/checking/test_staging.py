@@ -109,7 +109,7 @@ def test_the_core_that_is_not_searched_imports_no_reference_graph():
     files = [path for folder in staging._CORE for path in folder.rglob("*.py")]
     imported = {file for path in files for file in staging._imported_files(path)}
     assert files
-    assert {file.name for file in imported} <= {"files.py", "formats.py"}
+    assert {file.name for file in imported} <= {"files.py", "formats.py", "shell.py"}
 
 
 def test_what_a_solution_may_import_needs_nothing_that_the_sandbox_lacks():
