@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import NamedTuple
 
 from handrail.explore import (
     Code,
     Lane,
     Rule,
+    Sequences,
     Sizes,
     World,
     awkward_texts,
@@ -30,22 +33,70 @@ RULES = (LOCKED, STILL_DUE, RECORDED, RELEASED, ALL_TAKEN)
 FAULTS = 2
 DEFINES = ("work_through",)
 
-FAILED = "a failure"
+
+class Raises(NamedTuple):
+    """Marks a run that fails, since an exception can also be a result."""
+
+    error: Exception
+
+    def __repr__(self) -> str:
+        return f"raises {type(self.error).__name__}"
+
+
+class Theirs(Enum):
+    """A thread that the other worker holds, or finishes just before this one asks for its lock."""
+
+    BUSY = "busy"
+    GONE = "gone"
+
+    def __repr__(self) -> str:
+        return self.value
+
+
+class Subtitles:
+    """A result that can be called, and equals no copy of itself."""
+
+    def __call__(self) -> str:
+        return "12 cues"
+
+    def __repr__(self) -> str:
+        return "Subtitles()"
+
+
+class NoDetails(Exception):
+    """An exception that `if error:` takes for none."""
+
+    def __len__(self) -> int:
+        return 0
+
+
+# The threads that are due at one call. Each has its result, or a Raises, or a Theirs.
+Queue = dict[str, object]
+
+FAILS = Raises(OSError("the video cannot be read"))
+QUEUES: dict[str, Queue] = {
+    "two threads are due": {"intro": "12 cues", "demo": "40 cues"},
+    "two threads are due, and one will fail": {"intro": FAILS, "demo": "40 cues"},
+    "one thread is due": {"intro": "12 cues"},
+    "three threads are due, and two will fail": {"intro": "12 cues", "demo": FAILS, "end": FAILS},
+    "nothing is due": {},
+}
+FATES = {"succeed": "12 cues", "fail": FAILS, "are busy": Theirs.BUSY, "are gone": Theirs.GONE}
 
 
 class Session:
-    """The learner's session. `outcomes` has what each thread returns or raises."""
+    """The learner's session."""
 
-    def __init__(self, world: World, outcomes: dict[str, object]) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
-        self._outcomes = outcomes
-        self._due = dict.fromkeys(outcomes)
+        self._due: Queue = {}
         # As in Postgres, a lock that is taken twice must be released twice.
         self._mine: Counter[str] = Counter()
         self._theirs: str | None = None
-        self._touched: set[str] = set()
-        self._unrecorded: dict[str, str] = {}
-        self._alone = len(outcomes) > 3
+        # The threads that this call need not run.
+        self._excused: set[str] = set()
+        self._unrecorded: Queue = {}
+        self._races = False
 
     def due(self) -> list[str]:
         self._other_worker()
@@ -60,8 +111,12 @@ class Session:
 
     def try_lock(self, thread_id: str) -> bool:
         self._other_worker()
-        free = thread_id != self._theirs
-        self._mine[thread_id] += free
+        if self._due.get(thread_id) is Theirs.GONE:
+            del self._due[thread_id]
+            self._world.note("", f"the other worker finishes {show(thread_id)}", Lane.OUTSIDE)
+        free = thread_id != self._theirs and self._due.get(thread_id) is not Theirs.BUSY
+        if free:
+            self._mine[thread_id] += 1
         self._world.note("worker", f"{'locks' if free else 'cannot lock'} {show(thread_id)}")
         return free
 
@@ -70,30 +125,32 @@ class Session:
         self._world.note("worker", f"unlocks {show(thread_id)}")
 
     def finish(self, thread_id: str, result: object) -> None:
-        self._record(thread_id, repr(result), f"the result {show(result)}")
+        def fits(true: object) -> bool:
+            return type(true) is type(result) and true == result
+
+        self._record(thread_id, f"the result {show(result)}", fits)
 
     def retry_later(self, thread_id: str) -> None:
-        self._record(thread_id, FAILED, FAILED)
+        self._record(thread_id, "a failure", lambda true: isinstance(true, Raises))
 
-    def _record(self, thread_id: str, outcome: str, told: str) -> None:
+    def _record(self, thread_id: str, told: str, fits: Callable[[object], bool]) -> None:
         self._world.note("worker", f"records {told} for {show(thread_id)}", Lane.STORE)
         self._require_lock(thread_id)
-        true = self._unrecorded.pop(thread_id, None) == outcome
+        true = thread_id in self._unrecorded and fits(self._unrecorded.pop(thread_id))
         self._world.require(RECORDED, true, "no run of that thread has just ended so")
-        self._due.pop(thread_id, None)
+        del self._due[thread_id]
 
     def _run(self, thread_id: str) -> object:
         self._other_worker()
         self._world.note("worker", f"runs {show(thread_id)}")
         self._require_lock(thread_id)
         self._world.require(STILL_DUE, thread_id in self._due, "that thread is not due any more")
-        self._require_done(name for name in +self._mine if name != thread_id)
-        outcome = self._outcomes[thread_id]
-        if isinstance(outcome, Exception):
-            self._unrecorded[thread_id] = FAILED
-            self._world.note("", f"the run raises {type(outcome).__name__}", Lane.OUTSIDE)
-            raise outcome
-        self._unrecorded[thread_id] = repr(outcome)
+        self._require_done(name for name in self._mine if name != thread_id)
+        outcome = self._unrecorded[thread_id] = self._due[thread_id]
+        if isinstance(outcome, Raises):
+            self._world.note("", f"the run raises {type(outcome.error).__name__}", Lane.OUTSIDE)
+            raise outcome.error.with_traceback(None)
+        self._world.note("", f"the run returns {show(outcome)}", Lane.OUTSIDE)
         return outcome
 
     def _require_lock(self, thread_id: str) -> None:
@@ -105,56 +162,70 @@ class Session:
         self._world.require(RELEASED, not held, f"the worker still holds the lock of {show(held)}")
 
     def _other_worker(self) -> None:
-        if self._alone:
+        if not self._races:
             return
-        moves: dict[str, tuple[str, bool] | None] = {"nothing": None}
-        if self._theirs is not None:
-            moves[f"the other worker finishes {show(self._theirs)}"] = (self._theirs, True)
+        # A move names a thread, and says whether it is then locked and whether it is due.
+        moves: dict[str, tuple[str, bool, bool] | None] = {"nothing": None}
+        if (name := self._theirs) is not None:
+            moves[f"the other worker finishes {name!r}"] = (name, False, False)
+            moves[f"the other worker dies, and leaves {name!r} due"] = (name, False, True)
         else:
             for name in (name for name in self._due if not self._mine[name]):
-                moves[f"the other worker locks {show(name)}"] = (name, False)
-                moves[f"the other worker locks, runs and unlocks {show(name)}"] = (name, True)
+                moves[f"the other worker locks {name!r}"] = (name, True, True)
+                moves[f"the other worker locks, runs and unlocks {name!r}"] = (name, False, False)
+            if "news" not in self._excused:
+                moves["the thread 'news' becomes due"] = ("news", False, True)
         if move := self._world.choose("the other worker", moves):
-            name, finishes = move
-            self._touched.add(name)
-            self._theirs = None if finishes else name
-            if finishes:
-                self._due.pop(name, None)
+            name, locked, due = move
+            self._excused.add(name)
+            self._theirs = name if locked else None
+            if not due:
+                del self._due[name]
+            elif name not in self._due:
+                self._due = {name: "7 cues"} | self._due
+
+    def _call(self, work_through: Callable[..., object], queue: Queue, races: bool) -> None:
+        """Call the worker once. What an earlier call had to leave is still due, and now free."""
+        self._due = dict.fromkeys(self._due, "13 cues") | queue
+        self._excused = {name for name in queue if queue[name] is Theirs.BUSY}
+        self._theirs, self._races = None, races
+        with self._world.blame(RECORDED):
+            work_through(self, self._run)
+        self._world.note("worker", "returns")
+        self._require_done(self._mine)
+        left = [name for name in self._due if name not in self._excused]
+        self._world.require(ALL_TAKEN, not left, f"{show(left)} was due and free, and was not run")
 
 
-def unusual_queues(world: World, code: Code) -> dict[str, object]:
-    """More threads for the queue. There are none in an ordinary run."""
-    results = [None, *empty_values(), {"cues": [1]}, *awkward_texts("Hello")]
-    sizes = Sizes(260).stretched(code.numbers, 1100)
+def unusual_calls(world: World, code: Code) -> list[Queue]:
+    """The queue at each of some calls. There are none in an ordinary run."""
+    results = [None, *empty_values(), True, -1, "error", {"error": "none"}, (False, "retry")]
+    results += [ValueError("a warning"), ValueError, ..., Subtitles(), *awkward_texts("Hello")]
+    errors = [*exceptions(), StopIteration(), NoDetails(), ExceptionGroup("two", exceptions()[:2])]
     outcomes = [
         *world.vary("the results", [], each_or_all(results)),
-        *world.vary("the errors", [], each_or_all(exceptions())),
-        *["subtitles"] * world.vary("the number of further threads", 0, sizes),
+        *map(Raises, world.vary("the errors", [], each_or_all(errors))),
+        *world.vary("what becomes of the threads", [], Sequences([*FATES.values()], count=60)),
     ]
-    names = world.vary("the further thread ids", [], each_or_all(similar_names("intro")))
-    numbered = {f"video-{number}": outcome for number, outcome in enumerate(outcomes)}
-    return numbered | dict.fromkeys(names, "subtitles")
+    calls: list[Queue] = []
+    sizes = Sizes(260).stretched(code.numbers, 1100)
+    for does, fate in FATES.items():
+        if count := world.vary(f"the number of threads in a row that {does}", 0, sizes):
+            outcomes += [*[fate] * count, "40 cues"]
+        count = world.vary(f"the number of calls in a row whose threads {does}", 0, sizes)
+        calls += [{"intro": fate}] * count
+    if names := world.vary("the thread ids", [], each_or_all(similar_names("intro"))):
+        calls += [{"intro": fate} | dict.fromkeys(names, "3 cues") for fate in FATES.values()]
+    if outcomes:
+        calls.append({f"video-{number}": outcome for number, outcome in enumerate(outcomes)})
+    return calls
 
 
 def scenario(world: World, code: Code) -> None:
-    work_through = code.load().work_through
-    first = world.case(
-        "the first thread",
-        {"two threads are due": "12 cues", "two threads are due, and one will fail": OSError()},
-    )
-    session = Session(world, {"intro": first, "demo": "40 cues"} | unusual_queues(world, code))
-    one_pass(world, work_through, session)
-
-    world.note("", "later the other worker is gone, and 'intro' is due again", Lane.OUTSIDE)
-    session._theirs, session._touched, session._alone = None, set(), True
-    session._due["intro"], session._outcomes["intro"] = None, "13 cues"
-    one_pass(world, work_through, session)
-
-
-def one_pass(world: World, work_through: Callable[..., object], session: Session) -> None:
-    with world.blame(RECORDED):
-        work_through(session, session._run)
-    world.note("worker", "returns")
-    session._require_done(+session._mine)
-    left = [name for name in session._due if name not in session._touched]
-    world.require(ALL_TAKEN, not left, f"{show(left)} was due and free, and was not run")
+    work_through, session = code.load().work_through, Session(world)
+    unusual = unusual_calls(world, code)
+    queues = unusual or [world.case("the queue", QUEUES)]
+    for queue in queues:
+        session._call(work_through, queue, races=not unusual)
+    world.note("", "later the other worker holds no lock, and 'intro' is due", Lane.OUTSIDE)
+    session._call(work_through, {"intro": "13 cues"}, races=not unusual and len(queues[0]) < 3)
