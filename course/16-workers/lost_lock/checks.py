@@ -1,14 +1,26 @@
-"""The check plays the database, and may cut the lock's connection in a node or before a write."""
+"""The check plays the database, and may cut the lock's connection in a node or before any use."""
 
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, Self, TypedDict
+from copy import deepcopy
+from typing import Annotated, Any, NamedTuple, Self, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import GraphRecursionError
 from langgraph.graph import START, StateGraph
 
-from handrail.explore import Code, Lane, Rule, World, awkward_text, each_or_all, exceptions, show
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sizes,
+    World,
+    awkward_text,
+    each_or_all,
+    exceptions,
+    show,
+)
 from handrail.testing import CrashableSaver, running_inline
 
 WHOLE = "The whole fenced worker"
@@ -27,19 +39,31 @@ RULES = (FENCED, STOPS, CONTINUES, HONEST, CLOSED)
 FAULTS = 1
 DEFINES = ("run_article",)
 
-NODES = ("translate", "check", "publish")
-# How many checkpoints the earlier worker saved, and the nodes whose results it saved.
+FIRST = {"text": " Tag\n", "error": "no", "fee": 0, "_by": None, "steps": ["get"]}
+PUBLISHED = {"url": "/news/1"}
+# How many of its writes an earlier worker made. Checkpoints and results take turns.
 EARLIER = {
-    "the thread is new": (0, 0),
-    "an earlier worker died after its first checkpoint": (1, 0),
-    "an earlier worker died between the result of translate and its checkpoint": (2, 1),
-    "an earlier worker died just before it recorded the final state": (5, 3),
+    "the thread is new": 0,
+    "an earlier worker died after its first checkpoint": 1,
+    "an earlier worker died before the first node": 3,
+    "an earlier worker died between a node's result and its checkpoint": 4,
+    "an earlier worker died between two nodes": 5,
+    "an earlier worker died after the third node's result": 8,
+    "an earlier worker died just before it recorded the final state": 10_000,
 }
+LATE = "all of that happens during the call, just before the worker asks for the lock"
 
 
-class Article(TypedDict):
+class Article(TypedDict, total=False):
     text: str
+    error: str
+    fee: int
+    _by: None
     steps: Annotated[list[str], operator.add]
+
+
+class Note(TypedDict, total=False):
+    url: str
 
 
 class ConnectionLost(Exception):
@@ -50,58 +74,100 @@ class Died(BaseException):
     """Ends the earlier worker."""
 
 
-def build(saver: Any, on_start: Callable[[str], object]) -> Any:
-    def node(name: str) -> Any:
-        def run(state: Article) -> dict[str, list[str]]:
-            on_start(name)
-            return {"steps": [name]}
+class Shape(NamedTuple):
+    """The publisher's graph. An `empty` one has nothing in its state until its last node."""
 
-        return run
+    beginning: tuple[str, ...] = ("translate",)
+    checks: int = 1
+    empty: bool = False
 
-    builder = StateGraph(Article).add_sequence([(name, node(name)) for name in NODES])
-    return builder.add_edge(START, NODES[0]).compile(checkpointer=saver)
+    def nodes(self) -> list[str]:
+        return [*self.beginning, *["check"] * self.checks, "publish"]
+
+    def first(self) -> dict[str, Any]:
+        return {} if self.empty else deepcopy(FIRST)
+
+    def final(self) -> dict[str, Any]:
+        return PUBLISHED if self.empty else FIRST | {"steps": ["get", *self.nodes()]}
+
+    def build(self, saver: Any, on_start: Callable[[str], object]) -> Any:
+        def node(name: str) -> Any:
+            def run(state: Any) -> object:
+                on_start(name)
+                if self.empty:
+                    return PUBLISHED if name == "publish" else {}
+                return {"steps": [name]}
+
+            return run
+
+        def route(state: Any) -> str:
+            again = not self.empty and state["steps"].count("check") < self.checks
+            return "check" if again else "publish"
+
+        builder: Any = StateGraph(Note if self.empty else Article)
+        for name in (*self.beginning, "check", "publish"):
+            builder.add_node(name, node(name))
+        for name in self.beginning:
+            builder.add_edge(START, name).add_edge(name, "check")
+        return builder.add_conditional_edges("check", route).compile(checkpointer=saver)
+
+
+SHAPES = {
+    "the graph begins with two nodes side by side": Shape(("illustrate", "translate")),
+    "the input is {}, and only the last node adds to it": Shape(empty=True),
+}
 
 
 class Server:
-    """What the learner knows as `database`. It serves one call, on one thread."""
+    """What the learner knows as `database`."""
 
     ConnectionLost = ConnectionLost
 
-    def __init__(self, world: World, thread_id: str, error: Exception | None) -> None:
-        self.world, self.thread_id, self.error = world, thread_id, error
+    def __init__(self, world: World, shape: Shape, thread_id: str) -> None:
+        self.world, self.shape, self.thread_id = world, shape, thread_id
         self.checkpoints = InMemorySaver()
         self.sessions: list[Session] = []
         self.holder: object = None
-        self.saved_nodes: tuple[str, ...] = ()
-        self.recorded: list[object] = []
-        self.was_cut = False
+        self.saved_nodes: list[str] = []
+        self.recorded: list[tuple[object, object]] = []
+        self.can_cut = self.was_cut = False
+        # Each of these is used once: the exception for a node, and a late worker's writes.
+        self.errors: dict[str, Exception] = {}
+        self.late_writes = 0
 
     def connect(self) -> "Session":
         self.sessions.append(Session(self, f"session {len(self.sessions) + 1}"))
         return self.sessions[-1]
 
-    def play_earlier_worker(self, first: dict[str, str], checkpoints: int, nodes: int) -> None:
-        saved = []
+    def build_graph(self, saver: Any) -> Any:
+        return self.shape.build(saver, self.start_node)
+
+    def save(self, write: Any) -> None:
+        write.save()
+        if write.metadata is None and "__error__" not in dict(write.values):
+            self.saved_nodes.append(write.task_path.rpartition(" ")[2])
+
+    def play_earlier_worker(self, writes: int) -> None:
+        allowed = iter(range(writes))
 
         def write(write: Any) -> None:
-            if write.metadata is not None:
-                saved.append(write)
-            if len(saved) > checkpoints:
+            if next(allowed, None) is None:
                 raise Died
-            write.save()
+            self.save(write)
 
-        self.saved_nodes = NODES[:nodes]
-        if checkpoints:
-            graph = build(CrashableSaver(self.world, self.checkpoints, write), lambda name: None)
+        if writes:
+            saver = CrashableSaver(self.world, self.checkpoints, write)
+            graph = self.shape.build(saver, lambda name: None)
             with suppress(Died):
                 config = {"configurable": {"thread_id": self.thread_id}}
-                graph.invoke(first, config, durability="sync")
+                graph.invoke(self.shape.first(), config, durability="sync")
 
-    def may_cut(self, when: str) -> None:
-        if isinstance(self.holder, Session) and self.error is None:
-            label = f"{self.holder.name} is cut {when}, and another worker takes the lock"
+    def may_cut(self, session: object, when: str) -> None:
+        if self.can_cut and isinstance(session, Session) and session.usable:
+            label = f"{session.name} is cut {when}, and another worker takes the lock"
             if self.world.choose("a cut", {"no cut": False, label: True}):
-                self.holder.usable, self.holder, self.was_cut = False, "another worker", True
+                session.usable, self.holder, self.can_cut = False, "another worker", False
+                self.was_cut = not self.recorded
 
     def require_lock(self, rule: Rule) -> None:
         holds = isinstance(self.holder, Session)
@@ -110,18 +176,35 @@ class Server:
     def start_node(self, name: str) -> None:
         self.world.note("graph", f"starts {name}")
         self.require_lock(STOPS)
-        self.world.require(CONTINUES, name not in self.saved_nodes, f"{name} has run twice")
-        if self.error is not None:
-            self.world.note("graph", f"{name} raises {type(self.error).__name__}")
-            raise self.error
-        self.may_cut(f"while {name} runs")
+        is_owed = self.saved_nodes.count(name) < self.shape.nodes().count(name)
+        self.world.require(CONTINUES, is_owed, f"the result of {name} was saved already")
+        if name in self.errors:
+            self.world.note("graph", f"{name} raises {type(self.errors[name]).__name__}")
+            raise self.errors.pop(name).with_traceback(None)
+        self.may_cut(self.holder, f"while {name} runs")
+
+
+class SessionSaver(CrashableSaver):
+    """Its reads need the connection too."""
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session.server.world, session.server.checkpoints, session._save)
+        self._session = session
+
+    def get_tuple(self, config: Any) -> Any:
+        self._session._use("read the thread")
+        return super().get_tuple(config)
+
+    def list(self, config: Any, **options: Any) -> Any:
+        self._session._use("read the thread")
+        return super().list(config, **options)
 
 
 class Session:
     def __init__(self, server: Server, name: str) -> None:
         self.server, self.name = server, name
         self.usable, self.closed = True, False
-        self.saver = CrashableSaver(server.world, server.checkpoints, self._save)
+        self.saver = SessionSaver(self)
 
     def __enter__(self) -> Self:
         return self
@@ -132,13 +215,18 @@ class Session:
             self.server.holder = None
 
     def try_lock(self, thread_id: str) -> bool:
+        server = self.server
         self._use("ask for the lock")
-        if thread_id != self.server.thread_id:
-            self.server.world.note(self.name, f"locks another thread, {show(thread_id)}")
+        if thread_id != server.thread_id:
+            server.world.note(self.name, f"locks another thread, {show(thread_id)}")
             return True
-        self.server.holder = self.server.holder or self
-        got = self.server.holder is self
-        self.server.world.note(self.name, "takes the lock" if got else "cannot take the lock")
+        if server.late_writes:
+            server.world.note("", "the earlier worker makes its writes, and dies", Lane.OUTSIDE)
+            server.play_earlier_worker(server.late_writes)
+            server.late_writes = 0
+        server.holder = server.holder or self
+        got = server.holder is self
+        server.world.note(self.name, "takes the lock" if got else "cannot take the lock")
         return got
 
     def finish(self, thread_id: str, state: object) -> None:
@@ -156,53 +244,101 @@ class Session:
                 raise
             self.server.world.note("graph", "does not wait to hear of that")
         else:
-            write.save()
+            self.server.save(write)
 
     def _write(self, wish: str, deed: str) -> None:
-        self.server.may_cut(f"just before the worker would {wish}")
         self._use(wish)
         self.server.world.note(self.name, deed, Lane.STORE)
         self.server.require_lock(FENCED)
 
     def _use(self, wish: str) -> None:
+        server = self.server
+        server.may_cut(server.holder or self, f"just before the worker would {wish}")
         if not self.usable:
-            self.server.world.note(self.name, f"cannot {wish}: ConnectionLost", Lane.STORE)
+            server.world.note(self.name, f"cannot {wish}: ConnectionLost", Lane.STORE)
             raise ConnectionLost("the connection is closed")
+
+
+def node_errors() -> list[Exception]:
+    """Any exception, and some that only look like a cut."""
+    wrapped = RuntimeError("the connection is closed")
+    wrapped.__cause__ = wrapped.__context__ = ConnectionLost("of another database")
+    namesake = type("ConnectionLost", (Exception,), {})("of another library")
+    return [*exceptions(), GraphRecursionError("in a subgraph"), wrapped, namesake]
 
 
 def scenario(world: World, code: Code) -> None:
     run_article = code.load().run_article
-    errors = world.vary("what translate raises", [], each_or_all(exceptions()))
-    thread_id = world.vary("the thread id", "article-1", awkward_text("article-1"))
     with running_inline():
-        for error in errors:
-            one_call(run_article, Server(world, thread_id, error), (0, 0))
-        earlier = (0, 0)
-        server = Server(world, thread_id, None)
-        if not errors:
-            earlier = world.case("the thread", EARLIER | {"another worker has the lock": None})
-        if earlier is None:
+        writes = world.case("the thread", EARLIER | {"another worker has the lock": None})
+        if writes == 0 and (errors := world.vary("the errors", [], each_or_all(node_errors()))):
+            failing_nodes(world, run_article, errors)
+            return
+        shape = world.vary("the graph", Shape(), SHAPES)
+        thread_id = "article-1"
+        if writes == 0:
+            checks = world.vary("the number of checks", 0, Sizes(110).stretched(code.numbers, 1100))
+            shape = Shape(checks=checks) if checks else shape
+        if writes in (0, 5):
+            thread_id = world.vary("the thread id", thread_id, awkward_text(thread_id))
+        server = Server(world, shape, thread_id)
+        if writes is None:
             server.holder = "another worker"
-        one_call(run_article, server, earlier or (0, 0))
+        elif writes and world.vary("the earlier worker", False, {LATE: True}):
+            server.late_writes = writes
+        else:
+            server.play_earlier_worker(writes)
+        server.can_cut = True
+        one_call(run_article, server)
+
+        # A worker lives on, and must keep nothing from one call for the next.
+        server.holder, server.can_cut = None, False
+        world.note("", "later the lock is free, and the thread is due again", Lane.OUTSIDE)
+        one_call(run_article, server)
+        if writes is None:
+            world.note("", "then the worker gets a new thread", Lane.OUTSIDE)
+            server.thread_id, server.saved_nodes = "article-2", []
+            one_call(run_article, server)
 
 
-def one_call(run_article: Callable[..., object], server: Server, earlier: tuple[int, int]) -> None:
-    world, first, busy = server.world, {"text": "Guten Tag"}, server.holder is not None
-    server.play_earlier_worker(first, *earlier)
+def failing_nodes(
+    world: World, run_article: Callable[..., object], errors: list[Exception]
+) -> None:
+    """Each error on a new thread. Then all in a row on one thread, which ends well at last."""
+    for error in errors:
+        server = Server(world, Shape(), "article-1")
+        server.errors = {"translate": error}
+        one_call(run_article, server)
+    for error in errors:
+        server.errors = {"publish": error}
+        one_call(run_article, server)
+    one_call(run_article, server)
+
+
+def require_recorded(server: Server, right: list[str]) -> None:
+    world, final = server.world, server.shape.final()
+    threads = [thread_id for thread_id, _ in server.recorded]
+    what = f"it recorded a final state for {show(threads)}, and should have for {show(right)}"
+    world.require(HONEST, threads == right, what)
+    for _, state in server.recorded:
+        what = f"it recorded {show(state)}, and the final state is {show(final)}"
+        world.require(HONEST, state == final, what)
+
+
+def one_call(run_article: Callable[..., object], server: Server) -> None:
+    world, busy = server.world, server.holder is not None
+    error = next(iter(server.errors.values()), None)
+    server.recorded, server.was_cut = [], False
     answer: object
     try:
-        answer = run_article(
-            server, lambda saver: build(saver, server.start_node), server.thread_id, dict(first)
-        )
+        answer = run_article(server, server.build_graph, server.thread_id, server.shape.first())
         world.note("worker", f"returns {show(answer)}")
-    except Exception as error:
-        if error is not server.error:
-            world.fail_with(HONEST, error)
-        answer = error
-    due = server.error or ("busy" if busy else "lost" if server.was_cut else "done")
+    except Exception as raised:
+        if raised is not error:
+            world.fail_with(HONEST, raised)
+        answer = raised
+    due = error or ("busy" if busy else "lost" if server.was_cut else "done")
     world.require(HONEST, answer == due, f"the right outcome is {show(due)}")
-    final = [(server.thread_id, first | {"steps": list(NODES)})] if due == "done" else []
-    what = f"it recorded {show(server.recorded)}, and should have recorded {show(final)}"
-    world.require(HONEST, server.recorded == final, what)
+    require_recorded(server, [server.thread_id] if due == "done" else [])
     still_open = [each.name for each in server.sessions if not each.closed]
     world.require(CLOSED, not still_open, f"{' and '.join(still_open)} is still open")
