@@ -125,12 +125,13 @@ class Server:
 
     def __init__(self, world: World, shape: Shape, thread_id: str) -> None:
         self.world, self.shape, self.thread_id = world, shape, thread_id
+        self.build_graph = lambda saver: shape.build(saver, self.start_node)
         self.checkpoints = InMemorySaver()
         self.sessions: list[Session] = []
         self.holder: object = None
         self.saved_nodes: list[str] = []
         self.recorded: list[tuple[object, object]] = []
-        self.can_cut = self.was_cut = False
+        self.can_cut = self.cuts_early = self.was_cut = False
         # Each of these is used once: the exception for a node, and a late worker's writes.
         self.errors: dict[str, Exception] = {}
         self.late_writes = 0
@@ -138,9 +139,6 @@ class Server:
     def connect(self) -> "Session":
         self.sessions.append(Session(self, f"session {len(self.sessions) + 1}"))
         return self.sessions[-1]
-
-    def build_graph(self, saver: Any) -> Any:
-        return self.shape.build(saver, self.start_node)
 
     def save(self, write: Any) -> None:
         write.save()
@@ -253,7 +251,8 @@ class Session:
 
     def _use(self, wish: str) -> None:
         server = self.server
-        server.may_cut(server.holder or self, f"just before the worker would {wish}")
+        victim = server.holder or (self if server.cuts_early else None)
+        server.may_cut(victim, f"just before the worker would {wish}")
         if not self.usable:
             server.world.note(self.name, f"cannot {wish}: ConnectionLost", Lane.STORE)
             raise ConnectionLost("the connection is closed")
@@ -289,6 +288,9 @@ def scenario(world: World, code: Code) -> None:
         else:
             server.play_earlier_worker(writes)
         server.can_cut = True
+        if writes == 0:
+            early = {"the cut may come before the lock is taken": True}
+            server.cuts_early = world.vary("the cut", False, early, faults=1)
         one_call(run_article, server)
 
         # A worker lives on, and must keep nothing from one call for the next.

@@ -111,10 +111,13 @@ def scenario(world: World, code: Code) -> None:
     outboxes = world.vary("the outboxes", 1, {"the process serves two outboxes, in turn": 2})
     calls: list[Call] = []
 
+    def send(key: str, payload: str) -> bool:
+        return calls[0].send(key, payload)
+
     def program() -> None:
         send_due = code.load().send_due
         while calls:
-            calls[0].make(send_due)
+            calls[0].make(send_due, send)
             del calls[0]
 
     with ExitStack() as stack:
@@ -146,7 +149,7 @@ class Call:
     ever_sent: set[str] = field(default_factory=set)
     sent: set[str] = field(default_factory=set)
 
-    def make(self, send_due: Callable[..., object]) -> None:
+    def make(self, send_due: Callable[..., object], send: object) -> None:
         world, database = self.world, self.database
         world.note("sender", f"is called at the time {self.now}")
         self.rows = self.rows or saved(database)
@@ -154,7 +157,7 @@ class Call:
         due = [key for key, row in self.rows.items() if is_due(row, self.now)]
         self._require_unchanged(due, saved(database))
         try:
-            send_due(database.connection(), self.send, self.now)
+            send_due(database.connection(), send, self.now)
         except Exception as error:
             if error in self.replies.values():
                 world.fail_with(RECORDED, error)

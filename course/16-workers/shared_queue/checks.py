@@ -97,6 +97,8 @@ class Session:
         self._excused: set[str] = set()
         self._unrecorded: Queue = {}
         self._races = False
+        # One object for all calls, as a real worker would have.
+        self._same_run = self._run
 
     def due(self) -> list[str]:
         self._other_worker()
@@ -190,7 +192,7 @@ class Session:
         self._excused = {name for name in queue if queue[name] is Theirs.BUSY}
         self._theirs, self._races = None, races
         with self._world.blame(RECORDED):
-            work_through(self, self._run)
+            work_through(self, self._same_run)
         self._world.note("worker", "returns")
         self._require_done(self._mine)
         left = [name for name in self._due if name not in self._excused]

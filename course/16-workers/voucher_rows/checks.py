@@ -1,5 +1,6 @@
 """Threads share one outbox. The process may crash on either side of each row's commit."""
 
+import time
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import zip_longest
@@ -21,6 +22,7 @@ from handrail.explore import (
     similar_names,
 )
 from handrail.testing import Thread, repeatable_config
+from handrail.testing.patching import patched
 
 KEY = "A key for each row"
 APPROVED_FIRST = Rule("approved-first", "only an approved voucher may be queued", KEY)
@@ -67,6 +69,10 @@ class Airline:
         self.approved: list[object] = []
         self.owed: list[object] = []
         self._connections: list[object] = []
+
+    def clock(self) -> float:
+        """Each new process starts more than a day after the last."""
+        return 1_800_000_000.0 + 100_000 * len(self._connections)
 
     def _build(self, code: Code, saver: object) -> object:
         outbox = Outbox(self)
@@ -164,6 +170,11 @@ def unusual_threads(world: World, code: Code) -> dict[str, Answers]:
 
 def scenario(world: World, code: Code) -> None:
     airline = Airline(world, code)
+    with patched(time, "time", airline.clock):
+        run_threads(world, code, airline)
+
+
+def run_threads(world: World, code: Code, airline: Airline) -> None:
     if threads := unusual_threads(world, code):
         for thread_id, answers in threads.items():
             list(airline.thread(thread_id, answers))
