@@ -1,5 +1,6 @@
 """Verdicts, stories and graded sheets as plain text, as a timeline or as JUnit XML."""
 
+import html
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -120,6 +121,12 @@ def split_at_code(message: str) -> list[str]:
             pieces += [message[start : found.start()], found["code"]]
             start = found.end()
     return [*pieces, message[start:]]
+
+
+def message_as_html(message: str) -> str:
+    """A message as escaped HTML, in which what stood in backticks is code."""
+    pieces = enumerate(map(html.escape, split_at_code(message)))
+    return "".join(f"<code>{piece}</code>" if place % 2 else piece for place, piece in pieces)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ may be a learner's, and is always escaped.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -19,7 +18,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from handrail.course.markdown import Section, anchor, sections
-from handrail.reporting import split_at_code
+from handrail.reporting import message_as_html
 
 # Highlighting is slow on some inputs, so longer source is shown without colours.
 MOST_HIGHLIGHTED = 60_000
@@ -55,8 +54,7 @@ def phrase(text: str) -> Markup:
 
 def message(text: str) -> Markup:
     """Render one of Handrail's messages: what is in backticks is code, and its lines are kept."""
-    frames = cycle([Markup("{}"), Markup("<code>{}</code>")])
-    return Markup().join(next(frames).format(piece) for piece in split_at_code(text))
+    return Markup(message_as_html(text))
 
 
 def highlighted(source: str, language: str) -> Markup:

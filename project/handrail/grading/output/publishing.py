@@ -7,7 +7,6 @@ import hashlib
 import io
 import json
 import os
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -17,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from handrail import __version__
 from handrail.course.catalogue import Work
@@ -39,7 +38,7 @@ from handrail.grading.scoring.results import (
 )
 from handrail.grading.scoring.scorer import kept_rules
 from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
-from handrail.reporting import build_timeline, explain_cause
+from handrail.reporting import build_timeline, explain_cause, message_as_html
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.
 _FOR_EXCEL = "utf-8-sig"
@@ -276,11 +275,6 @@ def feedback_page(report: LearnerReport, released: Collection[str] = ()) -> str:
     return _templates().get_template("feedback.html").render(report=report, released=released)
 
 
-def _with_code(text: str) -> Markup:
-    """The course's text as HTML, with what stands between backticks as code."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escape(text)))
-
-
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -293,7 +287,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {
         "points": to_cell,
-        "with_code": _with_code,
+        "with_code": lambda text: Markup(message_as_html(text)),
         "timeline": build_timeline,
         "explain_cause": explain_cause,
     }
