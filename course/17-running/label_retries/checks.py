@@ -1,14 +1,33 @@
-"""A carrier that fails as a script says, on an event loop whose clock jumps over every wait."""
+"""A carrier that fails as a script says, and orders that are continued until they have a label."""
 
 import asyncio
 import random
-import selectors
-from contextlib import closing
+import socket
+from collections.abc import Sequence
+from contextvars import ContextVar
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
+import httpx
 from langgraph.checkpoint.memory import InMemorySaver
 
-from handrail.explore import Code, Lane, Rule, World, awkward_text, exceptions, show
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    Sizes,
+    Table,
+    World,
+    awkward_text,
+    exceptions,
+    show,
+    twin_pairs,
+)
+
+from .process import new_process
 
 WHOLE = "The whole node"
 TIMEOUT = Rule("timeout", "an attempt must get 10 seconds", "A timeout does not stop the work")
@@ -21,20 +40,39 @@ RULES = (TIMEOUT, RETRIES, WAITS, ONCE, HONEST)
 FAULTS = 0
 DEFINES = ("build_graph",)
 
-# What an attempt does: one of these two, an HTTP status, or an exception. Later ones work.
-HANGS, SLOW = "does not answer", "answers after 9.9 seconds"
+# What an attempt does: one of these, an HTTP status, or an exception. Later ones work.
+HANGS, SLOW = "does not answer", "answers just before 10 seconds have passed"
+FAILS_LATE, DIES = "raises HttpError(503) after 9 seconds", "the process dies"
+SECONDS = {HANGS: 3600, SLOW: 9.995, FAILS_LATE: 9}
+TRANSIENT = (503, HANGS, ConnectionError, 429, TimeoutError, FAILS_LATE)
+FINAL_STATUSES = (400, 404, 408, 499, 428, 430, 401, 403, 409, 423, 425, 302, 0)
 SCRIPTS: dict[str, list[object]] = {
     "the first attempt hangs": [HANGS],
     "the carrier is slow": [SLOW],
-    **{f"the carrier answers {code}": [code] for code in (429, 500, 400, 404, 408, 499, 529, 599)},
+    **{f"the carrier answers {code}": [code] for code in (429, 500, *FINAL_STATUSES)},
     "the connection is reset": [ConnectionResetError],
     "the carrier's client times out": [TimeoutError],
+    "the carrier fails slowly": [FAILS_LATE],
     "three attempts fail, each in its own way": [503, HANGS, ConnectionError, SLOW],
     "a failure that may pass is followed by one that cannot": [502, 422],
     "four attempts fail": [504, TimeoutError, 429, HANGS],
+    "three attempts hang, and the fourth is slow": [HANGS, HANGS, HANGS, SLOW],
+    "the process dies during the first attempt": [DIES],
+    "the carrier answers with rarer statuses": [*range(501, 512), 529, 599, 600, 999],
+    "the carrier refuses the order three times": [404] * 3,
+    **{f"13 attempts in a row go like this: {show(step)}": [step] * 13 for step in TRANSIENT},
 }
-# Orders whose keys meet if they are tidied or cut short.
-TWINS = ["order-1", "Order-1", "order-1 ", "o" * 300 + "a", "o" * 300 + "b"]
+ADDRESS = "1 Mill Lane"
+PAIRS = [*twin_pairs("order-1"), ("7", "07"), ("a-12", "a-21")]
+# Two orders, each with its address, whose keys meet if they are tidied, cut short or joined.
+TWINS = [
+    *([(one, ADDRESS), (other, ADDRESS)] for one, other in PAIRS),
+    *(
+        [(f"{n}{mark}b", "c"), (f"{n}", f"b{mark}c")]
+        for n, mark in enumerate(["", *":-_/|, #", "::"], 10)
+    ),
+]
+ALL_TWINS = list(dict(order for pair in TWINS for order in pair).items())
 
 
 class HttpError(Exception):
@@ -43,41 +81,67 @@ class HttpError(Exception):
         self.status = status
 
 
-class JumpingSelector(selectors.DefaultSelector):
-    now = 0.0
+def odd_errors() -> dict[str, Exception]:
+    """Exceptions that look as if they belonged to another row of the table."""
 
-    def select(self, timeout: float | None = None) -> Any:
-        self.now += timeout or 0
-        return super().select(None if timeout is None else 0)
+    def made(name: str, base: type[Exception], *arguments: object, **attributes: object) -> Any:
+        error = type(name, (base,), {})(*arguments)
+        for attribute, value in attributes.items():
+            setattr(error, attribute, value)
+        return error
 
-
-class JumpingLoop(asyncio.SelectorEventLoop):
-    def __init__(self) -> None:
-        self.clock = JumpingSelector()
-        super().__init__(self.clock)
-
-    def time(self) -> float:
-        return self.clock.now
-
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
-        # The clock would jump while another thread worked, so the work is done here.
-        async def run() -> Any:
-            return func(*args)
-
-        return self.create_task(run())
+    errors = {
+        "a subclass of TimeoutError": made("Late", TimeoutError),
+        "a subclass of ConnectionError with the status 404": made(
+            "Dropped", ConnectionError, status=404
+        ),
+        "a subclass of HttpError with the status 503": made("Busy", HttpError, 503),
+        "another library's HttpError with the status 503": made("HttpError", Exception, status=503),
+        "another library's TimeoutError": made("TimeoutError", Exception, "connection timed out"),
+        "another library's ConnectionError": made("ConnectionError", OSError, "HTTP 503"),
+        "an error caused by a TimeoutError": made("Bug", Exception, __cause__=TimeoutError()),
+        "HttpError(400) while it handles a ConnectionError": made(
+            "Refused", HttpError, 400, __context__=ConnectionError()
+        ),
+        "a ConnectionError caused by a ValueError": made(
+            "Dropped", ConnectionError, __cause__=ValueError()
+        ),
+        "a group that holds a ConnectionError": ExceptionGroup("failed", [ConnectionError()]),
+        "httpx.ConnectTimeout": httpx.ConnectTimeout("failed"),
+        "socket.gaierror": socket.gaierror(),
+    }
+    return {f"the carrier raises {told}": error for told, error in errors.items()}
 
 
 def may_pass(step: object) -> bool:
-    if isinstance(step, int):
-        return step == 429 or step >= 500
-    return step == HANGS or isinstance(step, TimeoutError | ConnectionError)
+    if isinstance(step, HttpError):
+        return step.status == 429 or step.status >= 500
+    return step in (HANGS, FAILS_LATE) or isinstance(step, TimeoutError | ConnectionError)
 
 
+@dataclass
 class Attempt:
-    def __init__(self, step: object, address: object, key: object, started: float) -> None:
-        self.step, self.address, self.key, self.started = step, address, repr(key), started
-        self.ended: float | None = None
-        self.label: str | None = None
+    step: object
+    address: object
+    paid_for: str
+    started: float
+    ended: float | None = None
+    answered: bool = False
+
+
+@dataclass
+class Order:
+    """`attempts` are those of its latest `ainvoke`."""
+
+    name: str
+    address: str
+    script: list[object]
+    attempts: list[Attempt] = field(default_factory=list)
+    paid_for: str | None = None
+    done: bool = False
+
+
+CURRENT: ContextVar[Order] = ContextVar("the order that this ainvoke is for")
 
 
 class Carrier:
@@ -85,88 +149,134 @@ class Carrier:
 
     HttpError = HttpError
 
-    def __init__(self) -> None:
-        self.script: list[object] = []
-        self.attempts: list[Attempt] = []
-        self.labels: dict[str, str] = {}
+    def __init__(self, label: str | None = None) -> None:
+        self.label = label
+        self.paid: dict[str, str] = {}
+        self.saver = InMemorySaver()
+        self.left_by_crash: InMemorySaver | None = None
 
     async def buy(self, address: str, key: str) -> str:
-        clock, step = asyncio.get_running_loop().time, self.script.pop(0) if self.script else None
-        attempt = Attempt(step, address, key, clock())
-        self.attempts.append(attempt)
-        label = self.labels.setdefault(attempt.key, f"LABEL-{len(self.labels) + 1}")
+        order, clock = CURRENT.get(), asyncio.get_running_loop().time
+        step = order.script.pop(0) if order.script else None
+        step = HttpError(step) if isinstance(step, int) else step
+        step = step() if isinstance(step, type) else step
+        paid_for = self.paid.setdefault(repr(key), f"LABEL-{len(self.paid) + 1}")
+        order.attempts.append(attempt := Attempt(step, address, paid_for, clock()))
+        if step == DIES:
+            self.left_by_crash = deepcopy(self.saver)
         try:
-            if isinstance(step, int | Exception):
-                raise HttpError(step) if isinstance(step, int) else step
-            await asyncio.sleep({HANGS: 3600, SLOW: 9.9, None: 0}[step])
+            if isinstance(step, Exception):
+                raise step
+            await asyncio.sleep(SECONDS.get(step, 0))
+            if step == FAILS_LATE:
+                raise HttpError(503)
         finally:
             attempt.ended = clock()
-        attempt.label = label
-        return label
+        attempt.answered = True
+        return paid_for if self.label is None else self.label
 
 
-def judge_attempts(world: World, carrier: Carrier, address: str, paid_before: int) -> None:
+def judge_attempts(world: World, order: Order, orders: Sequence[Order]) -> None:
     before = None
-    for number, attempt in enumerate(carrier.attempts, 1):
-        step, label = attempt.step, carrier.labels[attempt.key]
+    for number, attempt in enumerate(order.attempts, 1):
+        step, label = attempt.step, attempt.paid_for
         told = f"raises {type(step).__name__}" if isinstance(step, Exception) else step or "answers"
-        told = f"raises HttpError({step})" if isinstance(step, int) else told
+        told += f"({step.status})" if isinstance(step, HttpError) else ""
         world.note("carrier", f"attempt {number} pays for {label}, and {told}", Lane.OUTSIDE)
         if before is not None:
             world.require(RETRIES, may_pass(before.step), "the attempt before was to be the last")
             world.require(RETRIES, number <= 4, "that is a fifth attempt")
-            waited = attempt.started - (before.ended or 0)
-            world.require(WAITS, waited > 1.999, "it began less than 2 seconds after the last")
-        world.require(ONCE, attempt.address == address, f"its address is {show(attempt.address)}")
-        own = f"LABEL-{paid_before + 1}"
-        world.require(ONCE, label == own, f"its key should be the one that pays for {own}")
+            waited = before.ended is not None and attempt.started - before.ended > 1.999
+            world.require(WAITS, waited, "it began less than 2 seconds after the last had ended")
+        world.require(ONCE, attempt.address == order.address, f"it is to {show(attempt.address)}")
+        order.paid_for = order.paid_for or label
+        world.require(ONCE, label == order.paid_for, f"the order has paid for {order.paid_for} too")
+        is_shared = any(other.paid_for == label for other in orders if other is not order)
+        world.require(ONCE, not is_shared, "that is another order's label, since the key is equal")
         if step == HANGS:
-            in_time = attempt.ended is not None and abs(attempt.ended - attempt.started - 10) < 0.05
-            world.require(TIMEOUT, in_time, "that attempt was not cancelled after 10 seconds")
+            lasted = (attempt.ended or 0) - attempt.started
+            world.require(TIMEOUT, abs(lasted - 10) < 0.005, "it was not cancelled at 10 seconds")
         elif step == SLOW:
-            world.require(TIMEOUT, attempt.label, "that attempt was cancelled before its answer")
+            world.require(TIMEOUT, attempt.answered, "that attempt was cancelled before its answer")
         before = attempt
     world.require(RETRIES, before is not None, "the graph never calls the carrier")
-    gave_up = may_pass(carrier.attempts[-1].step) and len(carrier.attempts) < 4
+    gave_up = may_pass(order.attempts[-1].step) and len(order.attempts) < 4
     world.require(RETRIES, not gave_up, "another attempt should follow, and none does")
+
+
+def judge_result(world: World, order: Order, result: Any, label: str | None) -> None:
+    last = order.attempts[-1]
+    if not last.answered:
+        world.require(HONEST, isinstance(result, Exception), f"ainvoke returns {show(result)}")
+    elif last.step != DIES:
+        if isinstance(result, Exception):
+            world.fail_with(HONEST, result)
+        due = last.paid_for if label is None else label
+        order.done = isinstance(result, dict) and result.get("label") == due
+        world.require(HONEST, order.done, f"ainvoke returns {show(result)}, not {show(due)}")
+
+
+async def call(graph: Any, orders: Sequence[Order]) -> list[object]:
+    """One `ainvoke` for each order, all side by side. Returns each state or exception."""
+
+    async def one(order: Order) -> object:
+        CURRENT.set(order)
+        message = None if order.attempts else {"order": order.name, "address": order.address}
+        config, order.attempts = {"configurable": {"thread_id": f"thread {order.name}"}}, []
+        try:
+            return await graph.ainvoke(message, config, durability="sync")
+        except Exception as error:
+            return error
+
+    return await asyncio.gather(*map(one, orders))
+
+
+def vary_orders(world: World) -> list[list[Order]]:
+    """Batches, which follow one another. The orders of one batch run side by side."""
+    script = world.vary("the script", [], SCRIPTS)
+    for name, errors in (("what the carrier raises", exceptions()), ("the error", odd_errors())):
+        if (error := world.vary(name, None, errors)) is not None:
+            script = [error]
+    steps = Sequences([*TRANSIENT[:4], 404], longest=9, count=16)
+    script = world.vary("what the attempts do", script, steps)
+    address = world.vary("the address", ADDRESS, awkward_text(ADDRESS))
+    if world.vary("the order", False, {"the order and its address are empty texts": True}):
+        return [[Order("", "", [503, 404])]]
+    if twins := world.vary("the list of orders", [], Table([*TWINS, ALL_TWINS], combined=True)):
+        return [[Order(name, address, [])] for name, address in twins]
+    if number := world.vary("the number of orders in a row", 0, Sizes(12)):
+        return [[Order(f"order-{n}", f"{n} Mill Lane", [503] * 3)] for n in range(number)]
+    if number := world.vary("the number of orders side by side", 0, Sizes(35)):
+        scripts = ([HANGS, 503, SLOW], [FAILS_LATE] * 5, [SLOW])
+        return [[Order(f"order-{n}", f"{n} Mill Lane", [*scripts[n % 3]]) for n in range(number)]]
+    return [[Order("order-1", address, [*script])]]
 
 
 def scenario(world: World, code: Code) -> None:
     random.seed(0)  # A retry policy adds a random time to each wait.
-    script = world.vary("the script", [], SCRIPTS)
-    script = [step() if isinstance(step, type) else step for step in script]
-    if (error := world.vary("what the carrier raises", None, exceptions())) is not None:
-        script = [error]
-    address = world.vary("the address", "1 Mill Lane", awkward_text("1 Mill Lane"))
-    orders = world.vary("orders", ["order-1"], {"several orders go to one address": TWINS})
-    carrier, saver = Carrier(), InMemorySaver()
-
-    def call(message: object, number: int) -> bool:
-        """One `ainvoke`, in a new process. Returns whether the order has its label."""
-        graph, carrier.attempts = code.load().build_graph(carrier, saver), []
-        config = {"configurable": {"thread_id": orders[number]}}
-        state, raised = None, None
-        with closing(JumpingLoop()) as loop:
-            try:
-                state = loop.run_until_complete(graph.ainvoke(message, config, durability="sync"))
-            except Exception as error:
-                raised = error
-        if raised is not None and not carrier.attempts:
-            world.fail_with(HONEST, raised)
-        judge_attempts(world, carrier, address, number)
-        label = carrier.attempts[-1].label
-        if label is None:
-            world.require(HONEST, raised is not None, f"ainvoke returns {show(state)}")
-            return False
-        if raised is not None:
-            world.fail_with(HONEST, raised)
-        has_label = isinstance(state, dict) and state.get("label") == label
-        world.require(HONEST, has_label, f"ainvoke returns {show(state)}")
-        return True
-
-    for number, order in enumerate(orders):
-        carrier.script = [*script]
-        world.note("caller", f"starts the order {show(order)}", Lane.OUTSIDE)
-        if not call({"order": order, "address": address}, number):
-            world.note("caller", "gets an exception, and calls ainvoke(None) in a new process")
-            call(None, number)
+    batches = vary_orders(world)
+    orders = [order for batch in batches for order in batch]
+    label = world.vary("the label", None, [" label\u00e9 07\n", ""])
+    has_other = world.vary("graphs", False, {"the process has a second graph and carrier": True})
+    carrier = Carrier(label)
+    for life in count(1):
+        with new_process(code, life) as (program, loop):
+            if has_other:
+                program.build_graph(Carrier("another carrier's label"), InMemorySaver())
+            graph = program.build_graph(carrier, carrier.saver)
+            # The first process gives up on a failed order. Later ones try it a second time.
+            for batch in batches * min(life, 2):
+                waiting = [order for order in batch if not order.done]
+                verb = "continues" if life > 1 else "starts"
+                results = loop.run_until_complete(call(graph, waiting))
+                for order, result in zip(waiting, results, strict=True):
+                    told = f"{verb} the order {show(order.name)}, to {show(order.address)}"
+                    world.note("caller", told, Lane.OUTSIDE)
+                    if isinstance(result, Exception) and not order.attempts:
+                        world.fail_with(HONEST, result)
+                    judge_attempts(world, order, orders)
+                    judge_result(world, order, result, label)
+        if all(order.done for order in orders):
+            return
+        carrier.saver = carrier.left_by_crash or carrier.saver
+        world.note("", "a new process starts, and will call ainvoke(None)")

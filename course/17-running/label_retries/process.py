@@ -1,0 +1,60 @@
+"""One life of the learner's code: an event loop whose clock jumps over every wait."""
+
+import asyncio
+import datetime
+import os
+import selectors
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from types import ModuleType
+from typing import Any
+
+from handrail.explore import Code
+from handrail.testing.patching import patched
+
+
+class JumpingSelector(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout: float | None = None) -> Any:
+        self.now += timeout or 0
+        return super().select(None if timeout is None else 0)
+
+
+class JumpingLoop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self.clock = JumpingSelector()
+        super().__init__(self.clock)
+
+    def time(self) -> float:
+        return self.clock.now
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
+        # The clock would jump while another thread worked, so the work is done here.
+        async def run() -> Any:
+            return func(*args)
+
+        return self.create_task(run())
+
+
+class FollowsTime(datetime.datetime):
+    """Reads the clock through `time.time`, which the real class does not."""
+
+    @classmethod
+    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
+        return cls.fromtimestamp(time.time(), tz)
+
+
+@contextmanager
+def new_process(code: Code, number: int) -> Iterator[tuple[ModuleType, JumpingLoop]]:
+    """As after a real restart, the day, the process's id and the salt of `hash` are new."""
+    with (
+        closing(JumpingLoop()) as loop,
+        patched(time, "time", lambda: 1.9e9 + number * 100_000 + loop.time()),
+        patched(datetime, "datetime", FollowsTime),
+        patched(os, "getpid", lambda: number),
+    ):
+        program = code.load()
+        vars(program).setdefault("hash", lambda value: hash((number, value)))
+        yield program, loop
