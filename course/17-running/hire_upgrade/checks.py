@@ -1,12 +1,14 @@
 """The check runs the old code up to some point, and then deploys the learner's."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
 from handrail.explore import Code, Lane, Rule, World, show
-from handrail.testing import Thread
+from handrail.testing import Thread, repeatable_config
 
 OLD = Rule("old-threads", "an old thread must end as the old code would", "A safe version 2", 2)
 NEW = Rule("new-threads", "a new thread must take the new steps", "A safe version 2")
@@ -24,6 +26,12 @@ DEPLOYS = {
     "the deploy finds the thread just before quote": "quote",
 }
 REFUSALS = {"the manager will say no": "manager", "the safety officer will say no": "safety"}
+HIRES = {
+    "the hire is for one day": ("digger-7", 1),
+    "the hire is for two days, and its order is an empty text": ("", 2),
+    "the hire is for five days, which now cost what six did": ("digger-7", 5),
+    "the hire is long, and its order has an unusual name": (" Grúa:07 ", 1200),
+}
 
 
 class OldHire(TypedDict, total=False):
@@ -42,11 +50,37 @@ def build_old(saver: Any) -> Any:
     return builder.compile(checkpointer=saver)
 
 
-class Depot:
-    """Tells the story of each call, and keeps those that are no repeat."""
+@dataclass
+class Hire:
+    """`steps` are its questions so far, and those of its calls that were no repeat."""
 
-    def __init__(self, world: World, steps: list[object]) -> None:
-        self._world, self._steps = world, steps
+    stop: str | None
+    order: str
+    days: int
+    refuses: str | None = None
+    steps: list[object] = field(default_factory=list)
+    message: object = None
+
+    @property
+    def is_old(self) -> bool:
+        return self.stop not in (None, "quote")
+
+    def expected(self) -> list[object]:
+        order, days = self.order, self.days
+        questions = ["manager"] if self.is_old else ["safety", "manager"]
+        if self.refuses in questions:
+            return [*questions[: questions.index(self.refuses) + 1]]
+        if self.is_old:
+            return [*questions, ("book", order, 5000 * days)]
+        return [*questions, ("book", order, 6000 * days), ("hold", order, 1000 * (days - 1))]
+
+
+class Depot:
+    """Tells the story of each call, and adds it to the steps of the hire that is running."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.has_failed = world, False
+        self.steps: list[object] = []
 
     def book(self, order: str, cents: int) -> None:
         self._call("book", order, cents)
@@ -55,65 +89,103 @@ class Depot:
         self._call("hold", order, cents)
 
     def _call(self, name: str, order: str, cents: int) -> None:
-        self._world.ensure_alive()
-        call = (name, order, cents)
-        self._world.note("depot", f"gets {name}({show(order)}, {show(cents)})", Lane.OUTSIDE)
-        if call not in self._steps:
-            self._steps.append(call)
-        self._world.crash_point(f"after depot.{name}")
+        world, call = self.world, (name, order, cents)
+        world.ensure_alive()
+        if world.choose(name, {"works": False, f"depot.{name} raises, and has no effect": True}):
+            self.has_failed = True
+            raise ConnectionError("the depot is down")
+        world.note("depot", f"gets {name}({show(order)}, {show(cents)})", Lane.OUTSIDE)
+        if call not in self.steps:
+            self.steps.append(call)
+        world.crash_point(f"after depot.{name}")
 
 
-def expected(old: bool, order: str, days: int, refuses: str | None) -> list[object]:
-    questions = ["manager"] if old else ["safety", "manager"]
-    if refuses in questions:
-        return [*questions[: questions.index(refuses) + 1]]
-    if old:
-        return [*questions, ("book", order, 5000 * days)]
-    return [*questions, ("book", order, 6000 * days), ("hold", order, 1000 * (days - 1))]
+class Service(Thread):
+    """One graph for all hires. It continues a thread that the depot has made fail."""
+
+    def __init__(self, world: World, build: Callable[[Any], object], depot: Depot) -> None:
+        super().__init__(world, build)
+        self.depot = depot
+
+    def invoke(self, message: object, **options: Any) -> Any:
+        self.depot.has_failed = False
+        try:
+            return super().invoke(message, **options)
+        except Exception:
+            if not self.depot.has_failed:
+                raise
+        self.world.note("", "the caller gets an exception, and calls invoke(None)")
+        return self.invoke(None)
+
+    def turn_to(self, hire: Hire, actor: str, verb: str) -> None:
+        self.config, self.depot.steps = repeatable_config(f"hire {hire.order}"), hire.steps
+        self.world.note(actor, f"{verb} the hire {show(hire.order)}, of {hire.days} days")
+
+    def answer(self, hire: Hire, question: object) -> None:
+        says = question != hire.refuses
+        self.world.note("reviewer", f"answers {says} to {show(question)}", Lane.OUTSIDE)
+        hire.steps.append(question)
+        hire.message = Command(resume=says)
+
+    def run_old_code(self, hire: Hire) -> None:
+        self.turn_to(hire, "old code", "starts")
+        self.send(hire.message, interrupt_before=[] if hire.stop == "question" else [hire.stop])
+        hire.message = None
+        if hire.stop in ("question", "book"):
+            self.answer(hire, "manager")
+        if hire.stop == "book":
+            self.send(hire.message, interrupt_before=["book"])
+            hire.message = None
+
+    def run_new_code(self, hire: Hire) -> bool:
+        """Send the hire its next message. Returns whether it has asked another question."""
+        rule, due = OLD if hire.is_old else NEW, hire.expected()
+        self.turn_to(hire, "new code", "runs")
+        pauses = self.send(hire.message, blame=rule).pauses
+        self.world.require(rule, len(pauses) <= 1, "the graph asks several questions at once")
+        if pauses:
+            self.answer(hire, pauses[0].value)
+            if len(hire.steps) <= len(due):
+                return True
+        told = f"its questions and calls are {show(hire.steps)}, and should be {show(due)}"
+        self.world.require(rule, hire.steps == due, told)
+        has_ended = not self.graph.get_state(self.config).tasks
+        self.world.require(rule, has_ended, "the thread has not ended: invoke(None) would go on")
+        return False
+
+
+def other_hires() -> list[Hire]:
+    """Their orders are near twins of the first hire's, and some have an equal price."""
+    return [
+        Hire(None, "Digger-7", 5),
+        Hire("question", "digger-7 ", 6),
+        Hire(None, "digger-70", 3, refuses="safety"),
+        Hire("book", "digger_7", 3),
+        Hire("review", "digger-07", 1, refuses="manager"),
+    ]
 
 
 def scenario(world: World, code: Code) -> None:
     stop = world.case("the deploy", DEPLOYS)
     refuses = world.vary("who says no", None, REFUSALS)
-    order, days = world.vary(
-        "the hire",
-        ("digger-7", 3),
-        {
-            "the hire is for one day": ("digger-7", 1),
-            "the hire is long, and its order has an unusual name": (" Grúa:07 ", 1200),
-        },
-    )
-    steps: list[object] = []
-    deployed = stop is None
+    order, days = world.vary("the hire", ("digger-7", 3), HIRES)
+    hires = [Hire(stop, order, days, None if stop == "book" else refuses)]
+    if world.vary("other hires", False, {"one process serves several hires in turn": True}):
+        hires += other_hires()
+    deployed = False
 
     def build(saver: Any) -> Any:
-        return code.load().build_graph(Depot(world, steps), saver) if deployed else build_old(saver)
+        return code.load().build_graph(depot, saver) if deployed else build_old(saver)
 
-    def answer(question: object, says: bool) -> Command[Any]:
-        steps.append(question)
-        world.note("reviewer", f"answers {says} to {show(question)}", Lane.OUTSIDE)
-        return Command(resume=says)
-
-    thread = Thread(world, build)
-    message: object = {"order": order, "days": days}
-    if stop is not None:
-        world.note("old code", f"starts a hire of {days} days")
-        thread.send(message, interrupt_before=[] if stop == "question" else [stop])
-        message = answer("manager", refuses != "manager") if stop == "question" else None
-        if stop == "book":
-            refuses = None
-            thread.send(answer("manager", True), interrupt_before=[stop])
-        deployed = True
-    old = stop not in (None, "quote")
-    rule, due = OLD if old else NEW, expected(old, order, days, refuses)
-    world.note("new code", "goes on with the thread" if stop else f"starts a hire of {days} days")
-    while len(steps) <= len(due):
-        thread.restart()
-        pauses = thread.send(message, blame=rule).pauses
-        if not pauses:
-            break
-        world.require(rule, len(pauses) == 1, "the graph asks several questions at once")
-        message = answer(pauses[0].value, pauses[0].value != refuses)
-    world.require(
-        rule, steps == due, f"its questions and calls are {show(steps)}, and should be {show(due)}"
-    )
+    depot = Depot(world)
+    service = Service(world, build, depot)
+    for hire in hires:
+        hire.message = {"order": hire.order, "days": hire.days}
+        if hire.stop is not None:
+            service.run_old_code(hire)
+    deployed = True
+    service.restart()
+    running = hires
+    while running := [hire for hire in running if service.run_new_code(hire)]:
+        if len(hires) == 1:
+            service.restart()
