@@ -1,5 +1,6 @@
 """The check runs the old code up to some point, and then deploys the learner's."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
@@ -9,6 +10,7 @@ from langgraph.types import Command, interrupt
 
 from handrail.explore import Code, Lane, Rule, World, show
 from handrail.testing import Thread, repeatable_config
+from handrail.testing.patching import patched
 
 OLD = Rule("old-threads", "an old thread must end as the old code would", "A safe version 2", 2)
 NEW = Rule("new-threads", "a new thread must take the new steps", "A safe version 2")
@@ -165,7 +167,10 @@ def other_hires() -> list[Hire]:
     ]
 
 
+# Code that retries by itself then waits no real time.
+@patched(time, "sleep", lambda seconds: None)
 def scenario(world: World, code: Code) -> None:
+    world.repeat_faults(times=6)
     stop = world.case("the deploy", DEPLOYS)
     refuses = world.vary("who says no", None, REFUSALS)
     order, days = world.vary("the hire", ("digger-7", 3), HIRES)

@@ -60,10 +60,14 @@ SCRIPTS: dict[str, list[object]] = {
     "the process dies during the first attempt": [DIES],
     "the carrier answers with rarer statuses": [*range(501, 512), 529, 599, 600, 999],
     "the carrier refuses the order three times": [404] * 3,
-    **{f"13 attempts in a row go like this: {show(step)}": [step] * 13 for step in TRANSIENT},
+    **{
+        f"13 attempts in a row fail: {getattr(step, '__name__', step)}": [step] * 13
+        for step in TRANSIENT
+    },
 }
 ADDRESS = "1 Mill Lane"
-PAIRS = [*twin_pairs("order-1"), ("7", "07"), ("a-12", "a-21")]
+# The last two pairs have equal checksums, by Adler-32 and by CRC-32.
+PAIRS = [*twin_pairs("order-1"), ("7", "07"), ("a-131", "a-212"), ("plumless", "buckeroo")]
 # Two orders, each with its address, whose keys meet if they are tidied, cut short or joined.
 TWINS = [
     *([(one, ADDRESS), (other, ADDRESS)] for one, other in PAIRS),

@@ -48,13 +48,11 @@ class FollowsTime(datetime.datetime):
 
 @contextmanager
 def new_process(code: Code, number: int) -> Iterator[tuple[ModuleType, JumpingLoop]]:
-    """As after a real restart, the day, the process's id and the salt of `hash` are new."""
+    """As after a real restart, the day and the process's id are new."""
     with (
         closing(JumpingLoop()) as loop,
         patched(time, "time", lambda: 1.9e9 + number * 100_000 + loop.time()),
         patched(datetime, "datetime", FollowsTime),
         patched(os, "getpid", lambda: number),
     ):
-        program = code.load()
-        vars(program).setdefault("hash", lambda value: hash((number, value)))
-        yield program, loop
+        yield code.load(), loop

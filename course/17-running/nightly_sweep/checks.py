@@ -1,5 +1,6 @@
-"""Real threads in every condition, and a crash after each of the sweep's writes."""
+"""Real threads in every condition, a crash after each write, and a failure of each call."""
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
@@ -23,6 +24,7 @@ from handrail.explore import (
     similar_names,
 )
 from handrail.testing import running_inline
+from handrail.testing.patching import patched
 
 KEEPS = Rule("keeps", "a thread that has not expired must stay as it is", "Which threads may go", 2)
 CLOSED_FIRST = Rule("closed-first", "a thread must be closed before it is deleted", "A tombstone")
@@ -65,6 +67,7 @@ class Kind(NamedTuple):
 ENDED = Kind("ended long before the cutoff", has_ended=True)
 PAUSED = Kind("has waited for an answer since long before the cutoff", history=("pause",))
 RECENT = Kind("began long before the cutoff, and ended after it", True, -DAY, ("pause", "answer"))
+UNSTARTED = Kind("has no checkpoint yet", saves=0)
 CLOSED = ENDED._replace(told="was closed by an earlier sweep", status="closed")
 EMPTIED = CLOSED._replace(told="was closed and emptied by an earlier sweep", saves=0)
 STOPPED = [
@@ -79,7 +82,7 @@ NEAR = {
 }
 KINDS = [
     RECENT,
-    Kind("has no checkpoint yet", saves=0),
+    UNSTARTED,
     PAUSED._replace(told="waits at a node that a deploy has removed", first_node="old_ask"),
     *STOPPED,
     *NEAR.values(),
@@ -154,7 +157,7 @@ def build(saver: Any, kind: Kind = ENDED) -> Any:
 
 
 class Register:
-    def __init__(self, world: World, error: type[Exception] | None) -> None:
+    def __init__(self, world: World, error: type[Exception]) -> None:
         self.world, self.error, self.has_failed = world, error, False
         self.kinds: dict[str, Kind] = {}
         self.statuses: dict[str, str] = {}
@@ -176,7 +179,7 @@ class Register:
 
     def may_fail(self, call: str) -> None:
         self.world.ensure_alive()
-        if self.error and self.world.choose(call, {"works": False, f"{call} fails": True}):
+        if self.world.choose(call, {"works": False, f"{call} fails": True}):
             self.has_failed = True
             raise self.error("the database is down")
 
@@ -220,7 +223,7 @@ class Saver(InMemorySaver):
 def vary_threads(world: World, code: Code) -> dict[str, Kind]:
     others = {f"the thread 'other' {kind.told}": {"other": kind} for kind in KINDS}
     kinds = {"ended": ENDED} | world.vary("another thread", {}, others) | {"ended-2": ENDED}
-    mixed = {"paused": PAUSED, "unstarted": KINDS[1], "recent": RECENT}
+    mixed = {"paused": PAUSED, "unstarted": UNSTARTED, "recent": RECENT}
     kinds |= world.vary("a mixture", {}, {"three more threads have not expired": mixed}, faults=1)
     for kind in (ENDED, PAUSED, CLOSED, EMPTIED):
         sizes = Sizes(110).stretched(code.numbers, 1100)
@@ -234,10 +237,13 @@ def vary_threads(world: World, code: Code) -> dict[str, Kind]:
     return kinds
 
 
+# Code that retries by itself then waits no real time.
+@patched(time, "sleep", lambda seconds: None)
 def scenario(world: World, code: Code) -> None:
+    world.repeat_faults()
     kinds = vary_threads(world, code)
     given = world.vary("the cutoff", None, {f"the cutoff is {each}": each for each in CUTOFFS})
-    error = world.vary("what a failed call raises", None, [ConnectionError, KeyError], faults=1)
+    error = world.vary("what a failed call raises", ConnectionError, [KeyError], faults=1)
     nights = [(given or CUTOFF, kinds | (NEAR if given else {}))]
     if world.vary("nights", False, {"one process sweeps on two nights": True}):
         later = {"other": NEAR["just-before"], "paused": NEAR["just-before"], "new": ENDED}

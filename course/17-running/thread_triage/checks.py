@@ -68,7 +68,10 @@ CASES = {
     **{f"a review {fate}": Case([fate]) for fate in FATES[1:]},
     **STOPS,
     "the process dies once every review has its result": Case(DONE, step_unsaved=True),
-    "a deploy will rename the node that waits": Case(["asks"], renamed=["tax"]),
+    **{
+        f"a deploy will rename a node that {fate}": Case([fate], renamed=["tax"])
+        for fate in ("asks", "raises", "dies")
+    },
     "a deploy will rename one of two nodes that wait": Case(["asks"] * 2, renamed=["tax"]),
     "a deploy will rename the node of a Send": Case(["asks"], by_send=True, renamed=["tax"]),
     "a thread with no values will lose its node": Case(["asks"], renamed=["tax"], has_values=False),
@@ -224,6 +227,7 @@ def scenario(world: World, code: Code) -> None:
     outcome = world.vary("the outcome", "signed", [None, "failed", *empty_values()])
     others = world.vary("the ids of unknown threads", [], each_or_all(near_twins(THREAD_ID)))
     database_fails = world.vary("reading", False, {"the last read of the database fails": True})
+    is_edited = world.vary("an edit", False, {"an operator will edit the finished thread": True})
     config = start = repeatable_config(THREAD_ID)
     message: object = {"expected_outcome": "signed"} if case.has_values else {}
     with running_inline():
@@ -253,5 +257,12 @@ def scenario(world: World, code: Code) -> None:
             world.note("", "the deploy renames tax", Lane.OUTSIDE)
         if case.renamed or database_fails:
             desk.judge(THREAD_ID, desk.expected(case.renamed), database_fails=database_fails)
+        if is_edited:
+            desk.invoke(Command(resume=True), config)
+            world.note("", "a stray answer arrives", Lane.OUTSIDE)
+            desk.judge(THREAD_ID, ("finished", []))
+            desk.graph.update_state(config, {"note": "again"}, as_node="fetch")
+            world.note("", "update_state puts the thread back before tax", Lane.OUTSIDE)
+            desk.judge(THREAD_ID, ("cut short", ["tax"]))
         for other in others:
             desk.judge(other, ("unknown", []))
