@@ -5,13 +5,12 @@ import json
 import os
 import pickle
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-from types import ModuleType
 from typing import Any
 
-from handrail.explore import Code, Rule, World, show
+from handrail.explore import Code, Rule, World, patched, show
 
 from .releases import AWKWARD, GROUPS, PLAIN, PLAIN_GROUP, Release
 
@@ -45,7 +44,7 @@ def check_same(world: World, code: Code) -> None:
     digests = set()
     for number, plans in enumerate(([plan], others), start=1):
         world.note("", "a new process starts")
-        with replaced(os, getpid=partial(int, number)):
+        with patched(os, "getpid", partial(int, number)):
             program = code.load()
             for each in plans:
                 world.note("", call_of((run_id, revision, each)))
@@ -76,7 +75,9 @@ def check_algorithm(world: World, code: Code) -> None:
 
     names = {"new", *hashlib.algorithms_guaranteed} - {"sha256"}
     watched = {name: partial(watch, getattr(hashlib, name)) for name in names}
-    with replaced(hashlib, **watched):
+    with ExitStack() as patches:
+        for name, function in watched.items():
+            patches.enter_context(patched(hashlib, name, function))
         answer = digest_of(world, code.load().digest, PLAIN, {})
     for each in made:
         digits = each.hexdigest() if each.digest_size else each.hexdigest(32)
@@ -104,14 +105,3 @@ def digest_of(
 
 def call_of(release: Release) -> str:
     return f"digest({', '.join(map(show, release))})"
-
-
-@contextmanager
-def replaced(module: ModuleType, **stand_ins: object) -> Iterator[None]:
-    """Like `unittest.mock.patch.multiple`, whose import alone would slow the check by half."""
-    originals = {name: getattr(module, name) for name in stand_ins}
-    vars(module).update(stand_ins)
-    try:
-        yield
-    finally:
-        vars(module).update(originals)

@@ -1,13 +1,20 @@
 """Settles claims under faults, then others without, and then all of them again."""
 
-import datetime
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
-from handrail.explore import Code, Lane, Sizes, World, awkward_texts, show, similar_names
+from handrail.explore import (
+    Code,
+    Lane,
+    Sizes,
+    World,
+    awkward_texts,
+    patched,
+    show,
+    similar_names,
+    simulated_system,
+)
 
 from .railway import HONEST, PAID_ONCE, SETTLED, TOLD_ONCE, TRUE_MESSAGE, Claim, Form, Saved
 
@@ -97,26 +104,14 @@ def as_tuple(answer: object) -> tuple[object, ...]:
     return tuple(answer) if isinstance(answer, tuple | list) else ()
 
 
-class FollowsTime(datetime.datetime):
-    """Reads the clock through `time.time`, which the real class does not."""
-
-    @classmethod
-    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
-        return cls.fromtimestamp(time.time(), tz)
-
-
 @contextmanager
 def moving_time(life: Callable[[], int]) -> Iterator[None]:
     """Give each process its own id and a later day, and let it back off without waiting."""
-
-    # unittest.mock could do this, but is slow to import.
-    real = time.time, time.sleep, datetime.datetime, os.getpid
-    vars(time).update(time=lambda: life() * 100_000.0, sleep=lambda seconds: None)
-    vars(datetime)["datetime"], os.getpid = FollowsTime, life
-    try:
+    with (
+        simulated_system(lambda: life() * 100_000.0, life),
+        patched(time, "sleep", lambda seconds: None),
+    ):
         yield
-    finally:
-        time.time, time.sleep, vars(datetime)["datetime"], os.getpid = real
 
 
 def numbered(count: int) -> list[Form]:

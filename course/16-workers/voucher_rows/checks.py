@@ -1,6 +1,5 @@
 """Threads share one outbox. The process may crash on either side of each row's commit."""
 
-import time
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import zip_longest
@@ -20,9 +19,9 @@ from handrail.explore import (
     each_or_all,
     show,
     similar_names,
+    simulated_system,
 )
 from handrail.testing import Thread, repeatable_config
-from handrail.testing.patching import patched
 
 KEY = "A key for each row"
 APPROVED_FIRST = Rule("approved-first", "only an approved voucher may be queued", KEY)
@@ -170,7 +169,7 @@ def unusual_threads(world: World, code: Code) -> dict[str, Answers]:
 
 def scenario(world: World, code: Code) -> None:
     airline = Airline(world, code)
-    with patched(time, "time", airline.clock):
+    with simulated_system(airline.clock, lambda: int(airline.clock())):
         run_threads(world, code, airline)
 
 

@@ -8,9 +8,8 @@ from typing import Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
-from handrail.explore import Code, Lane, Rule, World, show
+from handrail.explore import Code, Lane, Rule, World, patched, show
 from handrail.testing import Thread, repeatable_config
-from handrail.testing.patching import patched
 
 OLD = Rule("old-threads", "an old thread must end as the old code would", "A safe version 2", 2)
 NEW = Rule("new-threads", "a new thread must take the new steps", "A safe version 2")

@@ -1,17 +1,13 @@
 """One life of the learner's code: an event loop whose clock jumps over every wait."""
 
 import asyncio
-import datetime
-import os
 import selectors
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from types import ModuleType
 from typing import Any
 
-from handrail.explore import Code
-from handrail.testing.patching import patched
+from handrail.explore import Code, simulated_system
 
 
 class JumpingSelector(selectors.DefaultSelector):
@@ -38,21 +34,11 @@ class JumpingLoop(asyncio.SelectorEventLoop):
         return self.create_task(run())
 
 
-class FollowsTime(datetime.datetime):
-    """Reads the clock through `time.time`, which the real class does not."""
-
-    @classmethod
-    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
-        return cls.fromtimestamp(time.time(), tz)
-
-
 @contextmanager
 def new_process(code: Code, number: int) -> Iterator[tuple[ModuleType, JumpingLoop]]:
     """As after a real restart, the day and the process's id are new."""
     with (
         closing(JumpingLoop()) as loop,
-        patched(time, "time", lambda: 1.9e9 + number * 100_000 + loop.time()),
-        patched(datetime, "datetime", FollowsTime),
-        patched(os, "getpid", lambda: number),
+        simulated_system(lambda: 1.9e9 + number * 100_000 + loop.time(), lambda: number),
     ):
         yield code.load(), loop

@@ -20,11 +20,11 @@ from handrail.explore import (
     Table,
     World,
     empty_values,
+    patched,
     show,
     similar_names,
 )
 from handrail.testing import running_inline
-from handrail.testing.patching import patched
 
 KEEPS = Rule("keeps", "a thread that has not expired must stay as it is", "Which threads may go", 2)
 CLOSED_FIRST = Rule("closed-first", "a thread must be closed before it is deleted", "A tombstone")

@@ -30,6 +30,7 @@ from handrail.explore.inputs import (
     twin_pairs,
 )
 from handrail.explore.learner_tests import judge_test
+from handrail.explore.patching import patched, simulated_system
 from handrail.explore.process import Crash, Process
 from handrail.explore.report import Outcome, Report
 from handrail.explore.schedule import BadSchedule
@@ -71,9 +72,11 @@ __all__ = [
     "judge_test",
     "lookalikes",
     "near_twins",
+    "patched",
     "records_of_another_shape",
     "replay",
     "show",
     "similar_names",
+    "simulated_system",
     "twin_pairs",
 ]

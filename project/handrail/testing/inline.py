@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
-from handrail.testing.patching import patched
+from handrail.explore.patching import patched
 from handrail.testing.shortcuts import SHORTCUTS, forget_type_hints
 
 T = TypeVar("T")

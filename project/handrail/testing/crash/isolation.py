@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from handrail.explore.patching import patched
 from handrail.runner.guard import SocketBlocked, makes_socket_pair
-from handrail.testing.patching import patched
 from handrail.testing.saver import inside_saver
 
 _NOT_TRAFFIC = ("socket.__new__", "socket.gethostname", "socket.getservbyname")

@@ -18,7 +18,7 @@ from langchain_core.language_models import (
     GenericFakeChatModel,
 )
 
-from handrail.testing.patching import patched
+from handrail.explore.patching import patched
 from handrail.testing.scripted_model import Request, ScriptedModel
 
 MOST_REPLIES = 500

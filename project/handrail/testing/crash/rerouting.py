@@ -11,7 +11,7 @@ from functools import update_wrapper
 from types import FunctionType
 from typing import Any
 
-from handrail.testing.patching import patched
+from handrail.explore.patching import patched
 
 FORWARDING_FILE = "<rerouted>"
 

@@ -12,6 +12,7 @@ from langgraph.store.memory import InMemoryStore
 from langsmith import tracing_context
 
 from handrail.explore import World
+from handrail.explore.patching import patched
 from handrail.explore.schedule import Schedule
 from handrail.explore.world import Halt
 from handrail.testing.crash.bookmarks import Bookmarks
@@ -27,7 +28,6 @@ from handrail.testing.crash.store import CrashableStore, Items, items_of
 from handrail.testing.crash.tasks import running_line, watching_tasks
 from handrail.testing.crash.watchdog import Watchdog
 from handrail.testing.inline import finished, running_inline
-from handrail.testing.patching import patched
 from handrail.testing.saver import Saver, call_saver
 from handrail.testing.thread import is_async
 

@@ -20,9 +20,9 @@ from langgraph.errors import GraphInterrupt
 from langgraph.pregel import _runner
 from pydantic import ValidationError
 
+from handrail.explore.patching import patched
 from handrail.explore.tracebacks import describe
 from handrail.testing.crash.rerouting import FORWARDING_FILE
-from handrail.testing.patching import patched
 from handrail.testing.snapshots import RANDOM_ID
 
 _LIBRARIES = {"langgraph", "langchain", "langchain_core", "langsmith", "pydantic", "handrail"}
