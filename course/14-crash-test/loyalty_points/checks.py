@@ -1,8 +1,9 @@
 """A Store that outlives each crash, and tills that send a purchase again."""
 
+import pickle
+import re
 from collections import Counter
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import Any
 
 from langgraph.store.base import Op, PutOp, Result
@@ -22,12 +23,28 @@ DEFINES = ("build_graph", "balance")
 
 # A purchase's id, its customer and its points.
 Purchase = tuple[str, str, int]
-IDS = ("c1", "C1", "c11", "c1-1", "c", "7", "07")
-DAYS: dict[str, list[Purchase]] = {
+LONG = "c" * 300
+IDS = ("c1", "C1", "c11", "c1-1", "c1-", "c", "7", "07", "0", "Zoe", "Zo\u00eb")
+IDS += (f"{LONG}a{LONG}", f"{LONG}b{LONG}")
+CRASHING_DAYS: dict[str, list[Purchase]] = {
     "a till sends an earlier purchase again": [("p1", "c1", 5), ("p2", "c1", 3), ("p1", "c1", 5)],
-    "customers have similar ids": [(f"p{n}", name, n + 1) for n, name in enumerate(IDS)],
-    "purchases have similar ids": [(name, "c1", n + 1) for n, name in enumerate(IDS)],
+    "the first purchase earns nothing": [("p1", "c1", 0), ("p2", "c1", 3)],
+    "there are two customers": [("p1", "c1", 5), ("p2", "c2", 3)],
 }
+DAYS: dict[str, list[Purchase]] = {
+    "a till sends the only purchase again": [("p1", "c1", 5)] * 3,
+    "customers have similar ids": [(f"p{n}", name, n + 1) for n, name in enumerate(IDS)] * 2,
+    "purchases have similar ids": [(name, "c1", n + 1) for n, name in enumerate(IDS[::-1])] * 2,
+    "ids read the same when they are joined": [
+        *[("b-c", "a", 1), ("c", "a-b", 2), ("bc", "a", 3), ("d", "ab", 4), ("bd", "a", 5)],
+        *[("x-y", "z", 6), ("x", "y-z", 7), ("w", "yz", 8), ("wy", "z", 9)],
+    ],
+}
+
+
+def copied(value: Any) -> Any:
+    """Like deepcopy, which is too slow for a thousand purchases."""
+    return pickle.loads(pickle.dumps(value))
 
 
 class CrashableStore(InMemoryStore):
@@ -39,11 +56,11 @@ class CrashableStore(InMemoryStore):
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         self.world.ensure_alive()
-        ops = deepcopy(list(ops))
+        ops = copied(list(ops))
         writes = [op for op in ops if isinstance(op, PutOp)]
         if writes:
             self.world.crash_point("before a Store write")
-        results = deepcopy(super().batch(ops))
+        results = copied(super().batch(ops))
         for write in writes:
             self.world.note("store", f"writes an item in {write.namespace}", Lane.STORE)
             self.world.crash_point("after a Store write")
@@ -71,23 +88,48 @@ class Mailer:
         world.crash_point("after the mail is sent")
 
 
-def scenario(world: World, code: Code) -> None:
+def choose_day(world: World, code: Code) -> list[Purchase]:
     points = world.vary("the points of each purchase", 5, edge_numbers(smallest=0))
-    size = world.vary("the number of purchases", 2, Sizes(33).stretched(code.numbers, 260))
-    day = world.vary("day", [(f"p{n + 1}", "c1", points) for n in range(size)], DAYS)
+    sizes = Sizes(105).stretched(code.numbers, 1010)
+    if size := world.vary("the number of purchases before some come again", 0, sizes):
+        day = [(f"p{n + 1}", "c1", points) for n in range(size)]
+        return [*day, day[0], day[size // 2], day[-1]]
+    if size := world.vary("the number of customers before two come again", 0, sizes):
+        day = [(f"p{n + 1}", f"c{n + 1}", points) for n in range(size)]
+        return [*day, day[0], ("q1", "c1", 3), ("q2", f"c{size}", 3)]
+    if world.vary("words", False, {"the ids are words that your file uses too": True}):
+        words = dict.fromkeys(re.findall(r"""["']([A-Za-z0-9-]+)["']""", code.text))
+        as_purchases = [(word, "c1", 2) for word in words]
+        return [*as_purchases, *((f"{word}-0", word, 3) for word in words), *as_purchases]
+    day = [("p1", "c1", points), ("p2", "c1", points)]
+    return world.vary("day", world.vary("crashing day", day, CRASHING_DAYS, faults=1), DAYS)
+
+
+def scenario(world: World, code: Code) -> None:
+    day = choose_day(world, code)
+    if restarts := world.vary("restarts", False, {"the service restarts after each run": True}):
+        day *= 2
     store, mailer = CrashableStore(world), Mailer(world)
     thread = Thread(world, lambda saver: code.load().build_graph(mailer, saver, store))
-    cards: dict[str, dict[str, int]] = {"nobody": {}}
+    cards: dict[str, dict[str, int]] = {"nobody": {}} | {name: {} for _, name, _ in day}
     # Loaded apart from the graph, as another process would be.
     reader: Any = code.load()
+    # A long day has no crashes, so one checkpoint for each run is enough.
+    durability = "exit" if len(day) > 12 else "sync"
     for number, (purchase, customer, earned) in enumerate(day):
-        world.note("till", f"sends {purchase}: {earned} points for {customer}", Lane.OUTSIDE)
+        sale = f"{show(purchase)}: {earned} points for {show(customer)}"
+        world.note("till", f"sends {sale}", Lane.OUTSIDE)
         mailer.buyer, mailer.began_at = customer, len(world.steps)
         thread.config = repeatable_config(f"thread-{number}")
-        thread.send({"purchase": purchase, "customer": customer, "points": earned})
-        world.require(WELCOMED, mailer.sent[customer], f"{customer} was never welcomed")
-        cards.setdefault(customer, {})[purchase] = earned
+        thread.send(
+            {"purchase": purchase, "customer": customer, "points": earned}, durability=durability
+        )
+        world.require(WELCOMED, mailer.sent[customer], f"{show(customer)} was never welcomed")
+        cards[customer][purchase] = earned
+        if restarts:
+            thread.restart()
         if number < 12 or number == len(day) - 1:
-            for name, card in cards.items():
-                found, due = reader.balance(store, name), sum(card.values())
-                world.require(BALANCE, found == due, f"{name} has {show(found)} points, not {due}")
+            for name in cards if len(cards) < 200 else ("c1", customer):
+                found, due = reader.balance(store, name), sum(cards[name].values())
+                wrong = f"{show(name)} has {show(found)} points, not {due}"
+                world.require(BALANCE, found == due, wrong)
