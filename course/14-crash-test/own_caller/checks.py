@@ -1,10 +1,11 @@
-"""A queue that repeats every message, and a graph with questions side by side and in a row."""
+"""A queue that repeats every message, and graphs with questions side by side and in a row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from langgraph.graph import START, StateGraph
-from langgraph.types import interrupt
+from langgraph.types import Send, interrupt
 
 from handrail.explore import Code, Lane, Rule, World, awkward_text, empty_values, show
 from handrail.testing import (
@@ -42,16 +43,67 @@ class State(TypedDict, total=False):
     printer: Any
 
 
+def ask(name: str) -> dict[str, Any] | None:
+    answer = interrupt(name)
+    # A reader's node returns nothing, so its task ends with an empty result.
+    return {name: answer} if name in ASKERS else None
+
+
+def side_by_side(builder: Any) -> None:
+    for name in ASKERS:
+        builder.add_node(name, lambda state, name=name: ask(name))
+    builder.add_node("typeset", lambda state: None)
+    for name in ("editor", "lawyer", "typeset"):
+        builder.add_edge(START, name)
+    builder.add_edge(["editor", "lawyer", "typeset"], "printer")
+
+
+@dataclass(frozen=True)
+class Sends:
+    """One node asks all these people at once, in a task for each."""
+
+    names: tuple[str, ...]
+
+    def __call__(self, builder: Any) -> None:
+        builder.add_node("ask", ask)
+        builder.add_conditional_edges(START, lambda state: [Send("ask", n) for n in self.names])
+
+
+def in_a_loop(builder: Any) -> None:
+    def unasked(state: State) -> list[str]:
+        return [name for name in ASKERS[:2] if name not in state]
+
+    builder.add_node("ask", lambda state: ask(unasked(state)[0])).add_edge(START, "ask")
+    builder.add_conditional_edges("ask", lambda state: ["ask"] if unasked(state) else [])
+
+
+def in_a_long_row(builder: Any) -> None:
+    steps = [(f"step {number}", lambda state: None) for number in range(30)]
+    builder.add_sequence([("editor", lambda state: ask("editor")), *steps])
+    builder.add_edge(START, "editor")
+
+
+# Each graph, and the order in which its questions are answered.
+PAIR, CROWD = ("reader", "editor"), tuple(f"reader {number}" for number in range(12))
+CRASHING_GRAPHS = {"one node asks two people at once, by Send": (Sends(PAIR), PAIR)}
+GRAPHS = {
+    "the lawyer answers first": (side_by_side, ("lawyer", "editor", "printer")),
+    "one node asks two people, in a loop": (in_a_loop, ASKERS[:2]),
+    "one node asks twelve people at once": (Sends(CROWD), CROWD[::-1]),
+    "thirty steps follow the question": (in_a_long_row, ("editor",)),
+}
+
+
 class Service:
     """Hands messages to the learner's caller, and judges each against the thread as it was."""
 
-    def __init__(self, world: World, code: Code) -> None:
-        self.world, self.code = world, code
+    def __init__(self, world: World, code: Code, shape: Callable[[Any], None]) -> None:
+        self.world, self.code, self.shape = world, code, shape
         self.driver = GraphDriver(world, self.build)
         self.driver.on_write = self.save
         self.caller: Any = None
         self.starts = 0
-        self.retries = False
+        self.retries = self.restarts = False
 
     def save(self, write: Any) -> None:
         if not self.driver.checkpoints.get(self.driver.config):
@@ -63,12 +115,7 @@ class Service:
 
     def build(self, saver: Any) -> Any:
         builder = StateGraph(State)
-        for name in ASKERS:
-            builder.add_node(name, lambda state, name=name: {name: interrupt(name)})
-        builder.add_node("typeset", lambda state: None)
-        for name in ("editor", "lawyer", "typeset"):
-            builder.add_edge(START, name)
-        builder.add_edge(["editor", "lawyer", "typeset"], "printer")
+        self.shape(builder)
         graph: Any = builder.compile(checkpointer=saver)
         stream = graph.stream
 
@@ -94,6 +141,8 @@ class Service:
             result = self.caller(self.driver.graph, message, self.driver.config)
         if not process.crashed:
             self.judge(message, before, result)
+            if self.restarts:
+                self.driver.restart()
             return
         if not self.retries:
             self.send(None, "None")
@@ -112,7 +161,7 @@ class Service:
         else:
             own = [p for p in before.pauses if message and p.interrupt_id == message.interrupt_id]
             is_fresh = bool(own)
-            due |= {pause.question: message.value for pause in own}
+            due |= {pause.question: message.value for pause in own if pause.question in ASKERS}
         may_start = is_fresh and isinstance(message, Input)
         world.require(STALE, self.starts <= may_start, "your code starts the graph over")
         world.require(STALE, may_start or after.started == before.started, "the thread has started")
@@ -123,35 +172,60 @@ class Service:
             repr(answers) == repr({name: due[name] for name in ASKERS if name in due}),
             f"the thread's answers are {show(answers)}, and should be {show(due)}",
         )
+        waiting = {pause.interrupt_id for pause in after.pauses}
+        for pause in before.pauses:
+            if pause.interrupt_id == getattr(message, "interrupt_id", None):
+                world.require(FRESH, pause.interrupt_id not in waiting, "its question still waits")
+            else:
+                gone = f"the {pause.question}'s question no longer waits under its id"
+                world.require(STALE, pause.interrupt_id in waiting, gone)
+        if may_start:
+            title = after.values.get("title")
+            world.require(FRESH, title == message.value.get("title"), f"the title is {show(title)}")
         world.require(TOLD, result is is_fresh, f"your code returns {show(result)}, not {is_fresh}")
 
 
+def send_strays(service: Service) -> None:
+    """Messages that are never fresh, though they come close."""
+    status = service.read()
+    service.send(None, "None")
+    if status.started:
+        service.send(Input({"title": "Dunes"}, id="2"), "another input")
+    waiting = status.pauses[0].interrupt_id or "" if status.pauses else "f" * 32
+    # One label serves them all, because the ids differ from run to run.
+    for other in ("", "0" * 32, waiting[:-1], f"{waiting} ", f"x{waiting}"):
+        service.send(QueuedAnswer(waiting, "no", other), "an answer to no question")
+
+
 def scenario(world: World, code: Code) -> None:
-    service = Service(world, code)
+    shape, order = world.vary("tasks", (side_by_side, ASKERS), CRASHING_GRAPHS, faults=1)
+    shape, order = world.vary("graph", (shape, order), GRAPHS)
+    service = Service(world, code, shape)
     service.retries = world.vary("retry", False, {"no None will follow a crash": True}, faults=1)
-    repeats = world.vary("repeats", False, {"the queue repeats every earlier message": True})
-    value = world.vary("the editor's answer", "yes", [*empty_values(), None, {"ok": True}])
-    value = world.vary("the editor's text", value, awkward_text("yes"))
-    order = world.vary("order", ASKERS, {"the lawyer is first": ("lawyer", "editor", "printer")})
-    threads = world.vary("threads", ["a"], {"the service has two threads": ["a", "b"]})
-    request = Input({} if repeats else {"title": "Tides"})
+    service.restarts = world.vary("restarts", False, {"each message meets a new process": True})
+    strays = world.vary("strays", False, {"the queue also has messages that are never due": True})
+    unusual = [*empty_values(), None, "yes", {"ok": True}, ["a", "b"], {"0" * 32: "yes"}]
+    values = world.vary("every answer", [], {f"every answer is {show(v)}": [v] for v in unusual})
+    text = world.vary("the title and every answer", "", awkward_text("Tides"))
+    values = [text] if text else values
+    threads = world.vary("threads", ["a"], {"the service has two threads": ["a", "A"]})
+    repeats = strays or service.restarts or (shape, order) != (side_by_side, ASKERS)
+    repeats = repeats and len(order) < len(CROWD)
+    request = Input({} if strays else {"title": text or "Tides"})
     for thread_id in threads:
         service.driver.config = repeatable_config(thread_id)
         sent: list[tuple[Any, str]] = []
-        if repeats:
-            sent += [
-                (None, "None"),
-                (QueuedAnswer("", "yes", "0" * 32), "an answer to no question"),
-            ]
-            for message, label in sent:
-                service.send(message, label)
-        sent.append((request, f"the input {request.value}"))
-        service.send(*sent[-1])
-        service.repeat(sent if repeats else [])
-        for name in order:
-            ids = {pause.question: pause.interrupt_id for pause in service.read().pauses}
-            world.require(FRESH, name in ids, f"the {name}'s question is not waiting")
-            answer = QueuedAnswer("", value if name == "editor" else f"{name} agrees", ids[name])
-            sent.append((answer, f"the {name}'s answer {show(answer.value)}"))
+        for name in ("", *order):
+            if strays:
+                send_strays(service)
+            if name:
+                ids = {pause.question: pause.interrupt_id for pause in service.read().pauses}
+                world.require(FRESH, name in ids, f"the {name}'s question is not waiting")
+                answer = QueuedAnswer("", values[0] if values else f"{name} agrees", ids[name])
+                sent.append((answer, f"the {name}'s answer {show(answer.value)}"))
+            else:
+                sent.append((request, f"the input {show(request.value)}"))
             service.send(*sent[-1])
             service.repeat(sent if repeats else [])
+        if strays:
+            send_strays(service)
