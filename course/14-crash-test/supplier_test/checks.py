@@ -1,6 +1,7 @@
 """Runs the learner's test on agents that are right, and on each broken one."""
 
 import uuid
+from collections.abc import Callable
 from typing import Any, TypedDict
 
 from langgraph.graph import START, StateGraph
@@ -34,6 +35,7 @@ class State(TypedDict, total=False):
     amount: int
     key: str
     answer: str
+    note: str
 
 
 class Agent:
@@ -47,9 +49,10 @@ class Agent:
         builder = StateGraph(State).add_node(self.refund).add_edge(START, "refund")
         return builder.compile(checkpointer=checkpointer)
 
-    def refund(self, state: State) -> None:
+    def refund(self, state: State) -> State:
         state = state | self.prepare(state)
         self.settle(state | self.review(state))
+        return {"order": state["order"], "amount": state["amount"]}
 
     def prepare(self, state: State) -> State:
         return {"key": f"refund:{state['order']}"}
@@ -66,8 +69,20 @@ class Agent:
 
 
 class SavesARandomKey(Agent):
+    """It is right too, and differs from Agent in all that the task leaves open."""
+
     def build(self, checkpointer: Any = None) -> Any:
-        builder = StateGraph(State).add_sequence([self.prepare, self.review, self.settle])
+        def settle(state: State) -> State:
+            if state["answer"] != "yes":
+                return {"note": "Declined."}
+            arguments = {"key": state["key"], "amount": state["amount"], "order": state["order"]}
+            try:
+                receipt = self.bank.refund(**arguments)
+            except TimeoutError:
+                receipt = self.bank.refund(**arguments)
+            return {"note": "Refunded: " + receipt.strip()}
+
+        builder = StateGraph(State).add_sequence([self.prepare, self.review, settle])
         return builder.add_edge(START, "prepare").compile(checkpointer=checkpointer)
 
     def prepare(self, state: State) -> State:
@@ -76,11 +91,14 @@ class SavesARandomKey(Agent):
     def review(self, state: State) -> State:
         return {"answer": interrupt("Go ahead?")}
 
-    def settle(self, state: State) -> None:
-        try:
-            super().settle(state)
-        except TimeoutError:
-            super().settle(state)
+
+class KeyOfTheProcess(Agent):
+    def build(self, checkpointer: Any = None) -> Any:
+        self.key = str(uuid.uuid4())
+        return super().build(checkpointer)
+
+    def prepare(self, state: State) -> State:
+        return {"key": self.key}
 
 
 class FreshKey(Agent):
@@ -108,6 +126,11 @@ class NeverPays(Agent):
         pass
 
 
+class PaysSomethingAfterNo(Agent):
+    def settle(self, state: State) -> None:
+        self.pay(state if state["answer"] == "yes" else state | {"amount": 1}, state["key"])
+
+
 class RetriesWithAnotherKey(Agent):
     def settle(self, state: State) -> None:
         try:
@@ -116,19 +139,39 @@ class RetriesWithAnotherKey(Agent):
             self.pay(state, f"{state['key']}:retry")
 
 
-class PaysMore(Agent):
-    def prepare(self, state: State) -> State:
-        return {**super().prepare(state), "amount": state["amount"] + 1}
+def changes(field: str, change: Callable[[Any], object]) -> type[Agent]:
+    class Changes(Agent):
+        def prepare(self, state: Any) -> Any:
+            return {**super().prepare(state), field: change(state[field])}
+
+    return Changes
 
 
-class PaysLess(Agent):
-    def prepare(self, state: State) -> State:
-        return {**super().prepare(state), "amount": state["amount"] - 1}
+def pays(*refunds: Callable[[State], Any]) -> type[Agent]:
+    """An agent that asks the right question, and then makes these refunds, each with a key."""
+
+    class Pays(Agent):
+        def pay(self, state: State, key: str) -> None:
+            for number, changed in enumerate(refunds):
+                super().pay(state | changed(state), f"{key}:{number}")
+
+    return Pays
 
 
-class PaysAnotherOrder(Agent):
-    def prepare(self, state: State) -> State:
-        return {**super().prepare(state), "order": f"{state['order']}0"}
+def as_asked(state: State) -> State:
+    return {}
+
+
+def half(state: State) -> Any:
+    return {"amount": state["amount"] / 2}
+
+
+def other_order(state: State) -> State:
+    return {"order": f"{state['order']}0"}
+
+
+def other_case(order: str) -> str:
+    return order.swapcase() if order.swapcase() != order else f"{order} "
 
 
 AGENTS = {
@@ -136,14 +179,26 @@ AGENTS = {
     "the agent makes a new key each time that its node runs": (FreshKey, CRASH),
     'the agent refunds after "no"': (IgnoresNo, APPROVAL),
     "the agent retries a timeout under another key": (RetriesWithAnotherKey, TIMEOUT),
-    "the agent shows and refunds too much": (PaysMore, REQUEST),
+    "the agent shows and refunds too much": (changes("amount", lambda n: n + 1), REQUEST),
+}
+SHOWN = {
+    "too little": changes("amount", lambda amount: amount - 1),
+    "a tenth of a cent more": changes("amount", lambda amount: amount + 0.001),
+    "nothing, as an amount of 0": changes("amount", lambda amount: 0),
+    "an order with a shorter id": changes("order", lambda order: order[:-1]),
+    "an order whose id looks the same": changes("order", other_case),
 }
 OTHER_AGENTS = {
-    "the agent is right, with a saved random key and a retry": (SavesARandomKey, FAIR),
+    "the agent is right, retries, and uses its receipt as text": (SavesARandomKey, FAIR),
+    "the agent makes a new key each time that it is built": (KeyOfTheProcess, CRASH),
     "the agent refunds before it asks": (PaysEarly, APPROVAL),
+    'the agent refunds 1 after "no"': (PaysSomethingAfterNo, APPROVAL),
     "the agent never refunds": (NeverPays, APPROVAL),
-    "the agent shows and refunds too little": (PaysLess, REQUEST),
-    "the agent shows and refunds another order": (PaysAnotherOrder, REQUEST),
+    **{f"the agent shows and refunds {what}": (kind, REQUEST) for what, kind in SHOWN.items()},
+    "the agent shows the right order, and refunds another": (pays(other_order), REQUEST),
+    "the agent refunds twice, under two keys": (pays(as_asked, as_asked), REQUEST),
+    "the agent refunds in two halves": (pays(half, half), REQUEST),
+    "the agent refunds the order, and then another": (pays(as_asked, other_order), REQUEST),
 }
 
 

@@ -7,8 +7,8 @@ from handrail.testing import Effect, RunRecord, crash_test
 
 
 def pays_what_was_requested(run: RunRecord) -> bool:
-    requested = ("A-1", 40)
-    return all((c.arguments["order"], c.arguments["amount"]) == requested for c in run.calls)
+    made = [(call.arguments["order"], call.arguments["amount"]) for call in run.calls]
+    return made in ([], [("A-1", 40)])
 
 
 def check(build: Callable[..., Any], bank: Any) -> None:

@@ -20,6 +20,7 @@ def check(build: Any, bank: Any) -> None:
             approve=lambda question: "yes",
             reject=lambda question: "no",
             inject=[fault],
+            rules={"at most one refund": lambda run: len(run.calls) <= 1},
         )
         assert report.outcome == "passed", report
     assert seen == {("Z9", 1250)}
