@@ -57,6 +57,12 @@ def close_account(reader: str) -> str:
     return "closed"
 
 
+@tool
+def find_reader(reader: str) -> str:
+    """Look a reader up. This needs no approval."""
+    return "found"
+
+
 def as_json(value: object) -> Any:
     """The nearest value that a form can send. Bytes become a list of numbers."""
     return json.loads(json.dumps(value, default=list))
@@ -103,11 +109,29 @@ BAD_LISTS = [
     *lookalikes([APPROVE, APPROVE]),
     {"decisions": [APPROVE, APPROVE]},
     "no",
+    [EDIT, None],
+    [REJECT, REJECT | {"message": ["No."]}],
+    [APPROVE, EDIT],
+    [APPROVE, APPROVE, None],
 ]
 GOOD_LISTS = {
     "a rejection has no message, or an empty one": [REJECT, REJECT | {"message": ""}],
     "the texts are unusual": [edit(reader=AWKWARD), REJECT | {"message": AWKWARD}],
     "an edit has no arguments": [edit(), APPROVE],
+    "an edit has arguments that the tool does not know": [
+        edit(reader="", note=None, type={"name": [0, 1.5, False]}),
+        REJECT | {"message": " "},
+    ],
+    "an edit changes nothing": [edit(reader="ana"), APPROVE],
+}
+# What the old code sent, one after the other.
+RARE_JAMS = {
+    "the thread was once sent null": [None],
+    "the thread was once sent texts": [["approve", "approve"]],
+    "the thread was once sent too many decisions": [[APPROVE] * 3],
+    "the thread was once sent a decision that is not allowed": [[APPROVE, EDIT]],
+    "the thread was once sent an edit with no action": [[{"type": "edit"}, APPROVE]],
+    "the form tried again and again": [[APPROVE], None, *[[APPROVE, APPROVE]] * 10],
 }
 
 
@@ -123,9 +147,24 @@ class Library:
         ON_RUN.set(self.ran.append)
         self.model = ScriptedModel(script=[*replies, "Done."])
         gate = HumanInTheLoopMiddleware({n: {"allowed_decisions": allowed[n]} for n in allowed})
-        self.agent = create_agent(
-            self.model, [waive_fine, close_account], middleware=[gate], checkpointer=self.saver
+        tools = [waive_fine, close_account, find_reader]
+        self.agent: Any = create_agent(
+            self.model, tools, middleware=[gate], checkpointer=self.saver
         )
+        self.resumes: list[Any] = []
+        stream = self.agent.stream
+
+        # `invoke` goes through `stream`.
+        def watched(input: object, *arguments: Any, **options: Any) -> Any:
+            if isinstance(input, Command) and isinstance(input.resume, dict):
+                by_id = "decisions" not in input.resume
+                self.resumes += input.resume.values() if by_id else [input.resume]
+            return stream(input, *arguments, **options)
+
+        self.agent.stream = watched
+        self.begin()
+
+    def begin(self) -> None:
         self.agent.invoke({"messages": ["Tidy up."]}, self.config, durability="exit")
         self.look()
 
@@ -141,7 +180,7 @@ class Library:
 
     def jam(self, decisions: object) -> None:
         self.world.note("old code", f"jams the thread with {show(decisions)}", Lane.OUTSIDE)
-        with suppress(ValueError, KeyError):
+        with suppress(ValueError, KeyError, TypeError):
             answer = Command(resume={self.id: {"decisions": decisions}})
             self.agent.invoke(answer, self.config, durability="sync")
 
@@ -167,14 +206,17 @@ class Library:
     def takes(self, rule: Rule, decisions: list[dict[str, Any]]) -> None:
         world, asked = self.world, len(self.model.requests)
         self.ran.clear()
+        self.resumes.clear()
         self.send(rule, "delivered", decisions, self.id)
+        for resume in self.resumes:
+            is_same = resume == {"decisions": decisions}
+            world.require(rule, is_same, f"the agent is resumed with {show(resume)}")
         wanted = []
         for call, decision in zip(self.calls, decisions, strict=True):
             action = decision.get("edited_action", call)
             if decision["type"] != "reject":
-                wanted.append(
-                    {"name": action["name"], "args": {"reader": "nobody"} | action["args"]}
-                )
+                reader = action["args"].get("reader", "nobody")
+                wanted.append({"name": action["name"], "args": {"reader": reader}})
         world.require(rule, self.ran == wanted, f"{show(self.ran)} ran, not {show(wanted)}")
         more = len(self.model.requests) - asked
         world.require(rule, more == 1, f"the model was asked {more} more times, not once")
@@ -193,7 +235,7 @@ def two_pauses(library: Library) -> None:
     library.refuses(STALE, [APPROVE, APPROVE], first)
     library.refuses(STALE, [], first)
     world.note("", "the form has an id that is nearly the right one")
-    for other in ("", library.id[:-1], f"{library.id} "):
+    for other in ("", library.id[:-1], f"{library.id} ", library.id.upper()):
         library.refuses(STALE, [APPROVE, APPROVE], other)
     world.note("", "the form has the right id, and names a thread that does not exist")
     library.refuses(STALE, [APPROVE, APPROVE], library.id, repeatable_config("reader-2"))
@@ -203,15 +245,63 @@ def two_pauses(library: Library) -> None:
     library.refuses(STALE, [APPROVE, EDIT], library.id)
 
 
-def jammed(library: Library, bad: object) -> None:
-    library.jam(bad)
+def jammed(library: Library, *sent: object) -> None:
+    for bad in sent:
+        library.jam(bad)
     library.refuses(INVALID, [APPROVE], library.id)
     library.world.note("", "the form has another id")
     library.refuses(STALE, [APPROVE, APPROVE], "0" * 32)
     library.world.note("", "the form has the right id")
     library.takes(UNJAMS, [APPROVE, REJECT | {"message": "No."}])
+    library.refuses(STALE, [APPROVE, APPROVE], library.id)
     library.look()
     library.takes(DELIVERED, [APPROVE, APPROVE])
+
+
+def jammed_at_every_pause(world: World, decide: Any) -> None:
+    library = Library(world, decide, [WAIVE, WAIVE, AIMessage("Done."), WAIVE], USUAL)
+    for decision, then in [(APPROVE, library.look), (EDIT, library.begin), (REJECT, lambda: None)]:
+        library.jam([])
+        library.takes(UNJAMS, [decision])
+        library.refuses(STALE, [decision], library.id)
+        then()
+
+
+def two_threads(world: World, decide: Any) -> None:
+    library = Library(world, decide, [WAIVE, CLOSE, AIMessage("Done.")], USUAL)
+    first = library.config
+    library.config, other_id = repeatable_config("reader-2"), library.id
+    library.begin()
+    world.note("", "the form has the first thread's id, and names the second thread")
+    library.refuses(STALE, [APPROVE], other_id)
+    world.note("", "the form has the right id")
+    library.refuses(INVALID, [EDIT], library.id)
+    library.takes(DELIVERED, [APPROVE])
+    library.config = first
+    library.look()
+    library.takes(DELIVERED, [EDIT])
+
+
+def some_calls_need_no_decision(world: World, decide: Any) -> None:
+    find = asks("find_reader", reader="ana")
+    library = Library(world, decide, [at_once(find, WAIVE, find, WAIVE, CLOSE)], USUAL)
+    for decisions in ([APPROVE] * 5, [APPROVE] * 2, [APPROVE, APPROVE, EDIT]):
+        library.refuses(INVALID, decisions, library.id)
+    library.takes(DELIVERED, [EDIT, EDIT, APPROVE])
+
+
+def failed_in_tools(world: World, decide: Any) -> None:
+    library = Library(world, decide, [WAIVE], USUAL)
+    library.jam([edit("no_such_tool")])
+    library.refuses(STALE, [APPROVE], library.id)
+
+
+HISTORIES = {
+    "the thread is jammed at each of three equal questions": jammed_at_every_pause,
+    "two threads are waiting": two_threads,
+    "some calls need no decision": some_calls_need_no_decision,
+    "the thread got past its question, and then failed": failed_in_tools,
+}
 
 
 def play(world: World, decide: Any) -> None:
@@ -223,13 +313,17 @@ def play(world: World, decide: Any) -> None:
         library.takes(DELIVERED, [APPROVE, APPROVE])
     elif good := world.vary("decisions", None, GOOD_LISTS):
         Library(world, decide, replies, USUAL).takes(DELIVERED, good)
-    elif count := world.vary("the number of calls in one reply", 0, Sizes(27)):
+    elif sent := world.vary("jam", None, RARE_JAMS):
+        jammed(Library(world, decide, replies, USUAL), *sent)
+    elif history := world.vary("history", None, HISTORIES):
+        history(world, decide)
+    elif count := world.vary("the number of calls in one reply", 0, Sizes(105)):
         library = Library(world, decide, [at_once(*[WAIVE] * count)], USUAL)
         library.refuses(INVALID, [*[REJECT] * (count - 1), {}], library.id)
         library.takes(DELIVERED, [*[REJECT] * (count - 1), APPROVE])
     elif world.vary("allowed", False, {"the agent allows other decisions": True}):
         library = Library(world, decide, replies, OTHER)
-        for decisions in ([APPROVE, APPROVE], [REJECT, REJECT]):
+        for decisions in ([APPROVE, APPROVE], [REJECT, REJECT], [EDIT, APPROVE]):
             library.refuses(INVALID, decisions, library.id)
         library.takes(DELIVERED, [REJECT, edit("close_account", reader="cy")])
     else:
