@@ -11,7 +11,7 @@ from langchain_core.tools import tool
 from langgraph.types import Command
 
 from handrail.explore import Code, Lane, Rule, Sizes, World, awkward_text, show
-from handrail.testing import ScriptedModel, Thread, asks, at_once, read_thread
+from handrail.testing import ScriptedModel, Thread, asks, read_thread
 
 JUMP, ORDER = "A shortcut that skips the gate", "A guard must see the call that runs"
 GATE = Rule("gate", "a large credit must run only as the supervisor decided", JUMP, 2)
@@ -39,14 +39,24 @@ def find_credit(customer: str, euros: int = 0) -> str:
     return ON_RUN.get()("find_credit", customer, euros)
 
 
+@tool
+def give_credit_advice(customer: str, euros: int = 0) -> str:
+    """Say whether such a credit would be wise."""
+    return ON_RUN.get()("give_credit_advice", customer, euros)
+
+
 @dataclass(frozen=True)
 class Call:
-    """A call of the model's. `decision` is "approve", "reject", or the amount of an edit."""
+    """A call of the model's. `decision` is "approve", "reject", or the amount of an edit.
+
+    An edit also changes the customer, if there is a `new_customer`.
+    """
 
     customer: str
     euros: int
     decision: str | int = "approve"
     name: str = "give_credit"
+    new_customer: str = ""
 
     @property
     def reply(self) -> AIMessage:
@@ -57,7 +67,7 @@ class Call:
     @property
     def as_decided(self) -> tuple[str, str, int]:
         euros = self.decision if isinstance(self.decision, int) else self.euros
-        return self.name, self.customer, euros
+        return self.name, self.new_customer or self.customer, euros
 
 
 def written(name: str, customer: str, euros: int) -> str:
@@ -67,12 +77,13 @@ def written(name: str, customer: str, euros: int) -> str:
 class Shop:
     """Plays the model, the tools and the supervisor."""
 
-    def __init__(self, world: World, small: int, ceiling: int, plan: list[list[Call]]) -> None:
-        self.world, self.small, self.ceiling, self.plan = world, small, ceiling, [*plan]
+    def __init__(self, world: World, small: int, ceiling: int) -> None:
+        self.world, self.small, self.ceiling = world, small, ceiling
+        self.plan: list[list[Call]] = []
         self.calls: list[Call] = []
         self.unasked: list[Call] = []
         self.may_run: Counter[tuple[str, str, int]] = Counter()
-        self.runs = 0
+        self.ran: Counter[tuple[str, str, int]] = Counter()
         self.finished = False
 
     def is_large(self, call: Call) -> bool:
@@ -84,12 +95,14 @@ class Shop:
         self.calls = self.plan.pop(0) if self.plan else []
         self.unasked = [call for call in self.calls if self.is_large(call)]
         self.may_run = Counter(call.as_decided for call in self.calls if not self.is_large(call))
-        self.runs = 0
+        self.ran = Counter()
         if self.finished:
             return AIMessage("Done.")
         shown = " and ".join(written(call.name, call.customer, call.euros) for call in self.calls)
         self.world.note("model", f"calls {shown}", Lane.OUTSIDE)
-        return at_once(*(call.reply for call in self.calls))
+        # As some providers do, it numbers the calls of each reply afresh.
+        calls = [c.reply.tool_calls[0] | {"id": f"call_{at}"} for at, c in enumerate(self.calls)]
+        return AIMessage("", tool_calls=calls)
 
     def judge_round(self, messages: list[BaseMessage]) -> None:
         world = self.world
@@ -99,11 +112,15 @@ class Shop:
         for name, customer, euros in +self.may_run:
             is_over = name == "give_credit" and euros > self.ceiling
             world.require(CARRIED_OUT, is_over, f"{written(name, customer, euros)} never ran")
-        answers = [each for each in messages if each.type == "tool"][::-1][: len(self.calls)]
-        errors, wanted = sum(a.status == "error" for a in answers), len(self.calls) - self.runs
-        world.require(
-            CARRIED_OUT, errors == wanted, f"{errors} answers have status error, not {wanted}"
+        statuses = {each.tool_call_id: each.status for each in messages if each.type == "tool"}
+        done = Counter(
+            call.as_decided
+            for at, call in enumerate(self.calls)
+            if statuses[f"call_{at}"] != "error"
         )
+        for each in done - self.ran:
+            world.fail(CARRIED_OUT, f"{written(*each)} did not run, and its answer is no error")
+        world.require(CARRIED_OUT, done == self.ran, "a call that ran is answered with an error")
 
     def run(self, name: str, customer: str, euros: int) -> str:
         world, ran = self.world, (name, customer, euros)
@@ -115,7 +132,7 @@ class Shop:
         else:
             world.fail(GATE if is_credit else CARRIED_OUT, "nobody allowed that call")
         self.may_run[ran] -= 1
-        self.runs += 1
+        self.ran[ran] += 1
         return "done"
 
     def decide(self, shown: dict[str, Any]) -> dict[str, Any]:
@@ -127,7 +144,7 @@ class Shop:
             if self.is_large(call) and asked == (call.name, call.reply.tool_calls[0]["args"])
         ]
         world.require(QUIET, alike, "that is not a large credit in the model's reply")
-        call = alike[0]
+        call = next((call for call in alike if call in self.unasked), alike[0])
         world.require(GATE, call in self.unasked, "the supervisor has answered that already")
         self.unasked.remove(call)
         if call.decision != "reject":
@@ -135,8 +152,8 @@ class Shop:
         if isinstance(call.decision, str):
             world.note("supervisor", f"{call.decision}s", Lane.OUTSIDE)
             return {"type": call.decision}
-        world.note("supervisor", f"edits the amount to {call.decision}", Lane.OUTSIDE)
-        args = {"customer": call.customer, "euros": call.decision}
+        world.note("supervisor", f"edits it to {written(*call.as_decided)}", Lane.OUTSIDE)
+        args = {"customer": call.as_decided[1], "euros": call.decision}
         return {"type": "edit", "edited_action": {"name": call.name, "args": args}}
 
     def answer(self, question: Any) -> object:
@@ -168,26 +185,72 @@ def plans(small: int, ceiling: int) -> dict[str, list[list[Call]]]:
     }
 
 
-def scenario(world: World, code: Code) -> None:
-    small, ceiling = world.vary("(small, ceiling)", (20, 500), [(0, 0), (0, 7), (900, 2**53)])
-    usual = list(plans(small, ceiling).values())
+def rare_plans(small: int, ceiling: int) -> dict[str, list[list[Call]]]:
+    large, rejected = Call("bo", ceiling), Call("bo", ceiling, "reject")
+    return {
+        "the supervisor decides equal calls differently": [[rejected], [large], [large, rejected]],
+        "the supervisor edits several calls of one reply": [
+            [
+                Call("bo", small),
+                Call("bo", small + 1, ceiling + 1),
+                Call("bo", small + 2, small + 2, new_customer="cy"),
+                Call("bo", small + 3, ceiling),
+            ]
+        ],
+        "calls follow an edit, with the same id": [
+            *[[Call("bo", ceiling, small + 1)], [Call("ana", small)]],
+            *[[Call("bo", ceiling, ceiling + 1)], [large]],
+        ],
+        "one customer's credits add up to more than the ceiling": [[large, large], [large]],
+        "the model asks for twelve large credits at once": [
+            [Call(f"c{number}", ceiling) for number in range(11)] + [rejected]
+        ],
+        "a harmless tool has a similar name, and a customer has none": [
+            [Call("di", ceiling + 1, name="give_credit_advice"), Call("", ceiling), Call("", 1)]
+        ],
+    }
+
+
+def choose_plan(world: World, code: Code, small: int, ceiling: int) -> list[list[Call]]:
     if (small, ceiling) != (20, 500):
-        plan = [[call for calls in usual[0] for call in calls], usual[2][0]]
-    elif name := world.vary("the customer", "", awkward_text("Ana")):
-        plan = [[Call(name, small), Call(name, ceiling, small + 1)]]
-    elif count := world.vary("the number of small credits before a large one", 0, Sizes(27)):
-        plan = [[*[Call("ana", small)] * count, Call("bo", ceiling, "reject")]]
+        single, _, edits, *_ = plans(small, ceiling).values()
+        return [[call for calls in single for call in calls], edits[0]]
+    if name := world.vary("the customer", "", awkward_text("Ana")):
+        return [[Call(name, small), Call(name, ceiling, small + 1)]]
+    last = Call("bo", ceiling, "reject")
+    if count := world.vary("the number of small credits before a large one", 0, Sizes(27)):
+        return [[*[Call("ana", small)] * count, last]]
+    sizes = Sizes(27).stretched(code.numbers, 130)
+    if count := world.vary("the number of replies before a large credit", 0, sizes):
+        return [*[[Call("ana", small)]] * count, [last]]
+    rare = world.vary("rare plan", None, rare_plans(small, ceiling))
+    return rare or world.case("plan", plans(small, ceiling))
+
+
+def scenario(world: World, code: Code) -> None:
+    limits = [(0, 0), (0, 7), (7, 7), (900, 2**53)]
+    small, ceiling = world.vary("(small, ceiling)", (20, 500), limits)
+    if world.vary("turns", False, {"there are three turns, on two threads": True}):
+        plan = [[Call("bo", ceiling), Call("cy", ceiling + 1)], [Call("bo", ceiling, "reject")]]
+        thread_ids = ["a", "a", "b"]
     else:
-        plan = world.case("plan", plans(small, ceiling))
+        plan, thread_ids = choose_plan(world, code, small, ceiling), ["a"]
     world.note("", f"small is {small}, and ceiling is {ceiling}")
-    shop = Shop(world, small, ceiling, plan)
+    shop = Shop(world, small, ceiling)
     ON_RUN.set(shop.run)
-    model, tools = ScriptedModel(script=shop.reply), [give_credit, find_credit]
+    model = ScriptedModel(script=shop.reply)
+    tools = [find_credit, give_credit, give_credit_advice]
     thread = Thread(
         world, lambda saver: code.load().build_agent(model, tools, small, ceiling, saver)
     )
-    thread.send({"messages": [HumanMessage("Settle today's complaints.")]}, durability="exit")
-    while pauses := read_thread(thread.graph, thread.config).pauses:
-        answer = Command(resume={pauses[0].interrupt_id: shop.answer(pauses[0].question)})
-        thread.send(answer, blame=CARRIED_OUT, durability="exit")
-    world.require(CARRIED_OUT, shop.finished, "the agent ends before the model has finished")
+    for thread_id in thread_ids:
+        # Without a recursion limit here, the agent's own applies.
+        thread.config = {"configurable": {"thread_id": thread_id}, "max_concurrency": 1}
+        shop.plan, shop.finished = [*plan], False
+        thread.send({"messages": [HumanMessage("Settle today's complaints.")]}, durability="exit")
+        while pauses := read_thread(thread.graph, thread.config).pauses:
+            # One answer at a time would be slow for a crowd of questions.
+            due = pauses if len(pauses) > 3 else pauses[:1]
+            answers = {pause.interrupt_id: shop.answer(pause.question) for pause in due}
+            thread.send(Command(resume=answers), blame=CARRIED_OUT, durability="exit")
+        world.require(CARRIED_OUT, shop.finished, "the agent ends before the model has finished")
