@@ -1,9 +1,22 @@
 """A model that fails on a plan, and a meter that notes every charge."""
 
+from unittest.mock import patch
+
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 
-from handrail.explore import Code, Lane, Rule, Sizes, World, each_or_all, exceptions, show
+from handrail.explore import (
+    Code,
+    Lane,
+    Rule,
+    Sequences,
+    Sizes,
+    World,
+    awkward_text,
+    each_or_all,
+    exceptions,
+    show,
+)
 from handrail.testing import BadRequest, RateLimited, ScriptedModel, Thread, asks, at_once
 
 CHARGE, CHOOSE = "Charge inside the retry loop", "Say what to retry"
@@ -19,7 +32,7 @@ DEFINES = ("build_agent",)
 Outcome = AIMessage | Exception
 
 
-class ReadTimeout(TimeoutError):
+class ReadTimeout(TimeoutError, ConnectionError):
     """A provider's own kind of timeout."""
 
 
@@ -34,6 +47,42 @@ def find_train(to: str) -> str:
 
 
 CALL, ANSWER = asks("find_train", to="Graz"), AIMessage("Take the 09:12.")
+
+
+def having(error: Exception, **attributes: object) -> Exception:
+    for name, value in attributes.items():
+        setattr(error, name, value)
+    return error
+
+
+def lasting_failures() -> list[Exception]:
+    """Failures that are not transient, though the later ones look as if they were."""
+    return [
+        *exceptions(but=TimeoutError),
+        BadRequest("429 rate limit: too many requests"),
+        BadRequest("TimeoutError: the timeout timed out"),
+        BadRequest("Out of budget."),
+        having(RuntimeError("caused by a TimeoutError"), __cause__=TimeoutError()),
+        having(RuntimeError("raised while handling RateLimited"), __context__=RateLimited(0)),
+        having(BadRequest("has retry_after"), retry_after=0, status_code=429, is_retryable=True),
+        ExceptionGroup("a group", [TimeoutError()]),
+        *(type(name, (Exception,), {})("a namesake") for name in ("TimeoutError", "RateLimited")),
+    ]
+
+
+def rare_plans() -> dict[str, tuple[int, list[Outcome]]]:
+    slow, caused = TimeoutError(), having(TimeoutError(), __cause__=BadRequest("no"))
+    return {
+        "the provider asks for a long wait": (9, [RateLimited(0.5), RateLimited(86_400), ANSWER]),
+        "a timeout has a cause that is not transient": (9, [caused, caused, caused]),
+        "the third attempt is a bad request": (9, [slow, slow, BadRequest("no")]),
+        "a bad request uses up the balance": (2, [CALL, BadRequest("no")]),
+        "the model's last reply is empty": (9, [slow, AIMessage("")]),
+        "the model's texts read like failures": (
+            9,
+            [at_once(AIMessage("Out of budget."), CALL), AIMessage("Model call failed after 3")],
+        ),
+    }
 
 
 def plans() -> dict[str, tuple[int, list[Outcome]]]:
@@ -71,7 +120,15 @@ class Firm:
         is_transient = isinstance(self.last, TimeoutError | RateLimited) and self.failures < 3
         return self.last if isinstance(self.last, Exception) and not is_transient else None
 
+    @property
+    def answer(self) -> AIMessage | None:
+        return self.last if isinstance(self.last, AIMessage) and not self.last.tool_calls else None
+
+    def sleep(self, seconds: float) -> None:
+        self.world.require(RETRIES, seconds <= 0, "your code waits before the next attempt")
+
     def charge(self) -> bool:
+        self.world.require(POLITELY, not self.was_refused, "the turn goes on after a refusal")
         self.was_refused = self.balance == 0
         self.world.note("meter", "refuses" if self.was_refused else "is charged", Lane.OUTSIDE)
         if not self.was_refused:
@@ -85,7 +142,7 @@ class Firm:
     def reply(self) -> Outcome:
         self.world.note("agent", "sends a request")
         self.world.require(RAISES, not self.final_error, "that failure must not be retried")
-        self.world.require(POLITELY, self.last is not ANSWER, "the model had finished")
+        self.world.require(POLITELY, not self.answer, "the model had finished")
         self.world.require(CHARGED, self.is_paid, "no charge has paid for this request")
         self.is_paid, self.last = False, self.outcomes.pop(0)
         if isinstance(self.last, Exception):
@@ -93,9 +150,7 @@ class Firm:
             self.world.note("model", f"raises {self.last!r}", Lane.OUTSIDE)
         else:
             self.failures = 0
-            self.world.note(
-                "model", "answers" if self.last is ANSWER else "calls a tool", Lane.OUTSIDE
-            )
+            self.world.note("model", "answers" if self.answer else "calls a tool", Lane.OUTSIDE)
         return self.last
 
     def judge_end(self, ending: object) -> None:
@@ -108,8 +163,8 @@ class Firm:
         world.require(RETRIES, is_settled, missing)
         if self.final_error:
             world.require(RAISES, ending is self.final_error, f"the turn {how}")
-        elif self.last is ANSWER or self.was_refused:
-            text = ANSWER.text if self.last is ANSWER else "Out of budget."
+        elif self.answer or self.was_refused:
+            text = self.answer.text if self.answer else "Out of budget."
             is_right = isinstance(ending, AIMessage) and ending.text == text
             world.require(POLITELY, is_right, f"the turn {how}")
         elif isinstance(ending, Exception):
@@ -126,8 +181,7 @@ class Meter:
         self.charge = firm.charge
 
 
-def scenario(world: World, code: Code) -> None:
-    firm = Firm(world)
+def play(world: World, code: Code, firm: Firm) -> None:
     model = ScriptedModel(script=lambda _: firm.reply())
     thread = Thread(
         world, lambda saver: code.load().build_agent(model, [find_train], Meter(firm), saver)
@@ -146,12 +200,30 @@ def scenario(world: World, code: Code) -> None:
             ending = error
         firm.judge_end(ending)
 
-    others = each_or_all([*exceptions(but=TimeoutError), BadRequest("rate limit")])
-    if errors := world.vary("the list of failures", [], others):
+    sizes = Sizes(27).stretched(code.numbers, 130)
+    if errors := world.vary("the list of failures", [], each_or_all(lasting_failures())):
         for error in errors:
             turn(9, [error])
-    elif count := world.vary("the number of replies with a call", 0, Sizes(27)):
-        turn(99, [*[TimeoutError(), CALL] * count, ANSWER])
+    elif count := world.vary("the number of replies with a call", 0, sizes):
+        turn(999, [*[TimeoutError(), CALL] * count, ANSWER])
+    elif count := world.vary("the number of times that each kind of turn comes", 0, Sizes(3)):
+        for plan in plans().values():
+            for _ in range(count):
+                turn(*plan)
+    elif balances := world.vary("the list of balances", [], Sequences(range(4), 5, count=12)):
+        for balance in balances:
+            turn(balance, [RateLimited(0), CALL, ANSWER])
+    elif text := world.vary("the model's last reply", "", awkward_text("Take the 09:12.")):
+        turn(1, [AIMessage(text)])
     else:
-        turn(*world.case("plan", plans()))
+        turn(*world.vary("rare plan", None, rare_plans()) or world.case("plan", plans()))
     turn(3, [TimeoutError(), TimeoutError(), ANSWER])
+    thread.config["configurable"] = {"thread_id": "thread-2"}
+    world.note("", "the next turn is on another thread")
+    turn(1, [ANSWER])
+
+
+def scenario(world: World, code: Code) -> None:
+    firm = Firm(world)
+    with patch("time.sleep", firm.sleep):
+        play(world, code, firm)
