@@ -1,6 +1,8 @@
 """A courier that times out, a process that dies in its call, and a model that reuses ids."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain, zip_longest
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
@@ -23,22 +25,42 @@ DEFINES = ("build_agent",)
 MILL, REJECTED = "1 Mill Lane", "9 Nowhere Road"
 # A job is a list of turns. A turn is a thread's id, and the addresses in each reply.
 Job = list[tuple[str, list[list[str]]]]
+LONG = "t" * 300
 JOBS: dict[str, Job] = {
     "one reply has two equal calls, and one to reject": [("a", [[MILL, REJECTED, MILL]])],
-    "a later reply has an equal call, with the same id": [("a", [[MILL], [MILL]])],
     "a later turn has an equal call, with the same id": [("a", [[MILL]]), ("a", [[MILL]])],
-    "another thread has an equal call, with the same id": [("a", [[MILL]]), ("b", [[MILL]])],
+    "the model repeats a rejected call": [("a", [[REJECTED], [REJECTED], [""]])],
+    "one reply has twelve calls": [("a", [[MILL] * 12])],
+    "the threads 1 and 11 have equal calls": [("1", [[MILL]] * 12), ("11", [[MILL]] * 2)],
+    "threads with similar ids have equal calls": [
+        (name, [[MILL, MILL]]) for name in ("a", "A", f"{LONG}a{LONG}", f"{LONG}b{LONG}")
+    ],
 }
-SECOND_CALL: dict[str, Job] = {"the model sends a second parcel": [("a", [[MILL], ["2 Elm Row"]])]}
+CRASHING_JOBS: dict[str, Job] = {
+    "a later reply has an equal call, with the same id": [("a", [[MILL], [MILL]])],
+    "the model sends two parcels at once": [("a", [[MILL, MILL]])],
+}
+FLAKY, RESTARTS = "every call times out twice", "the process restarts while a question waits"
+OVERLAP = "two threads wait at once"
+TWISTS: dict[str, Job] = {
+    FLAKY: [("a", [[MILL, "2 Elm Row"], [MILL]]), ("a", [[MILL]])],
+    RESTARTS: [("a", [[MILL], [MILL]]), ("a", [[MILL]])],
+    OVERLAP: [("a", [[MILL], [MILL]]), ("b", [[MILL], [MILL]])],
+}
+
+
+class SlowCourier(TimeoutError):
+    """The courier's own kind of timeout."""
 
 
 class Shop:
-    """Plays the model, the clerk and the courier. The counts are those of the latest reply."""
+    """Plays the model, the clerk and the courier for one turn. It counts for the latest reply."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.numbers: dict[str, str] = {}
-        self.plan: list[list[str]] = []
+    def __init__(
+        self, world: World, numbers: dict[str, str], plan: list[list[str]], is_flaky: bool
+    ) -> None:
+        self.world, self.numbers, self.plan, self.is_flaky = world, numbers, [*plan], is_flaky
+        self.attempts: Counter[str] = Counter()
         self.addresses: list[str] = []
         self.asked: Counter[str] = Counter()
         self.parcels: dict[str, str] = {}
@@ -94,9 +116,13 @@ class Shop:
     def book(self, address: str, key: str) -> str:
         world = self.world
         world.ensure_alive()
-        # A lost request looks the same to the caller as a lost answer, and does less harm.
+        self.attempts[repr(key)] += 1
+        attempt = self.attempts[repr(key)]
+        if self.is_flaky and attempt == 1:
+            world.note("courier", "sends nothing, and raises a TimeoutError", Lane.OUTSIDE)
+            raise SlowCourier("the request was lost")
         faults = {"answers": False, "the courier's answer will be lost": True}
-        times_out = world.choose("courier", faults)
+        times_out = attempt == 2 if self.is_flaky else world.choose("courier", faults)
         self.send(address, repr(key))
         try:
             world.crash_point("after the courier has acted")
@@ -127,21 +153,38 @@ class Shop:
 class Courier:
     """All of the shop that the learner's code is given."""
 
-    def __init__(self, shop: Shop) -> None:
-        self.book = shop.book
+    def __init__(self, book: Callable[[str, str], str]) -> None:
+        self.book = book
 
 
 def scenario(world: World, code: Code) -> None:
     address = world.vary("the address", MILL, awkward_text(MILL))
-    job = world.vary("job", None, JOBS) or world.vary("second call", None, SECOND_CALL, faults=1)
-    shop = Shop(world)
-    model = ScriptedModel(script=shop.reply)
-    thread = Thread(world, lambda saver: code.load().build_agent(model, Courier(shop), saver))
-    for thread_id, replies in job or [("a", [[address]])]:
-        world.note("customer", f"begins a turn on the thread {thread_id}", Lane.OUTSIDE)
-        shop.plan, thread.config = [*replies], repeatable_config(thread_id)
+    twist = world.vary("twist", "", {each: each for each in TWISTS})
+    job = world.vary("job", TWISTS.get(twist, [("a", [[address]])]), JOBS)
+    job = world.vary("second call", job, CRASHING_JOBS, faults=1)
+    numbers: dict[str, str] = {}
+    current = Shop(world, numbers, [], is_flaky=False)
+    model = ScriptedModel(script=lambda messages: current.reply(messages))
+    courier = Courier(lambda address, key: current.book(address, key))
+    thread = Thread(world, lambda saver: code.load().build_agent(model, courier, saver))
+
+    def turn(thread_id: str, replies: list[list[str]]) -> Iterator[None]:
+        """It yields while a question waits, so that threads can overlap."""
+        nonlocal current
+        world.note("customer", f"begins a turn on the thread {show(thread_id)}", Lane.OUTSIDE)
+        shop, config = Shop(world, numbers, replies, twist == FLAKY), repeatable_config(thread_id)
+        current, thread.config = shop, config
         thread.send({"messages": [HumanMessage("My parcel never came.")]})
-        while pauses := read_thread(thread.graph, thread.config).pauses:
-            answer = shop.answer(pauses[0].question)
-            thread.send(Command(resume={pauses[0].interrupt_id: answer}), blame=SENT)
+        while pauses := read_thread(thread.graph, config).pauses:
+            yield
+            if twist == RESTARTS:
+                thread.restart()
+            current, thread.config = shop, config
+            # One answer at a time would be slow for a crowd of questions.
+            due = pauses if len(pauses) > 3 else pauses[:1]
+            answers = {pause.interrupt_id: shop.answer(pause.question) for pause in due}
+            thread.send(Command(resume=answers), blame=SENT)
         world.require(SENT, shop.finished, "the agent ends before the model has finished")
+
+    turns = [turn(*each) for each in job]
+    list(zip_longest(*turns) if twist == OVERLAP else chain(*turns))
