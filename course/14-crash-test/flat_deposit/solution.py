@@ -1,6 +1,6 @@
 """Returns a deposit once, and exactly as it was approved."""
 
-from typing import TypedDict
+from typing import Protocol, TypedDict
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
@@ -8,14 +8,10 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import interrupt
 
 
-class Office:
-    """A stand-in for the agency's services. The check has its own."""
+class Office(Protocol):
+    def assess(self, flat: str) -> int: ...
 
-    def assess(self, flat: str) -> int:
-        return 900
-
-    def pay(self, tenant: str, amount: int, key: str) -> str:
-        return f"paid {amount} to {tenant}"
+    def pay(self, tenant: str, amount: int, key: str) -> str: ...
 
 
 class State(TypedDict, total=False):

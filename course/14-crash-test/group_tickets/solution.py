@@ -1,6 +1,6 @@
 """Books a group's tickets once, at the fare that was approved."""
 
-from typing import TypedDict
+from typing import Protocol, TypedDict
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.func import entrypoint, task
@@ -8,14 +8,10 @@ from langgraph.pregel import Pregel
 from langgraph.types import interrupt
 
 
-class Railway:
-    """A stand-in for the railway. The check has its own."""
+class Railway(Protocol):
+    def quote(self, route: str) -> int: ...
 
-    def quote(self, route: str) -> int:
-        return 18
-
-    def issue(self, passenger: str, fare: int, key: str) -> str:
-        return f"ticket for {passenger}"
+    def issue(self, passenger: str, fare: int, key: str) -> str: ...
 
 
 class Trip(TypedDict):

@@ -84,12 +84,11 @@ def in_a_long_row(builder: Any) -> None:
 
 
 # Each graph, and the order in which its questions are answered.
-PAIR, CROWD = ("reader", "editor"), tuple(f"reader {number}" for number in range(12))
+PAIR, CROWD = ("reader", "editor"), tuple(f"reader {number}" for number in range(105))
 CRASHING_GRAPHS = {"one node asks two people at once, by Send": (Sends(PAIR), PAIR)}
 GRAPHS = {
     "the lawyer answers first": (side_by_side, ("lawyer", "editor", "printer")),
     "one node asks two people, in a loop": (in_a_loop, ASKERS[:2]),
-    "one node asks twelve people at once": (Sends(CROWD), CROWD[::-1]),
     "thirty steps follow the question": (in_a_long_row, ("editor",)),
 }
 
@@ -197,7 +196,28 @@ def send_strays(service: Service) -> None:
         service.send(QueuedAnswer(waiting, "no", other), "an answer to no question")
 
 
+def save_all_but_the_last_question(write: Any) -> None:
+    questions = dict(write.values).get("__interrupt__", ())
+    if not any(question.value == CROWD[-1] for question in questions):
+        write.save()
+
+
+def recover_a_crowd(service: Service) -> None:
+    """The check makes this crash itself, because trying each of so many would be slow."""
+    driver = service.driver
+    driver.on_write = save_all_but_the_last_question
+    driver.invoke({"title": "Tides"})
+    service.world.note("", "an earlier process died before it had saved the last question")
+    driver.on_write = service.save
+    service.send(None, "None")
+    answer = QueuedAnswer("", "yes", service.read().pauses[-1].interrupt_id)
+    service.send(answer, "the answer to the last question")
+
+
 def scenario(world: World, code: Code) -> None:
+    if world.vary("crowd", False, {f"one node asks {len(CROWD)} people at once": True}):
+        recover_a_crowd(Service(world, code, Sends(CROWD)))
+        return
     shape, order = world.vary("tasks", (side_by_side, ASKERS), CRASHING_GRAPHS, faults=1)
     shape, order = world.vary("graph", (shape, order), GRAPHS)
     service = Service(world, code, shape)
@@ -210,7 +230,6 @@ def scenario(world: World, code: Code) -> None:
     values = [text] if text else values
     threads = world.vary("threads", ["a"], {"the service has two threads": ["a", "A"]})
     repeats = strays or service.restarts or (shape, order) != (side_by_side, ASKERS)
-    repeats = repeats and len(order) < len(CROWD)
     request = Input({} if strays else {"title": text or "Tides"})
     for thread_id in threads:
         service.driver.config = repeatable_config(thread_id)

@@ -73,7 +73,7 @@ class SavesARandomKey(Agent):
 
     def build(self, checkpointer: Any = None) -> Any:
         def settle(state: State) -> State:
-            if state["answer"] != "yes":
+            if state["answer"] == "no":
                 return {"note": "Declined."}
             arguments = {"key": state["key"], "amount": state["amount"], "order": state["order"]}
             try:

@@ -70,6 +70,11 @@ class Call:
         return self.name, self.new_customer or self.customer, euros
 
 
+def call_id(position: int) -> str:
+    """Each reply uses the same ids, as with some providers. An answer must repeat one exactly."""
+    return f"Call {position} "
+
+
 def written(name: str, customer: str, euros: int) -> str:
     return f"{name}({show(customer)}, {euros})"
 
@@ -100,8 +105,7 @@ class Shop:
             return AIMessage("Done.")
         shown = " and ".join(written(call.name, call.customer, call.euros) for call in self.calls)
         self.world.note("model", f"calls {shown}", Lane.OUTSIDE)
-        # As some providers do, it numbers the calls of each reply afresh.
-        calls = [c.reply.tool_calls[0] | {"id": f"call_{at}"} for at, c in enumerate(self.calls)]
+        calls = [c.reply.tool_calls[0] | {"id": call_id(at)} for at, c in enumerate(self.calls)]
         return AIMessage("", tool_calls=calls)
 
     def judge_round(self, messages: list[BaseMessage]) -> None:
@@ -116,7 +120,7 @@ class Shop:
         done = Counter(
             call.as_decided
             for at, call in enumerate(self.calls)
-            if statuses[f"call_{at}"] != "error"
+            if statuses[call_id(at)] != "error"
         )
         for each in done - self.ran:
             world.fail(CARRIED_OUT, f"{written(*each)} did not run, and its answer is no error")

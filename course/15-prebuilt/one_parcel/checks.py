@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 from typing import Any
+from unittest.mock import patch
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langgraph.types import Command
@@ -186,5 +187,9 @@ def scenario(world: World, code: Code) -> None:
             thread.send(Command(resume=answers), blame=SENT)
         world.require(SENT, shop.finished, "the agent ends before the model has finished")
 
+    def sleep(seconds: float) -> None:
+        world.require(SENT, seconds <= 0, "your code waits before the next attempt")
+
     turns = [turn(*each) for each in job]
-    list(zip_longest(*turns) if twist == OVERLAP else chain(*turns))
+    with patch("time.sleep", sleep):
+        list(zip_longest(*turns) if twist == OVERLAP else chain(*turns))

@@ -1,5 +1,7 @@
 """The task's id is the key, and the retry loop is inside the approval."""
 
+from typing import Protocol
+
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware
 from langchain.tools import ToolRuntime, tool
@@ -7,14 +9,9 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph.state import CompiledStateGraph
 
-from handrail.testing import Effect, ScriptedModel, asks, crash_test
 
-
-class Courier:
-    """A stand-in for the courier. The check has its own."""
-
-    def book(self, address: str, key: str) -> str:
-        return f"parcel to {address}"
+class Courier(Protocol):
+    def book(self, address: str, key: str) -> str: ...
 
 
 def build_agent(
@@ -32,17 +29,3 @@ def build_agent(
     approval = HumanInTheLoopMiddleware({"send_parcel": True}, interrupt_mode="per_call")
     middleware = [approval, retry]
     return create_agent(model, [send_parcel], middleware=middleware, checkpointer=checkpointer)
-
-
-if __name__ == "__main__":
-    courier = Courier()
-    model = ScriptedModel(script=[asks("send_parcel", address="1 Mill Lane"), "It is on its way."])
-    report = crash_test(
-        lambda checkpointer: build_agent(model, courier, checkpointer),
-        {"messages": ["My parcel never came."]},
-        effects=[Effect((courier, "book"), key="key", needs_approval=True)],
-        approve={"type": "approve"},
-        reject={"type": "reject"},
-        inject=["crash", "timeout"],
-    )
-    print(report)
