@@ -105,7 +105,10 @@ class _AddProbes(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         probes = [_statement(f"_probe({_place(arg)!r}, {arg.arg})") for arg in node.args.args]
-        node.body = [*probes, *map(self.visit, node.body)]
+        body = list(map(self.visit, node.body))
+        # The docstring stays first, because a decorator such as `tool` reads it.
+        start = int(ast.get_docstring(node) is not None)
+        node.body = [*body[:start], *probes, *body[start:]]
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:

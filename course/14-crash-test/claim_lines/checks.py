@@ -115,6 +115,11 @@ def review(
 
 
 def scenario(world: World, code: Code) -> None:
+    with code.a_day_for_each_load():
+        play(world, code)
+
+
+def play(world: World, code: Code) -> None:
     what = world.vary("the text of two equal lines", "", awkward_text("taxi"))
     amount = world.vary("the first amount", 30, edge_numbers())
     size = world.vary("the number of lines", 3, Sizes(105, 4).stretched(code.numbers, 260))

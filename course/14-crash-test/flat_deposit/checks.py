@@ -123,6 +123,11 @@ def settle(world: World, thread: Thread, office: Office, request: Request) -> It
 
 
 def scenario(world: World, code: Code) -> None:
+    with code.a_day_for_each_load():
+        play(world, code)
+
+
+def play(world: World, code: Code) -> None:
     answer = world.case("answer", {"the manager will approve": "yes", "the manager will not": "no"})
     requests, overlap, heading = [Request("r1", answer)], False, "receipt"
     if answer == "yes":

@@ -136,6 +136,11 @@ def book(world: World, thread: Thread, railway: Railway, trip: Trip) -> Iterator
 
 
 def scenario(world: World, code: Code) -> None:
+    with code.a_day_for_each_load():
+        play(world, code)
+
+
+def play(world: World, code: Code) -> None:
     answer = world.vary("answer", "yes", {"the head teacher will say no": "no"}, faults=1)
     name = world.vary("the name of both passengers", "", awkward_text("Ada"))
     route = world.vary("the route", "coast", awkward_text("coast"))

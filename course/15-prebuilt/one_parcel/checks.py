@@ -159,6 +159,11 @@ class Courier:
 
 
 def scenario(world: World, code: Code) -> None:
+    with code.a_day_for_each_load():
+        play(world, code)
+
+
+def play(world: World, code: Code) -> None:
     address = world.vary("the address", MILL, awkward_text(MILL))
     twist = world.vary("twist", "", {each: each for each in TWISTS})
     job = world.vary("job", TWISTS.get(twist, [("a", [[address]])]), JOBS)

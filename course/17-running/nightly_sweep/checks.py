@@ -42,6 +42,8 @@ CUTOFFS = [
     CUTOFF.replace(year=2100),
 ]
 OUTCOMES = ["booked", None, *empty_values()]
+# What a thread with no checkpoint, or no outcome, might raise too.
+OTHER_ERRORS = [KeyError, ValueError, TypeError, AttributeError]
 
 
 class Kind(NamedTuple):
@@ -243,7 +245,7 @@ def scenario(world: World, code: Code) -> None:
     world.repeat_faults()
     kinds = vary_threads(world, code)
     given = world.vary("the cutoff", None, {f"the cutoff is {each}": each for each in CUTOFFS})
-    error = world.vary("what a failed call raises", ConnectionError, [KeyError], faults=1)
+    error = world.vary("what a failed call raises", ConnectionError, OTHER_ERRORS, faults=1)
     nights = [(given or CUTOFF, kinds | (NEAR if given else {}))]
     if world.vary("nights", False, {"one process sweeps on two nights": True}):
         later = {"other": NEAR["just-before"], "paused": NEAR["just-before"], "new": ENDED}

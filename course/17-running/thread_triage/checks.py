@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, permutations
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
@@ -76,6 +76,10 @@ CASES = {
     "a deploy will rename the node of a Send": Case(["asks"], by_send=True, renamed=["tax"]),
     "a thread with no values will lose its node": Case(["asks"], renamed=["tax"], has_values=False),
     **{f"in a second turn, {told}": case._replace(earlier_turns=1) for told, case in STOPS.items()},
+    **{
+        f"of two Sends to one node, one {first} and one {second}": Case([first, second], True)
+        for first, second in permutations(("returns", "asks", "dies", "raises"), 2)
+    },
     "in a fourth turn, a review asks": Case(["asks"], earlier_turns=3),
     "in a fork of a finished thread, a review asks": Case(["asks"], earlier_turns=1, forked=True),
     **{

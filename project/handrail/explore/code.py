@@ -5,11 +5,13 @@ import importlib.util
 import linecache
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from handrail.explore.patching import simulated_system
 from handrail.explore.tracebacks import describe, locate
 
 MODULE_NAME = "learner"
@@ -67,6 +69,10 @@ class Code:
             module.__package__ = self._siblings.package
         exec(self.compiled, vars(module))
         return module
+
+    def a_day_for_each_load(self) -> AbstractContextManager[None]:
+        """In this block each load starts a day later, with a process id of its own."""
+        return simulated_system(lambda: 1.9e9 + 100_000 * self._loads, lambda: self._loads)
 
     def require(self, names: Iterable[str]) -> None:
         """Load the file once, and see that it defines what the task asks for."""

@@ -110,3 +110,15 @@ def test_the_run_counts_and_names_survivors(tmp_path, capsys, text, expected, li
         (folder / name).write_text(content, encoding="utf-8")
     assert mutate.main(["echo", "--course", str(tmp_path)]) == code
     assert words in capsys.readouterr().out
+
+
+def test_probing_leaves_a_docstring_where_a_decorator_finds_it():
+    source = 'def book(address):\n    """Book a parcel."""\n    return address\n'
+    found = []
+
+    def run_check(probed):
+        exec(probed, names := {})
+        found.append(names["book"].__doc__)
+
+    habit_mutants_of(source, run_check)
+    assert found == ["Book a parcel."]
