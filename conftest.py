@@ -1,10 +1,13 @@
 """Both suites run with sockets blocked and tracing off. The framework suite is optional."""
 
+import os
 from importlib.util import find_spec
 
 from handrail.runner.guard import block_sockets, tracing_off
 
 block_sockets()
 tracing_off()
+# Many containers set this. Every command that a test starts would then compile Handrail anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 collect_ignore_glob = [] if find_spec("langgraph") else ["framework_tests/*"]

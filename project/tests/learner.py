@@ -4,8 +4,7 @@ import json
 
 import pytest
 from small_course import EVIDENCE, PRACTICE, write_course
-
-from handrail.course.workspace import prepare_workspace
+from workspaces import new_workspace
 
 NO_LANGGRAPH = {"HANDRAIL_GRAPH_PYTHON": "no-such-python"}
 
@@ -13,8 +12,7 @@ NO_LANGGRAPH = {"HANDRAIL_GRAPH_PYTHON": "no-such-python"}
 class Learner:
     def __init__(self, handrail, folder):
         self.module = write_course(folder / "extra", {"practice.toml": PRACTICE + EVIDENCE})
-        self.workspace = prepare_workspace(folder / "desk", "Ada", [folder / "extra"])
-        self.workspace.refresh()
+        self.workspace = new_workspace(folder / "desk", "Ada", [folder / "extra"])
         self.root = self.workspace.root
         self.file = self.root / "90-numbers/double_it.py"
         self.sheet = self.root / "90-numbers/practice_90.toml"

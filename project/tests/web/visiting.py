@@ -6,11 +6,11 @@ import re
 import pytest
 from markupsafe import Markup
 from small_course import EVIDENCE, PRACTICE, SOLUTION, program, write_course
+from workspaces import new_workspace
 
 from handrail.cli.main import main
 from handrail.course.catalogue import load_course
 from handrail.course.practice import render_sheet, set_answers
-from handrail.course.workspace import prepare_workspace
 from handrail.web.learner import learner_app
 from handrail.web.server import Access
 
@@ -30,9 +30,7 @@ CLASS = {
 
 def make_workspace(folder, changes=None):
     write_course(folder / "extra", {"practice.toml": PRACTICE + EVIDENCE} | (changes or {}))
-    workspace = prepare_workspace(folder / "desk", MARKUP, [folder / "extra"])
-    workspace.refresh()
-    return workspace
+    return new_workspace(folder / "desk", MARKUP, [folder / "extra"])
 
 
 def make_class(folder):
