@@ -28,7 +28,7 @@ def hundred(settings: Settings, scratch: Path) -> Iterator[Figure]:
     pytest.grade(count)
     theirs = on_all_cores(pytest.grade, count)
     peer = f"a pytest each {duration(theirs)}"
-    yield Figure(work, duration(ours), peer, theirs / ours, Bound.AT_LEAST, 5)
+    yield Figure(work, duration(ours), peer, theirs / ours, Bound.AT_LEAST, 15)
 
     if settings.otter is None:
         yield Figure(work, duration(ours), NO_OTTER, None, Bound.AT_LEAST, 50)

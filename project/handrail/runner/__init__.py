@@ -4,7 +4,7 @@ Three processes take part, and each has its own files:
 
     the command   command.py sends tasks; background.py cancels a check that a newer one replaces
     the worker    worker.py imports once, then forks a child for each task;
-                  sandbox_worker.py does the same inside a grader's sandbox
+                  sandbox_worker.py does the same inside a grader's sandbox, after rehearsal.py
     the child     child/ sets limits on itself and runs the learner's code
 
 All three use tasks.py and verdict.py for what they send, interpreter.py and boot.py to start a

@@ -10,18 +10,22 @@ import ctypes
 import importlib
 import os
 import resource
+import shutil
 import signal
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
+from handrail.runner.rehearsal import rehearse
 from handrail.runner.tasks import decode_task
 from handrail.runner.verdict import Verdict, encode_verdict
 from handrail.runner.worker import preload, run_in_child
 
 WRITABLE = ("/tmp", "/dev/shm")
 
+_SCRATCH = "/tmp/handrail-task"
 _PR_SET_DUMPABLE = 4
 _LIMITS = [value for name, value in vars(resource).items() if name.startswith("RLIMIT_")]
 
@@ -29,6 +33,7 @@ _LIMITS = [value for name, value in vars(resource).items() if name.startswith("R
 def main(arguments: list[str]) -> NoReturn:
     importlib.import_module("handrail.engine")
     tempfile.gettempdir()
+    rehearse()
     blocked = preload(arguments)
     # A task runs as the same user, and could otherwise open this process's memory and pipes.
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
@@ -47,10 +52,24 @@ def _served_one(blocked: Verdict | None) -> bool:
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if line := sys.stdin.buffer.readline():
-            print(encode_verdict(blocked or run_in_child(decode_task(line))), end="", flush=True)
+            verdict = blocked or run_in_child(decode_task(line), _scratch_folder)
+            print(encode_verdict(verdict), end="", flush=True)
             code = 0
     finally:
         os._exit(code)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    """Cheaper than `tempfile`. No other task is here, and what is left goes with the sandbox."""
+    os.mkdir(_SCRATCH, 0o700)
+    try:
+        yield _SCRATCH
+    finally:
+        try:
+            os.rmdir(_SCRATCH)
+        except OSError:
+            shutil.rmtree(_SCRATCH, ignore_errors=True)
 
 
 def _no_process_is_left() -> bool:

@@ -11,7 +11,8 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 
 from handrail.runner.child.main import Channel, import_langchain, import_langgraph, run_task
 from handrail.runner.tasks import Task, decode_task
@@ -33,7 +34,7 @@ def main(arguments: list[str]) -> int:
     blocked = preload(arguments)
     with suppress(BrokenPipeError, EOFError):
         for line in sys.stdin.buffer:
-            verdict = blocked or run_in_child(decode_task(line))
+            verdict = blocked or run_in_child(decode_task(line), _scratch_folder)
             print(encode_verdict(verdict), flush=True)
     # Nothing is left to save, and taking LangGraph apart would keep the command waiting.
     os._exit(0)
@@ -55,13 +56,17 @@ def preload(arguments: list[str]) -> Verdict | None:
     return blocked
 
 
-def run_in_child(task: Task) -> Verdict:
+def _scratch_folder() -> AbstractContextManager[str]:
+    return tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True)
+
+
+def run_in_child(task: Task, scratch_folder: Callable[[], AbstractContextManager[str]]) -> Verdict:
     """Fork a child for the task in a scratch folder, and end all that it leaves running."""
     # Before the fork, so that a worker imports it once, for the first task that needs it.
     if task.needs_langchain and (blocked := import_langchain()):
         return blocked
     seal = os.urandom(16).hex()
-    with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
+    with scratch_folder() as scratch:
         reader, writer = os.pipe()
         pid = os.fork()
         if pid == 0:

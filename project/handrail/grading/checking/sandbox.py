@@ -116,11 +116,12 @@ def _mounts(
             hidden |= {site / PACKAGE.name, site / REFERENCE.name, site / "__pycache__"}
     shown |= {path.resolve() for path in (*shown, *map(Path, pythons))}
     shown = {path for path in shown if path.exists()}
+    secrets = {path.resolve() for path in hidden if path.exists()}
     # A folder that is shown under a link's name must be covered under that name too.
     covered = {
         root / secret.relative_to(real)
         for root, real in [(root, root.resolve()) for root in shown]
-        for secret in {path.resolve() for path in hidden if path.exists()}
+        for secret in secrets
         if real in secret.parents
     }
     covered = {path for path in covered if PACKAGE not in (path, *path.parents)}
