@@ -1,5 +1,6 @@
 """Both suites run with sockets blocked and tracing off. The framework suite is optional."""
 
+import gc
 import os
 from importlib.util import find_spec
 
@@ -11,3 +12,8 @@ tracing_off()
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 collect_ignore_glob = [] if find_spec("langgraph") else ["framework_tests/*"]
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the tests and their imports, which stay until the end."""
+    gc.freeze()

@@ -26,8 +26,6 @@ _USED_BY_GRAPH_CHECKS = (
     "langchain_core.tracers.context",
     "langchain_core.tracers.stdout",
 )
-# A run of a graph keeps thousands of objects until it ends. Collecting sooner frees none of them.
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 def main(arguments: list[str]) -> int:
@@ -46,7 +44,6 @@ def preload(arguments: list[str]) -> Verdict | None:
     gc.disable()
     blocked = import_langgraph() if arguments == ["graph"] else None
     if arguments == ["graph"] and not blocked:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         for name in _USED_BY_GRAPH_CHECKS:
             # If this fails, a check that needs the module fails in the same way, and says so.
             with suppress(Exception):

@@ -1,5 +1,7 @@
 """Run a review desk on disk: ask today, approve tomorrow, kill it whenever you like."""
 
+import atexit
+import gc
 import sqlite3
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import asdict
@@ -71,6 +73,9 @@ def run(options: Namespace) -> int:
             f"name a step: {', '.join(STEPS)}.\n"
             'Start with: handrail desk ask "When is the museum open?"'
         )
+    if options.handed_over:
+        # The desk closes its own files. Taking LangGraph apart would only delay the exit.
+        atexit.register(gc.freeze)
     if options.step in READ_ONLY or options.handed_over:
         return _run_here(options)
     # The same command again, in the Python that has LangGraph.
