@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # Python 3.12 calls a function of propsys.dll that Wine 8 lacks.
 PYTHON_VERSION = "3.11"
 COMPILER = "x86_64-w64-mingw32-gcc"
+# The first holds Linux paths. With the second, every start would compile LangGraph again.
+LEFT_BEHIND = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 # Rust extensions, such as pydantic-core, get random bytes from a DLL that Wine 8 lacks.
 RANDOM_BYTES_DLL = """
 LIBRARY bcryptprimitives
@@ -84,7 +86,7 @@ def run(folder: Path, arguments: list[str]) -> int:
 
 def environment(folder: Path) -> dict[str, str]:
     home = folder / "python"
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    inherited = {name: value for name, value in os.environ.items() if name not in LEFT_BEHIND}
     return inherited | {
         "WINEPREFIX": str(folder / "wine"),
         "WINEPATH": ";".join(map(windows_path, (home, home / "Library" / "bin"))),

@@ -75,14 +75,14 @@ def test_an_instructor_writes_an_exercise_and_grades_a_class(handrail, home):
     work = {"Łucja": RIGHT, "nul": PAYS_TWICE, "who? me: yes": RIGHT}
     files = {f"{name}/pay_back.py": code for name, code in work.items()}
     write(home, {"class.zip": zipped(files | {"Łucja/practice_90.toml": sheet("Because.")})})
-    handrail("grade", "class.zip", *course, "--out", "graded")
+    handrail("grade", "class.zip", *course, "--out", "graded", code=1)
     scores = {row["name"]: row["pay_back"] for row in read_csv(home / "graded/gradebook.csv")}
     assert scores == {"Łucja": "4", "nul": "1", "who? me: yes": "4"}
     assert len(list((home / "graded/feedback").iterdir())) == 3
     with (home / "graded/gradebook.csv").open("rb"):
         write(home, {"late.zip": zipped({"Ada/pay_back.py": RIGHT, "Bo/pay_back.py": RIGHT})})
         assert "Close it" in handrail("grade", "late.zip", *course, "--out", "graded", code=2)
-    handrail("grade", "late.zip", *course, "--out", "graded")
+    handrail("grade", "late.zip", *course, "--out", "graded", code=1)
     assert "late.zip" in handrail("history", "graded")
     handrail("export", "junit", "graded")
     assert (home / "graded/junit.xml").is_file()
