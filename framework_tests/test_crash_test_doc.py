@@ -1,7 +1,9 @@
 """The example in docs/crash-test.md passes, and without its key fails as the page says."""
 
 import os
+import re
 import runpy
+import sys
 import tempfile
 import unittest
 from contextlib import chdir
@@ -33,4 +35,8 @@ class CrashTestPageTest(unittest.TestCase):
         run_example(code.body)
         with self.assertRaises(AssertionError) as caught:
             run_example(code.body.replace('key="order", ', ""))
-        self.assertEqual(str(caught.exception), story.body.rstrip())
+        told = story.body.rstrip()
+        if sys.platform == "win32":
+            # As the page says, no command is offered there.
+            told = re.sub(r"HANDRAIL_SCHEDULE=(\S+) .*", r'crash_test(..., schedule="\1")', told)
+        self.assertEqual(str(caught.exception), told)
