@@ -61,7 +61,7 @@ def call_in_python(
             )
         except subprocess.TimeoutExpired as late:
             raise NoReply(None, "") from late
-    log = (done.stderr or b"").decode(errors="replace").strip()
+    log = (done.stderr or b"").decode(errors="replace").replace(os.linesep, "\n").strip()
     # Only a result counts: a process can exit with 0 before the function has returned.
     if not done.stdout:
         raise NoReply(done.returncode, log)
