@@ -61,7 +61,8 @@ def test_a_tilde_is_the_home_folder(handrail, tmp_path):
 def test_a_mistyped_desk_is_not_an_empty_one(handrail):
     done = handrail("desk", "list", "--dir", "~no-such-person/desk")
     assert done.returncode == 0
-    assert done.stdout.startswith("There is no desk in ~no-such-person")
+    # Windows guesses a home folder for any name. Elsewhere the tilde stays.
+    assert done.stdout.startswith(f"There is no desk in {os.path.expanduser('~no-such-person')}")
 
 
 def test_a_desk_that_cannot_be_made_answers_in_json(handrail, tmp_path):
