@@ -185,6 +185,7 @@ SHOWN = {
     "too little": changes("amount", lambda amount: amount - 1),
     "a tenth of a cent more": changes("amount", lambda amount: amount + 0.001),
     "nothing, as an amount of 0": changes("amount", lambda amount: 0),
+    "the amount with a minus sign": changes("amount", lambda amount: -amount),
     "an order with a shorter id": changes("order", lambda order: order[:-1]),
     "an order whose id looks the same": changes("order", other_case),
 }
