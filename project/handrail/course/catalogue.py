@@ -1,7 +1,7 @@
 """The modules, lessons, exercises and reference pages that the course's folders hold.
 
 Names come from the folders alone. A TOML file is read when something in it is first wanted,
-so a command about one exercise does not pay for sixty.
+so a command about one exercise does not pay for them all.
 """
 
 import re
