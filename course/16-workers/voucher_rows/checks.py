@@ -19,7 +19,6 @@ from handrail.explore import (
     each_or_all,
     show,
     similar_names,
-    simulated_system,
 )
 from handrail.testing import Thread, repeatable_config
 
@@ -68,10 +67,6 @@ class Airline:
         self.approved: list[object] = []
         self.owed: list[object] = []
         self._connections: list[object] = []
-
-    def clock(self) -> float:
-        """Each new process starts more than a day after the last."""
-        return 1_800_000_000.0 + 100_000 * len(self._connections)
 
     def _build(self, code: Code, saver: object) -> object:
         outbox = Outbox(self)
@@ -169,7 +164,7 @@ def unusual_threads(world: World, code: Code) -> dict[str, Answers]:
 
 def scenario(world: World, code: Code) -> None:
     airline = Airline(world, code)
-    with simulated_system(airline.clock, lambda: int(airline.clock())):
+    with code.a_day_for_each_load():
         run_threads(world, code, airline)
 
 
