@@ -45,6 +45,7 @@ def explore(
     so_far: Callable[[Report], object] = lambda report: None,
     merge: bool = True,
     look_ahead: LookAhead | None = None,
+    rerun_stories: bool = True,
 ) -> Report:
     """Try every schedule with at most `faults` faults.
 
@@ -55,7 +56,10 @@ def explore(
     `run_each` runs a round of schedules and yields their worlds in order. Before each round,
     `look_ahead` is told of the schedules that already wait for later ones. `so_far` is told of
     each number of faults that has passed, when the search goes on to the next.
-    `merge=False` ignores `world.merge_crashes`. Raises BadScenario if nothing could be judged.
+    `merge=False` ignores `world.merge_crashes`.
+
+    Each story is run once more, which adds its saved states and shows that it repeats. A caller
+    that does so itself passes `rerun_stories=False`. Raises BadScenario if nothing could be judged.
     """
     if faults < 0:
         raise ValueError(f"faults must be 0 or more, not {faults}")
@@ -64,8 +68,8 @@ def explore(
     try:
         for _ in search.runs(every_rule, so_far, look_ahead):
             if deadline is not None and clock() > deadline:
-                return search.report(Outcome.OUT_OF_TIME)
-        return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED)
+                return search.report(Outcome.OUT_OF_TIME, rerun_stories)
+        return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED, rerun_stories)
     except _Differs as difference:
         return Report(Outcome.NOT_DETERMINISTIC, search.tried, faults, difference=str(difference))
 
@@ -150,13 +154,14 @@ class _Search:
                 # Running to its end lets `run_each` put away whatever it used.
                 next(worlds, None)
 
-    def report(self, outcome: Outcome) -> Report:
+    def report(self, outcome: Outcome, rerun_stories: bool = False) -> Report:
         found = sorted(self.shortest.values(), key=lambda each: each[0])
+        stories = (self._shrunk(world) for _, world in found)
         return Report(
             outcome,
             self.tried,
             self.faults,
-            tuple(self._with_state(self._shrunk(world)) for _, world in found),
+            tuple(map(self._with_state, stories) if rerun_stories else stories),
             frozenset(self.exercised),
             self.benign_passed,
             offered_faults=self.offered_faults,

@@ -22,6 +22,7 @@ from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_seal
 _USED_BY_GRAPH_CHECKS = (
     "handrail.conformance",
     "handrail.testing.caller",
+    "handrail.testing.crash.entry",
     "handrail.testing.scripted_model",
     "langchain_core.tracers.context",
     "langchain_core.tracers.stdout",

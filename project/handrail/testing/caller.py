@@ -171,6 +171,7 @@ def _waiting(
     """The pauses of a graph and its subgraphs, and whether any other work is left."""
     pauses: list[Pause] = []
     cut_short = bool(state.tasks) and not state.next
+    saved = None
     for task in state.tasks:
         inner = task.state if isinstance(task.state, StateSnapshot) else None
         if task.result is not None:
@@ -182,7 +183,8 @@ def _waiting(
             pauses += inner_pauses
             cut_short |= inner_cut_short
         elif task.interrupts:
-            saved = yield _Call(saver, "get_tuple", (state.config,), {})
+            if saved is None:
+                saved = yield _Call(saver, "get_tuple", (state.config,), {})
             # Questions from one task can share an interrupt id. This count tells them apart.
             answers = sum(len(each) for each in _resume_lists(saved.pending_writes, task.id))
             # A task keeps an old error when it goes on to ask. With no answer yet, it does wait.

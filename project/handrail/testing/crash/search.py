@@ -93,6 +93,7 @@ class Search:
             source=_NO_SOURCE,
             clock=time.monotonic,
             so_far=lambda passed: setattr(self, "_faults_passed", passed.faults),
+            rerun_stories=False,
         )
         if found.outcome is Outcome.NOT_DETERMINISTIC:
             raise NotRepeatable(found.difference)
