@@ -30,7 +30,7 @@ class Learner:
         return next(entry["status"] for entry in entries if entry["name"] == name)
 
     def write(self, source):
-        self.file.write_text(source, encoding="utf-8")
+        self.file.write_bytes(source.encode())
 
     def answer(self, old, new):
         text = self.sheet.read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import gc
 import sqlite3
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -273,4 +273,5 @@ def _command(folder: Path, *words: str) -> str:
 
 
 def _local_time(tick: int) -> str:
-    return datetime.fromtimestamp(tick).astimezone().strftime("%Y-%m-%d %H:%M:%S %z")
+    # By way of UTC, since Windows has no naive local time for the first day of 1970.
+    return datetime.fromtimestamp(tick, UTC).astimezone().strftime("%Y-%m-%d %H:%M:%S %z")
