@@ -2,11 +2,14 @@
 
 import asyncio
 import unittest
+from unittest import mock
 
 import offline  # noqa: F401
 from crash_graphs import chain, next_order, pay, review
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Send, interrupt
 
 from handrail.testing import Answer, Input, acall_carefully, call_carefully, read_thread
 
@@ -57,6 +60,16 @@ class CarefulCallerTest(unittest.TestCase):
         self.assertRaises(ConnectionError, call_carefully, graph, Answer(pause.id, True), CONFIG)
         self.assertEqual(read_thread(graph, CONFIG).pauses, ())
         self.assertEqual(call_carefully(graph, None, CONFIG).values["log"], ["paid A"])
+
+    def test_a_crowd_of_questions_is_read_with_two_loads_of_the_checkpoint(self):
+        builder = StateGraph(dict).add_node("ask", lambda n: interrupt(n))
+        builder.add_conditional_edges(START, lambda _: [Send("ask", n) for n in range(20)])
+        saver = InMemorySaver()
+        graph = builder.compile(checkpointer=saver)
+        graph.invoke({}, CONFIG)
+        with mock.patch.object(saver, "get_tuple", wraps=saver.get_tuple) as load:
+            self.assertEqual(len(read_thread(graph, CONFIG).pauses), 20)
+        self.assertEqual(load.call_count, 2)
 
     def test_a_bare_value_is_refused(self):
         with self.assertRaisesRegex(TypeError, "Wrap it in Input"):
