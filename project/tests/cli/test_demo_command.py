@@ -22,7 +22,7 @@ def test_a_rejection_leaves_no_receipt(handrail):
 
 def test_a_model_without_its_extra_is_blocked(handrail):
     done = handrail("demo", "--model", "any", flags=["-S"])
-    assert (done.returncode, "'.[model]'" in done.stderr) == (3, True)
+    assert (done.returncode, '-e ".[model]"' in done.stderr) == (3, True)
 
 
 EMPTY = {"format": 1, "model": "m", "sampling": {}, "question": "Why?", "exchanges": []}

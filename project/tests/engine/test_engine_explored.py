@@ -1,4 +1,4 @@
-"""The explorer, turned on the Engine: its eight rules, on every schedule up to three faults."""
+"""The explorer, turned on the Engine: rules 1 to 8, on every schedule up to three faults."""
 
 from contextlib import suppress
 

@@ -4,6 +4,7 @@ With --graph, LangGraph runs the job, by way of langgraph_migration.py.
 With --model, a real model plans, and the run ends where a person is needed.
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from pprint import pformat
@@ -25,6 +26,7 @@ from handrail.labs.model import (
     run_until_review,
 )
 from handrail.runner.interpreter import Blocked
+from handrail.shell import pip_install
 
 RUN = "demo"
 
@@ -87,7 +89,7 @@ def _run_live(name: str, base_url: str | None, question: str | None, record: Pat
     try:
         chat = connect(name, base_url)
     except ImportError as error:
-        advice = "From Handrail's folder, run: python -m pip install '.[model]'"
+        advice = f'From Handrail\'s folder, run: {pip_install(sys.executable)} -e ".[model]"'
         raise Blocked(f"--model needs the extra `model`. {advice}") from error
     recording = Recording(name, dict(SAMPLING), QUESTION if question is None else question)
     engine = Engine(planner=ModelPlanner(Recorder(chat, recording)))

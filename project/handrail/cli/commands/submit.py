@@ -7,7 +7,7 @@ from pathlib import Path
 from handrail.cli.terminal import from_here, inert
 from handrail.course.catalogue import Work
 from handrail.course.errors import UsageError
-from handrail.course.practice import Practice, grade
+from handrail.course.practice import Practice, grade, straightened
 from handrail.course.status import NOT_BEGUN, known_status
 from handrail.course.workspace import Workspace, find_workspace
 from handrail.explore.report import counted
@@ -56,7 +56,10 @@ def _state(workspace: Workspace, work: Work) -> Status | str:
     """The status of a file that is handed in, or a sentence where that says more."""
     if not isinstance(work, Practice):
         return known_status(workspace, workspace.progress, work) or "edited since its last check"
-    sheet = grade(work, workspace.source(work))
+    source = workspace.source(work)
+    if source and straightened(source):
+        return f"has curly quotes, to be graded as straight ones. See: handrail check {work.name}"
+    sheet = grade(work, source)
     if sheet.status is Status.ERROR:
         return f"cannot be read, and would score 0. See: handrail check {work.name}"
     return sheet.status if sheet.status in NOT_BEGUN else sheet.message

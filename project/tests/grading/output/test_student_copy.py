@@ -62,6 +62,9 @@ def test_submit_warns_of_a_sheet_that_cannot_be_read_and_overwrites_no_work(room
     ran = command("submit", "--module", 90)
     assert all(words in ran.out for words in ("would score 0", "missing", "no name"))
     assert command("submit", "--out", "90-refunds/practice_90.toml").code == 2
+    write(home, {"90-refunds/practice_90.toml": "which_key = \u201cb\u201d"})
+    ran = command("submit", "--module", 90)
+    assert "curly quotes" in ran.out and "would score 0" not in ran.out
 
 
 def test_an_installed_handrail_makes_no_copy_that_cannot_be_installed(tmp_path, monkeypatch):
