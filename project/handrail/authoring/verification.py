@@ -28,7 +28,7 @@ from handrail.explore import Rule
 from handrail.files import read_text, write_atomically
 from handrail.reporting import explain
 from handrail.runner.command import Runner
-from handrail.runner.interpreter import Blocked
+from handrail.runner.interpreter import NOT_RUNTIME, Blocked
 from handrail.runner.tasks import Script, Task
 from handrail.runner.verdict import Status, Verdict
 
@@ -116,6 +116,7 @@ def exercise_problems(exercise: Exercise, runner: Runner) -> Iterator[str]:
     """Check that an exercise is complete, passes its right answers and catches its mistakes."""
     yield from _missing_parts(exercise)
     yield from _link_problems(exercise)
+    yield from _import_problems(exercise)
     starter = _run(runner, exercise.full_check(exercise.starter.read_bytes()))
     if starter.story is None:
         yield f"starter.py must load and fail with a story. It gave: {_describe(exercise, starter)}"
@@ -133,6 +134,15 @@ def _missing_parts(exercise: Exercise) -> Iterator[str]:
         yield f"exercise.toml needs {HINTS} hints, from a nudge to nearly the answer"
     if not exercise.title or not exercise.debrief or exercise.points < 1:
         yield "exercise.toml needs a title, a debrief and at least one point"
+
+
+def _import_problems(exercise: Exercise) -> Iterator[str]:
+    parts = "|".join(name.removesuffix(".py") for name in NOT_RUNTIME)
+    pattern = rf"^\s*(?:(?:from|import) handrail\.|from handrail import (?:\w+, )*)({parts})\b"
+    for path in sorted(exercise.folder.glob("*.py")):
+        source = path.read_text(encoding="utf-8-sig", errors="replace")
+        for part in sorted(set(re.findall(pattern, source, re.MULTILINE))):
+            yield f"{path.name} imports handrail.{part}, which a grader's sandbox lacks. Remove it."
 
 
 def _unstated_rules(exercise: Exercise, rules: tuple[Rule, ...]) -> Iterator[str]:

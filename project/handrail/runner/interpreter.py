@@ -26,6 +26,8 @@ FIND_LANGCHAIN = (
     "from langchain import __version__ as v\n"
     f"if tuple(map(int, v.split('.')[:2])) < {OLDEST_LANGCHAIN}: raise ImportError(v)"
 )
+# The parts of the package that no check needs. A grader's sandbox is without them.
+NOT_RUNTIME = ("_bundled", "authoring", "reporting.py", "cli", "course", "grading", "web")
 # Only these, so that a learner's code never sees an API key.
 _PASSED_ON = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TERM")
 

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Self, TypeVar
 
-from handrail.course.catalogue import Exercise, Needs
+from handrail.course.catalogue import COURSE, Exercise, Needs
 from handrail.course.errors import UsageError
 from handrail.course.status import status_without_running
 from handrail.explore.story import format_steps
@@ -26,6 +26,7 @@ from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langchain, require_langgraph
 from handrail.runner.tasks import Check
 from handrail.runner.verdict import Flag, Status, Verdict
+from handrail.shell import handrail_command
 
 T = TypeVar("T")
 # An exercise, and the digest of a file for it.
@@ -263,9 +264,15 @@ class ClassChecker:
                 self._blocked[exercise.name] = "its checks do not work on the grading machine"
                 yield (
                     f"{exercise.name} is left `blocked`, because its own solution does not pass "
-                    f"here: {verdict.message}\nSee: handrail verify {exercise.name}"
+                    f"here: {verdict.message}\nSee: {_verify_command(exercise)}"
                 )
         self._store.remember("trusted", sorted(trusted))
+
+
+def _verify_command(exercise: Exercise) -> str:
+    root = exercise.module.folder.parent
+    course: list[str | Path] = [] if root.resolve() == COURSE else ["--course", root]
+    return handrail_command("verify", exercise.name, *course)
 
 
 def _is_well_formed(verdict: Verdict) -> bool:

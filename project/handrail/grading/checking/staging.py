@@ -15,13 +15,12 @@ from pathlib import Path
 from handrail import released_imports
 from handrail.course.catalogue import Exercise
 from handrail.files import files_in
-from handrail.runner.interpreter import PACKAGE, REFERENCE
+from handrail.runner.interpreter import NOT_RUNTIME, PACKAGE, REFERENCE
 
 _ANSWER = re.compile("(?<![a-z])(solution|alternatives|mistakes)", re.IGNORECASE)
 _NOT_FOR_CHECKS = ("exercise.toml", "README.md")
 # The reference graph passes these checks, so it solves any exercise that uses them.
 _GRAPH_CHECKS = PACKAGE / "conformance" / "checks.py"
-_NOT_RUNTIME = ("_bundled", "authoring", "reporting.py", "cli", "course", "grading", "web")
 # These use only the standard library, so no import leads from them to the reference graph.
 _CORE = tuple(PACKAGE / name for name in ("engine", "explore", "runner"))
 
@@ -101,7 +100,7 @@ def _module_files(module: str) -> list[Path]:
 
 def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:
     """For each exercise, a digest of everything but the learner's file that decides a verdict."""
-    runtime = _digest(PACKAGE, files_in(PACKAGE, _NOT_RUNTIME), "")
+    runtime = _digest(PACKAGE, files_in(PACKAGE, NOT_RUNTIME), "")
     runtime = _digest(REFERENCE.parent, filter(Path.exists, [REFERENCE]), runtime)
     return {
         each.name: _digest(
@@ -114,7 +113,7 @@ def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:
 def stage(folder: Path, exercises: Iterable[Exercise]) -> None:
     """Copy the runtime to `folder/handrail`, and the checks to `folder/course`."""
     (folder / "course").mkdir(parents=True)
-    for path in files_in(PACKAGE, _NOT_RUNTIME):
+    for path in files_in(PACKAGE, NOT_RUNTIME):
         _copy(path, folder / "handrail" / path.relative_to(PACKAGE))
     for exercise in exercises:
         for path in check_files(exercise):

@@ -11,6 +11,7 @@ from types import ModuleType
 from handrail.explore import BadSchedule, Outcome, Report, Rule, Scenario, World, explore, replay
 from handrail.explore.causes import likely_cause
 from handrail.explore.code import Code, DidNotLoad, NotText
+from handrail.explore.tracebacks import describe
 from handrail.files import replacing
 from handrail.runner.child.limits import Confinement
 from handrail.runner.child.parallel import ParallelRuns
@@ -42,7 +43,14 @@ def run_check(check: Check, confinement: Confinement) -> Verdict:
 
 def _run_checks(check: Check, confinement: Confinement) -> Verdict:
     """Load the checks and the learner's file, and run one schedule or search them all."""
-    checks = _load_checks(Path(check.checks))
+    try:
+        checks = _load_checks(Path(check.checks))
+    except Exception as error:
+        message = (
+            f"{Path(check.checks).name} does not load: {describe(error)}\n"
+            "This is a bug in the course, and not in your code. Report it."
+        )
+        return Verdict(Status.ERROR, message)
     rules = tuple(checks.RULES)
     if check.may_use_reference:
         offer_reference()

@@ -45,7 +45,8 @@ def test_without_langgraph_nobody_scores_0_for_it(room, monkeypatch):
 
 def test_checks_that_fail_their_own_solution_blame_nobody(room):
     room.edit(room.exercise / "checks.py", "import partial", "import nothing_of_the_kind")
-    assert "its own solution does not pass" in room.grade({ADA: RIGHT}).err
+    warning = room.grade({ADA: RIGHT}).err
+    assert "its own solution does not pass" in warning and "verify pay_back --course" in warning
     assert room.column("pay_back") == {"ada": "blocked"}
 
 
