@@ -11,6 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from web.visiting import make_workspace
 
 PROJECT = Path(__file__).resolve().parents[2] / "project"
 PATIENCE_MS = 60_000
@@ -35,6 +36,17 @@ def serving(folder, port=0, stop=signal.SIGTERM):
         finally:
             server.send_signal(stop)
         assert (server.stderr.read(), server.wait()) == ("", 0)
+
+
+@pytest.fixture(name="workspace", scope="module")
+def workspace_fixture(tmp_path_factory):
+    return make_workspace(tmp_path_factory.mktemp("learner"))
+
+
+@pytest.fixture(name="link", scope="module")
+def link_fixture(workspace):
+    with serving(workspace.root) as link:
+        yield link
 
 
 @pytest.fixture(name="browser", scope="module")

@@ -1,8 +1,10 @@
 """An instructor looks at the class, and marks a question by key."""
 
 import pytest
+from classroom import read_csv
 from playwright.sync_api import expect
-from web.visiting import MARKUP, QUESTION, make_class, rows
+from web.graded_class import QUESTION, make_class, scores
+from web.visiting import MARKUP
 
 from .driving import browser_fixture, fits_a_phone, page_fixture, serving  # noqa: F401
 
@@ -39,9 +41,9 @@ def test_from_the_grid_to_the_gradebook(page, folder):
         expect(page.locator("#onward")).to_be_focused()
         assert loads == []
         assert fits_a_phone(page)
-    marks = [(row["mark"], row["comment"]) for row in rows(folder / "marking.csv")]
+    marks = [(row["mark"], row["comment"]) for row in read_csv(folder / "marking.csv")]
     assert marks == [("2", ""), ("2", ""), ("1", "See 1 again.")]
-    assert [row["practice_90"] for row in rows(folder / "gradebook.csv")] == ["2", "2", "1"]
+    assert scores(folder) == ["2", "2", "1"]
 
 
 def test_a_mark_that_was_not_saved_says_so(page, folder):
@@ -57,4 +59,4 @@ def test_a_mark_that_was_not_saved_says_so(page, folder):
         expect(pile.locator(".badge")).to_have_text("unmarked")
     page.keyboard.type("f")
     expect(pile.locator(".badge")).to_have_text("not saved")
-    assert [row["mark"] for row in rows(folder / "marking.csv")] == ["", "", ""]
+    assert [row["mark"] for row in read_csv(folder / "marking.csv")] == ["", "", ""]

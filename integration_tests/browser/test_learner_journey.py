@@ -3,25 +3,21 @@
 import json
 from urllib.parse import urljoin, urlsplit
 
-import pytest
 from playwright.sync_api import expect
 from small_course import SOLUTION, program
-from web.visiting import MARKUP, make_workspace
+from web.visiting import MARKUP
 
 from handrail.course.practice import parse_sheet
 
-from .driving import browser_fixture, fits_a_phone, page_fixture, serving, visit  # noqa: F401
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return make_workspace(tmp_path_factory.mktemp("learner"))
-
-
-@pytest.fixture(scope="module")
-def link(workspace):
-    with serving(workspace.root) as link:
-        yield link
+from .driving import (  # noqa: F401
+    browser_fixture,
+    fits_a_phone,
+    link_fixture,
+    page_fixture,
+    serving,
+    visit,
+    workspace_fixture,
+)
 
 
 def test_reading_by_keyboard(page, link, workspace):

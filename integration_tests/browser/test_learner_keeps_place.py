@@ -7,12 +7,11 @@ import pytest
 from playwright.sync_api import expect
 from processes import is_gone, running, sleeper
 from small_course import SOLUTION, program
-from web.visiting import make_workspace
 
 from handrail.course.practice import parse_sheet
 from handrail.labs.replay import load, locate, save
 
-from .driving import browser_fixture, page_fixture, serving, visit  # noqa: F401
+from .driving import browser_fixture, link_fixture, page_fixture, serving, visit, workspace_fixture  # noqa: F401
 
 SHEET = "/practice/practice_90"
 WHY = "Why is a double even?"
@@ -21,17 +20,6 @@ from dataclasses import replace
 from handrail.labs.replay import ASSISTANT
 SUBJECT = replace(ASSISTANT, name="mine")
 """
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return make_workspace(tmp_path_factory.mktemp("learner"))
-
-
-@pytest.fixture(scope="module")
-def link(workspace):
-    with serving(workspace.root) as link:
-        yield link
 
 
 @pytest.fixture

@@ -1,14 +1,12 @@
 """Every lesson and sheet fits a phone and a laptop, or says that a frame holds more."""
 
-import pytest
 from playwright.sync_api import expect
-from web.visiting import make_workspace
 
 from handrail.authoring import read_mistakes
 from handrail.course.pages import all_pages
 from handrail.web.learner.navigation import address
 
-from .driving import browser_fixture, page_fixture, serving, visit  # noqa: F401
+from .driving import browser_fixture, link_fixture, page_fixture, visit, workspace_fixture  # noqa: F401
 
 FAULTS = """async () => {
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
@@ -27,17 +25,6 @@ FAULTS = """async () => {
   };
   return Object.keys(faults).filter((fault) => faults[fault]);
 }"""
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return make_workspace(tmp_path_factory.mktemp("layout"))
-
-
-@pytest.fixture(scope="module")
-def link(workspace):
-    with serving(workspace.root) as link:
-        yield link
 
 
 def faults_of(page):

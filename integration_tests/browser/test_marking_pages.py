@@ -1,26 +1,16 @@
 """Marking keeps what two tabs gave, and the marker's place. The class's pages fit their width."""
 
-import shutil
 import signal
 from urllib.parse import urljoin
 
 import pytest
+from classroom import read_csv
 from playwright.sync_api import expect
-from web.visiting import QUESTION, make_class, resubmit, rows
+from web.graded_class import QUESTION, folder_fixture, graded_fixture, resubmit, scores  # noqa: F401
 
 from handrail.grading import GradingFolder
 
 from .driving import browser_fixture, fits_a_phone, page_fixture, serving  # noqa: F401
-
-
-@pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    return make_class(tmp_path_factory.mktemp("class"))
-
-
-@pytest.fixture
-def folder(graded, tmp_path):
-    return shutil.copytree(graded, tmp_path / "graded")
 
 
 def first_card(page, link):
@@ -46,7 +36,7 @@ def test_two_tabs_keep_both_marks_until_one_is_chosen(page, browser, folder):
         expect(stale.locator(".badge")).to_have_text("saved: 2 of 2")
         expect(stale.locator(":checked")).to_have_count(2)
     other.close()
-    first = rows(folder / "marking.csv")[0]
+    first = read_csv(folder / "marking.csv")[0]
     assert (first["mark"], first["comment"]) == ("2", "Good.")
 
 
@@ -86,7 +76,7 @@ def test_undo_goes_back_one_change_at_a_time_across_answers(page, folder):
         expect(badges.first).to_have_text("saved: 1 of 2")
         page.keyboard.type("uu")
         expect(card.locator(".notice")).to_contain_text("nothing to undo")
-    assert [row["mark"] for row in rows(folder / "marking.csv")] == ["", "", ""]
+    assert [row["mark"] for row in read_csv(folder / "marking.csv")] == ["", "", ""]
 
 
 def test_a_regrade_shows_on_the_card_and_a_long_answer_says_so(page, folder, tmp_path):
@@ -123,7 +113,7 @@ def test_closing_the_terminal_writes_the_last_mark(page, folder):
         card = first_card(page, link)
         page.keyboard.type("f")
         expect(card.locator(".badge")).to_have_text("saved: 2 of 2")
-    assert [row["practice_90"] for row in rows(folder / "gradebook.csv")] == ["2", "2", "pending"]
+    assert scores(folder) == ["2", "2", "pending"]
 
 
 def test_the_grid_sorts_keeps_its_total_and_leads_from_a_rule_to_its_learners(page, folder):

@@ -42,8 +42,8 @@ def read_csv(path, **dialect):
         return list(csv.DictReader(file, **dialect))
 
 
-def write_csv(path, rows, **dialect):
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+def write_csv(path, rows, encoding="utf-8-sig", **dialect):
+    with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]), **dialect)
         writer.writeheader()
         writer.writerows(rows)

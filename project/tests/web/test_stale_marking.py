@@ -1,35 +1,25 @@
 """A page, a sheet or a file can be behind the marks. None of them loses a mark, or hides that."""
 
 import errno
-import shutil
 from pathlib import Path
 
 import pytest
-from classroom import command, write_csv
-from web.visiting import ACCESS, QUESTION, found, make_class, resubmit, rows, visitor, words
+from classroom import command, read_csv, write_csv
+from web.graded_class import (  # noqa: F401
+    COMMON,
+    PAGE,
+    QUESTION,
+    client_fixture,
+    folder_fixture,
+    graded_fixture,
+    resubmit,
+    scores,
+)
+from web.visiting import ACCESS, found, visitor, words
 
 from handrail.grading import GradingFolder
 from handrail.grading.scoring.marks import answer_digest
 from handrail.web.instructor import instructor_app
-
-PAGE = f"/marking/{QUESTION}"
-COMMON = answer_digest("Two divides it.")
-
-
-@pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    return make_class(tmp_path_factory.mktemp("class"))
-
-
-@pytest.fixture
-def folder(graded, tmp_path):
-    return shutil.copytree(graded, tmp_path / "graded")
-
-
-@pytest.fixture
-def client(folder):
-    with instructor_app(folder, ACCESS) as app:
-        yield visitor(app)
 
 
 class Tab:
@@ -61,11 +51,8 @@ def mark(folder, key, points, comment=""):
 
 
 def type_in_sheet(folder, points):
-    write_csv(folder / "marking.csv", [r | {"mark": points} for r in rows(folder / "marking.csv")])
-
-
-def scores(folder):
-    return [row["practice_90"] for row in rows(folder / "gradebook.csv")]
+    sheet = folder / "marking.csv"
+    write_csv(sheet, [row | {"mark": points} for row in read_csv(sheet)])
 
 
 @pytest.mark.parametrize(
@@ -151,7 +138,7 @@ def test_a_sheet_that_cannot_be_read_is_not_a_blank_answer(client, folder, tmp_p
     mark(folder, "bea", 2)
     resubmit(folder, tmp_path, "bea", 'why_double = "No end')
     assert "The sheet cannot be read" in words(client.get(PAGE))
-    assert "the new sheet cannot be read" in rows(folder / "marking.csv")[1]["flag"]
+    assert "the new sheet cannot be read" in read_csv(folder / "marking.csv")[1]["flag"]
 
 
 @pytest.mark.parametrize("source", ["store", "sheet", "adjustments"])
@@ -203,7 +190,7 @@ def test_a_sheet_that_is_held_open_stops_no_other_file(folder, monkeypatch, tmp_
             assert scores(folder) == ["2", "2", "pending"]
             assert command("export", "junit", folder, "--out", tmp_path / "all.xml").code == 0
         assert "another program" not in words(client.get("/"))
-        assert [row["mark"] for row in rows(folder / "marking.csv")] == ["2", "2", ""]
+        assert [row["mark"] for row in read_csv(folder / "marking.csv")] == ["2", "2", ""]
 
 
 @pytest.mark.parametrize("readable", [True, False])

@@ -1,34 +1,21 @@
 """The instructor's pages read the grading folder, and mark into the same store as marking.csv."""
 
-import csv
-import shutil
-
 import pytest
-from web.visiting import ACCESS, MARKUP, QUESTION, found, make_class, rows, visitor, words
+from classroom import read_csv, write_csv
+from web.graded_class import (  # noqa: F401
+    COMMON,
+    PAGE,
+    QUESTION,
+    client_fixture,
+    folder_fixture,
+    graded_fixture,
+    scores,
+)
+from web.visiting import ACCESS, MARKUP, found, visitor, words
 
 from handrail.course.errors import UsageError
 from handrail.grading import GradingFolder
-from handrail.grading.scoring.marks import answer_digest
 from handrail.web.instructor import instructor_app
-
-PAGE = f"/marking/{QUESTION}"
-COMMON = answer_digest("Two divides it.")
-
-
-@pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    return make_class(tmp_path_factory.mktemp("class"))
-
-
-@pytest.fixture
-def folder(graded, tmp_path):
-    return shutil.copytree(graded, tmp_path / "graded")
-
-
-@pytest.fixture
-def client(folder):
-    with instructor_app(folder, ACCESS) as app:
-        yield visitor(app)
 
 
 def stored(folder):
@@ -37,13 +24,9 @@ def stored(folder):
 
 
 def mark_in_sheet(folder, name, mark):
-    table = [
-        row | {"mark": mark} if row["name"] == name else row for row in rows(folder / "marking.csv")
-    ]
-    with (folder / "marking.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(table[0]))
-        writer.writeheader()
-        writer.writerows(table)
+    sheet = folder / "marking.csv"
+    rows = [row | {"mark": mark} if row["name"] == name else row for row in read_csv(sheet)]
+    write_csv(sheet, rows, encoding="utf-8")
 
 
 def test_the_grid_leads_to_each_learners_work_as_text(client):
@@ -70,9 +53,9 @@ def test_equal_answers_are_marked_once_and_reach_every_file(folder):
         assert stored(folder) == {"ada": 1, "bea": 1, "cyd": None}
         client.post(PAGE, data={"answer": COMMON, "comment": "Say which."})
         assert found(r'value="(\d)" data-points="1"\s+checked', client.get(PAGE)) == ["1"]
-    marks = [(row["mark"], row["comment"]) for row in rows(folder / "marking.csv")]
+    marks = [(row["mark"], row["comment"]) for row in read_csv(folder / "marking.csv")]
     assert marks == [("1", "Say which."), ("1", "Say which."), ("", "")]
-    assert [row["practice_90"] for row in rows(folder / "gradebook.csv")] == ["1", "1", "pending"]
+    assert scores(folder) == ["1", "1", "pending"]
 
 
 def test_no_ticks_is_zero_and_no_points_is_unmarked(client, folder):
@@ -116,4 +99,4 @@ def test_a_slip_in_the_sheet_is_reported_and_never_written_over(folder):
         assert "marking.csv was not taken in" in client.get("/").text
         client.post(PAGE, data={"answer": COMMON, "points": "2"})
     assert stored(folder)["ada"] == 2
-    assert rows(folder / "marking.csv")[2]["mark"] == "lots"
+    assert read_csv(folder / "marking.csv")[2]["mark"] == "lots"
