@@ -2,10 +2,7 @@
 
 import asyncio
 import json
-import os
 import re
-import subprocess
-import sys
 import tempfile
 import unittest
 from dataclasses import replace
@@ -14,6 +11,7 @@ from types import ModuleType, SimpleNamespace
 from unittest.mock import patch
 
 import offline  # noqa: F401
+from commands import run_handrail
 from langgraph.graph import END
 
 import langgraph_migration
@@ -23,7 +21,7 @@ from handrail.conformance.watched import WatchedStore
 from handrail.engine import QUESTION, Engine, Refused, Store, decision_for, drive
 from handrail.explore import Rule, explore, replay
 from handrail.explore.schedule import format_schedule
-from handrail.runner.interpreter import REFERENCE, boot_command
+from handrail.runner.interpreter import REFERENCE
 
 SOURCE = REFERENCE.read_text(encoding="utf-8")
 ALIKE = Rule("alike", "the graph must do as the driver does")
@@ -148,14 +146,7 @@ class Command(unittest.TestCase):
         for name, text in files.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
-        command = [*boot_command(sys.executable, "handrail.cli.main"), "conform", next(iter(files))]
-        done = subprocess.run(
-            [*command, "--json", *options],
-            cwd=folder,
-            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
-            capture_output=True,
-            check=False,
-        )
+        done = run_handrail("conform", next(iter(files)), "--json", *options, cwd=folder)
         self.assertEqual(len(list(folder.rglob("*.*"))), len(files))
         return done.returncode, json.loads(done.stdout)
 

@@ -31,14 +31,10 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Send, interrupt
+from pairs import DECISIONS
 from pydantic import BaseModel
 
 from handrail.testing import Effect, ScriptedModel, asks, at_once, crash_test
-
-DECISIONS = {
-    "approve": {"decisions": [{"type": "approve"}]},
-    "reject": {"decisions": [{"type": "reject"}]},
-}
 
 
 async def pay_later(state):

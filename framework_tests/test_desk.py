@@ -2,9 +2,7 @@
 
 import json
 import multiprocessing
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,10 +10,10 @@ import unittest
 from pathlib import Path
 
 import offline  # noqa: F401
+from commands import run_handrail
 
 from handrail.engine import QUESTION, ManualClock, Phase, Reason, Refused
 from handrail.labs.desk import CHECKPOINTS, DeskReason, open_desk
-from handrail.runner.interpreter import boot_command
 
 CHILDREN = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
@@ -156,14 +154,7 @@ class Steps(InAFolder):
 
 class Command(InAFolder):
     def desk(self, *step):
-        command = [*boot_command(sys.executable, "handrail.cli.main"), "desk", *step]
-        done = subprocess.run(
-            [*command, "--dir", str(self.folder), "--json"],
-            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        )
+        done = run_handrail("desk", *step, "--dir", self.folder, "--json")
         return done.returncode, json.loads(done.stdout), done.stderr
 
     def test_a_run_from_question_to_receipt(self):

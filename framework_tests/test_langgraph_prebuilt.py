@@ -29,7 +29,6 @@ from handrail.testing import ScriptedModel, asks, at_once
 
 CONFIG = {"configurable": {"thread_id": "t"}, "max_concurrency": 1}
 PAY, LOOK = asks("pay", euros=5), asks("look")
-APPROVE = {"type": "approve"}
 MODES = ("batched", "per_call")
 
 

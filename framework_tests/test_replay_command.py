@@ -1,17 +1,13 @@
 """`handrail replay` on files as people name and write them."""
 
 import json
-import os
 import shlex
-import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 import offline  # noqa: F401
-
-from handrail.runner.interpreter import boot_command
+from commands import run_handrail
 
 POSTPONED = """\
 from __future__ import annotations
@@ -41,14 +37,7 @@ class OwnFiles(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def handrail(self, *arguments):
-        return subprocess.run(
-            [*boot_command(sys.executable, "handrail.cli.main"), *arguments],
-            cwd=self.folder,
-            env=os.environ | {"HANDRAIL_GRAPH_PYTHON": sys.executable},
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        ).stdout
+        return run_handrail(*arguments, cwd=self.folder).stdout
 
     def test_the_offered_command_replays_on_a_graph_with_postponed_annotations(self):
         (self.folder / "my graph.py").write_text(POSTPONED, encoding="utf-8-sig")
