@@ -32,14 +32,20 @@ def read_text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig")
 
 
-def read_toml(path: Path, error_type: type[Exception]) -> dict[str, Any]:
-    """Read a TOML file, or raise `error_type` with the cause and the next step."""
+def read_text_or_raise(path: Path, error_type: type[Exception]) -> str:
+    """Read a text file, or raise `error_type` with the cause and the next step."""
     try:
-        return tomllib.loads(read_text(path))
+        return read_text(path)
     except OSError as error:
         raise error_type(f"cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
         raise error_type(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_toml(path: Path, error_type: type[Exception]) -> dict[str, Any]:
+    """Read a TOML file, or raise `error_type` with the cause and the next step."""
+    try:
+        return tomllib.loads(read_text_or_raise(path, error_type))
     except tomllib.TOMLDecodeError as error:
         raise error_type(f"{path} is not valid TOML: {error}. Mend that line.") from error
 

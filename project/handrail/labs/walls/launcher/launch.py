@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from handrail.files import read_text
+from handrail.files import read_text_or_raise
 from handrail.labs.walls.folder import Lab, LabError, LabRun, write_record
 from handrail.labs.walls.launcher import git_walls
 from handrail.labs.walls.launcher.limits import MeterReading, locked, write_meter
@@ -148,12 +148,7 @@ def open_launcher(
 
 def read_request(path: Path) -> str:
     """Read a request from a UTF-8 file, without the white space at its ends."""
-    try:
-        return read_text(path).strip()
-    except UnicodeError as error:
-        raise LabError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise LabError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    return read_text_or_raise(path, LabError).strip()
 
 
 def queued_requests(lab: Lab) -> list[Path]:
