@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable
@@ -157,3 +158,11 @@ def render_markdown(page: str, width: int) -> str:
 
 def print_markdown(page: str) -> None:
     print(render_markdown(page, shutil.get_terminal_size().columns))
+
+
+def treat_kill_as_ctrl_c() -> None:
+    """Make a `kill` or a closed terminal raise KeyboardInterrupt, so that clean-up code runs."""
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and `nohup` asks for it to be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)

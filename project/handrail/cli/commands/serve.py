@@ -1,11 +1,10 @@
 """Open the course, or a grading folder, in a browser."""
 
-import signal
 import threading
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from handrail.cli.terminal import inert
+from handrail.cli.terminal import inert, treat_kill_as_ctrl_c
 from handrail.course.errors import UsageError
 from handrail.course.workspace import NoWorkspace, Workspace, find_workspace
 
@@ -36,11 +35,8 @@ def run(options: Namespace) -> None:
         if options.port not in (0, access.port):
             print(f"Port {options.port} is in use or not allowed, so this is on {access.port}.")
         with learner_app(workspace, access) if workspace else instructor_app(folder, access) as app:
-            # A kill or a closed terminal counts as Ctrl-C, so the last marks reach the files.
-            for name in ("SIGTERM", "SIGHUP"):
-                # Windows has no SIGHUP, and nohup asks for it to be ignored.
-                if (stop := getattr(signal, name, None)) and not signal.getsignal(stop):
-                    signal.signal(stop, signal.default_int_handler)
+            # So that the last marks reach the files.
+            treat_kill_as_ctrl_c()
             print(f"Serving {inert(str(workspace.root if workspace else folder))}. Ctrl-C stops.")
             print(f"Open {access.link}", flush=True)
             if not options.no_browser:

@@ -5,7 +5,6 @@ or WSL. Begin with: handrail walls demo
 """
 
 import os
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -13,7 +12,16 @@ from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
 
-from handrail.cli.terminal import Exit, complain, inert, paint, print_json, row, typed_path
+from handrail.cli.terminal import (
+    Exit,
+    complain,
+    inert,
+    paint,
+    print_json,
+    row,
+    treat_kill_as_ctrl_c,
+    typed_path,
+)
 from handrail.course.errors import UsageError, did_you_mean
 from handrail.labs.walls.create import create_lab, open_lab
 from handrail.labs.walls.folder import Lab, LabError
@@ -83,10 +91,8 @@ def run(options: Namespace) -> Exit:
 
 
 def _run_action(options: Namespace) -> Exit:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        # Raising an exception lets the audit run. A signal that `nohup` ignores stays ignored.
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    # So that the audit runs, however the run ends.
+    treat_kill_as_ctrl_c()
     if options.action == "demo":
         return _demo(options)
     options.dir = options.dir or Path("walls-lab")

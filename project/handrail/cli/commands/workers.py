@@ -1,11 +1,11 @@
 """Race, kill and fence off workers on a real Postgres, which is started and removed for you."""
 
 import logging
-import signal
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib import import_module
 
+from handrail.cli.terminal import treat_kill_as_ctrl_c
 from handrail.course.errors import UsageError
 from handrail.labs.postgres import NoPostgres, find_postgres, throwaway_postgres
 from handrail.runner.guard import tracing_off
@@ -64,8 +64,7 @@ def _play(names: list[str]) -> None:
     # The scenes cut connections on purpose, and psycopg would warn of each.
     logging.getLogger("psycopg").setLevel(logging.ERROR)
     # The server is no child of this process, so it would outlive a closed terminal or a `kill`.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    treat_kill_as_ctrl_c()
     tracing_off()
     with throwaway_postgres() as server:
         with connect(server.url) as session:
