@@ -27,6 +27,11 @@ MILL, REJECTED = "1 Mill Lane", "9 Nowhere Road"
 # A job is a list of turns. A turn is a thread's id, and the addresses in each reply.
 Job = list[tuple[str, list[list[str]]]]
 LONG = "t" * 300
+# The first of these threads uses the others' ids for its calls, and they use its id for theirs. So
+# a thread's id and a call's read the same when underscores join them, in either order, even with
+# a count of replies, messages or steps between them.
+JOINED = ("__", "__1__", "__2__", "__3__")
+CALL_IDS = {"_": JOINED} | dict.fromkeys(JOINED, ("_",))
 JOBS: dict[str, Job] = {
     "one reply has two equal calls, and one to reject": [("a", [[MILL, REJECTED, MILL]])],
     "a later turn has an equal call, with the same id": [("a", [[MILL]]), ("a", [[MILL]])],
@@ -35,6 +40,9 @@ JOBS: dict[str, Job] = {
     "the threads 1 and 11 have equal calls": [("1", [[MILL]] * 12), ("11", [[MILL]] * 2)],
     "threads with similar ids have equal calls": [
         (name, [[MILL, MILL]]) for name in ("a", "A", f"{LONG}a{LONG}", f"{LONG}b{LONG}")
+    ],
+    "the ids of threads and calls read the same when they are joined": [
+        (name, [[MILL] * len(ids)]) for name, ids in CALL_IDS.items()
     ],
 }
 CRASHING_JOBS: dict[str, Job] = {
@@ -58,14 +66,23 @@ class Shop:
     """Plays the model, the clerk and the courier for one turn. It counts for the latest reply."""
 
     def __init__(
-        self, world: World, numbers: dict[str, str], plan: list[list[str]], is_flaky: bool
+        self,
+        world: World,
+        numbers: dict[str, str],
+        plan: list[list[str]],
+        is_flaky: bool,
+        call_ids: tuple[str, ...] = (),
     ) -> None:
         self.world, self.numbers, self.plan, self.is_flaky = world, numbers, [*plan], is_flaky
+        self.call_ids = call_ids
         self.attempts: Counter[str] = Counter()
         self.addresses: list[str] = []
         self.asked: Counter[str] = Counter()
         self.parcels: dict[str, str] = {}
         self.has_crashed = self.finished = False
+
+    def call_id(self, position: int) -> str:
+        return self.call_ids[position] if self.call_ids else f"call_{position}"
 
     def reply(self, messages: list[BaseMessage]) -> AIMessage:
         self.judge_round(messages)
@@ -73,7 +90,7 @@ class Shop:
         self.addresses = self.plan.pop(0) if self.plan else []
         self.asked, self.parcels, self.has_crashed = Counter(), {}, False
         calls = [
-            {"name": "send_parcel", "args": {"address": address}, "id": f"call_{at}"}
+            {"name": "send_parcel", "args": {"address": address}, "id": self.call_id(at)}
             for at, address in enumerate(self.addresses)
         ]
         for call in calls:
@@ -87,10 +104,11 @@ class Shop:
         for at, address in enumerate(self.addresses):
             self.world.require(ASKED_ONCE, self.asked[address], "the clerk was never asked")
             if address != REJECTED:
+                call_id = self.call_id(at)
                 own = [number for number, to in unreported.items() if to == address]
-                self.world.require(SENT, own, f"call_{at} has sent no parcel of its own")
-                told = [number for number in own if number in answers[f"call_{at}"]]
-                heard = f"call_{at} is answered with {show(answers[f'call_{at}'])}"
+                self.world.require(SENT, own, f"the call {call_id} has sent no parcel of its own")
+                told = [number for number in own if number in answers[call_id]]
+                heard = f"the call {call_id} is answered with {show(answers[call_id])}"
                 self.world.require(SENT, told, heard)
                 del unreported[told[0]]
 
@@ -178,7 +196,8 @@ def play(world: World, code: Code) -> None:
         """It yields while a question waits, so that threads can overlap."""
         nonlocal current
         world.note("customer", f"begins a turn on the thread {show(thread_id)}", Lane.OUTSIDE)
-        shop, config = Shop(world, numbers, replies, twist == FLAKY), repeatable_config(thread_id)
+        shop = Shop(world, numbers, replies, twist == FLAKY, CALL_IDS.get(thread_id, ()))
+        config = repeatable_config(thread_id)
         current, thread.config = shop, config
         thread.send({"messages": [HumanMessage("My parcel never came.")]})
         while pauses := read_thread(thread.graph, config).pauses:
