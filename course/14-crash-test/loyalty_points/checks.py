@@ -9,7 +9,7 @@ from typing import Any
 from langgraph.store.base import Op, PutOp, Result
 from langgraph.store.memory import InMemoryStore
 
-from handrail.explore import Code, Lane, Rule, Sizes, World, edge_numbers, show
+from handrail.explore import Code, Lane, Rule, Sizes, World, edge_numbers, near_twins, show
 from handrail.testing import Thread, repeatable_config
 
 TWICE, RECORD = "A write that is safe to repeat", "Record an effect after it happens"
@@ -25,6 +25,7 @@ DEFINES = ("build_graph", "balance")
 Purchase = tuple[str, str, int]
 LONG = "c" * 300
 IDS = ("c1", "C1", "c11", "c1-1", "c1-", "c", "7", "07", "0", "Zoe", "Zo\u00eb")
+IDS += (*(twin for twin in near_twins("c1") if " " in twin), "c 1")
 IDS += (f"{LONG}a{LONG}", f"{LONG}b{LONG}")
 CRASHING_DAYS: dict[str, list[Purchase]] = {
     "a till sends an earlier purchase again": [("p1", "c1", 5), ("p2", "c1", 3), ("p1", "c1", 5)],
