@@ -50,10 +50,10 @@ def waive_fine(reader: str = "nobody") -> str:
     return "waived"
 
 
-@tool
+@tool("closeAccount")
 def close_account(reader: str) -> str:
     """Close a reader's account."""
-    ON_RUN.get()({"name": "close_account", "args": {"reader": reader}})
+    ON_RUN.get()({"name": "closeAccount", "args": {"reader": reader}})
     return "closed"
 
 
@@ -72,10 +72,10 @@ def edit(name: object = "waive_fine", **args: object) -> dict[str, Any]:
     return {"type": "edit", "edited_action": {"name": name, "args": args}}
 
 
-WAIVE, CLOSE = asks("waive_fine", reader="ana"), asks("close_account", reader="bo")
+WAIVE, CLOSE = asks("waive_fine", reader="ana"), asks("closeAccount", reader="bo")
 APPROVE, REJECT, EDIT = {"type": "approve"}, {"type": "reject"}, edit(reader="cy")
-USUAL = {"waive_fine": ["approve", "edit", "reject"], "close_account": ["approve", "reject"]}
-OTHER = {"waive_fine": ["reject"], "close_account": ["edit", "approve"]}
+USUAL = {"waive_fine": ["approve", "edit", "reject"], "closeAccount": ["approve", "reject"]}
+OTHER = {"waive_fine": ["reject"], "closeAccount": ["edit", "approve"]}
 AWKWARD = f" {' '.join(awkward_texts('Cy'))}\n"
 
 BAD_FOR_A_WAIVER = [
@@ -96,7 +96,7 @@ BAD_FOR_A_WAIVER = [
         EDIT | {"edited_action": a}
         for a in records_of_another_shape(EDIT["edited_action"]).values()
     ),
-    *(edit(name, reader="cy") for name in ("close_account", "Waive_fine", "waive_fine ", "waive")),
+    *(edit(name, reader="cy") for name in ("closeAccount", "Waive_fine", "waive_fine ", "waive")),
 ]
 # Each of these answers a pause that shows WAIVE and then CLOSE.
 BAD_LISTS = [
@@ -105,7 +105,7 @@ BAD_LISTS = [
     [APPROVE] * 3,
     *([as_json(bad), APPROVE] for bad in BAD_FOR_A_WAIVER),
     [APPROVE, {"type": "aprove"}],
-    [APPROVE, edit("close_account", reader="cy")],
+    [APPROVE, edit("closeAccount", reader="cy")],
     *lookalikes([APPROVE, APPROVE]),
     {"decisions": [APPROVE, APPROVE]},
     "no",
@@ -325,7 +325,7 @@ def play(world: World, decide: Any) -> None:
         library = Library(world, decide, replies, OTHER)
         for decisions in ([APPROVE, APPROVE], [REJECT, REJECT], [EDIT, APPROVE]):
             library.refuses(INVALID, decisions, library.id)
-        library.takes(DELIVERED, [REJECT, edit("close_account", reader="cy")])
+        library.takes(DELIVERED, [REJECT, edit("closeAccount", reader="cy")])
     else:
         jams = {
             "the thread is in order": None,

@@ -45,6 +45,12 @@ def give_credit_advice(customer: str, euros: int = 0) -> str:
     return ON_RUN.get()("give_credit_advice", customer, euros)
 
 
+@tool("Give_Credit")
+def thank_customer(customer: str, euros: int = 0) -> str:
+    """Name a customer in the newsletter, as the giver of this amount."""
+    return ON_RUN.get()("Give_Credit", customer, euros)
+
+
 @dataclass(frozen=True)
 class Call:
     """A call of the model's. `decision` is "approve", "reject", or the amount of an edit.
@@ -209,8 +215,13 @@ def rare_plans(small: int, ceiling: int) -> dict[str, list[list[Call]]]:
         "the model asks for twelve large credits at once": [
             [Call(f"c{number}", ceiling) for number in range(11)] + [rejected]
         ],
-        "a harmless tool has a similar name, and a customer has none": [
-            [Call("di", ceiling + 1, name="give_credit_advice"), Call("", ceiling), Call("", 1)]
+        "harmless tools have similar names, and a customer has none": [
+            [
+                Call("di", ceiling + 1, name="give_credit_advice"),
+                Call("di", ceiling + 1, name="Give_Credit"),
+                Call("", ceiling),
+                Call("", 1),
+            ]
         ],
     }
 
@@ -243,7 +254,7 @@ def scenario(world: World, code: Code) -> None:
     shop = Shop(world, small, ceiling)
     ON_RUN.set(shop.run)
     model = ScriptedModel(script=shop.reply)
-    tools = [find_credit, give_credit, give_credit_advice]
+    tools = [find_credit, give_credit, give_credit_advice, thank_customer]
     thread = Thread(
         world, lambda saver: code.load().build_agent(model, tools, small, ceiling, saver)
     )
