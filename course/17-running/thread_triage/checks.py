@@ -96,6 +96,13 @@ class Contract(TypedDict, total=False):
     outcome: object
 
 
+class TerseError(Exception):
+    """LangGraph saves an error as its repr, and this one's is empty."""
+
+    def __repr__(self) -> str:
+        return ""
+
+
 def deeds_of(fate: str, call: int) -> list[str]:
     return fate.split(", then ")[:call]
 
@@ -228,6 +235,8 @@ def scenario(world: World, code: Code) -> None:
     unusual_errors = each_or_all([*exceptions(), InterruptedError()])
     if errors := world.vary("what the reviews raise", None, unusual_errors):
         case = Case(["raises"] * len(errors), by_send=True)
+    if world.vary("terse", False, {"a review raises an exception whose repr is empty": True}):
+        case, errors = Case(["raises"]), [TerseError()]
     outcome = world.vary("the outcome", "signed", [None, "failed", *empty_values()])
     others = world.vary("the ids of unknown threads", [], each_or_all(near_twins(THREAD_ID)))
     database_fails = world.vary("reading", False, {"the last read of the database fails": True})

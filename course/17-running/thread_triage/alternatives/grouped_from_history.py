@@ -13,7 +13,8 @@ def diagnose(graph: Any, thread_id: str) -> tuple[str, list[str]]:
     groups = defaultdict(list)
     for task in sorted(history[0].tasks, key=lambda task: task.name):
         if task.result is None:
-            kind = "failed" if task.error else "waiting" if task.interrupts else "cut short"
+            unfailed = "waiting" if task.interrupts else "cut short"
+            kind = unfailed if task.error is None else "failed"
             groups[kind].append(task.name)
     worst = min(groups, key=["failed", "cut short", "waiting"].index, default="cut short")
     return worst, groups[worst]
