@@ -21,7 +21,7 @@ from handrail.grading.scoring.adjustments import LearnerIndex
 from handrail.grading.scoring.marks import answer_digest, current_entries
 from handrail.grading.scoring.scorer import Scorer
 from handrail.grading.store import Download, GradingStore, MarkEntry
-from handrail.shell import quote
+from handrail.shell import handrail_command, quote
 
 # What the options of `grade` store, and what a message calls each.
 _SETTINGS = {
@@ -60,7 +60,7 @@ def set_withdrawn(path: Path, number: int, withdrawn: bool) -> list[str]:
         store = folder.store
         download = next((each for each in store.downloads() if each.number == number), None)
         if download is None:
-            raise UsageError(f"there is no download {number}. See: handrail history {path}")
+            raise UsageError(f"there is no download {number}. {_see_history(path)}")
         if download.withdrawn == withdrawn:
             return [f"Download {number} {'is withdrawn' if withdrawn else 'counts'} already."]
         store.save_download(replace(download, withdrawn=withdrawn))
@@ -102,7 +102,7 @@ def readmit_learner(path: Path, typed: str) -> list[str]:
         if not index.fits(typed):
             if LearnerIndex(list(folder.learners.values())).fits(typed):
                 return [f"{typed} is in the class already."]
-            raise UsageError(f"nobody named {typed!r} was removed. See: handrail history {path}")
+            raise UsageError(f"nobody named {typed!r} was removed. {_see_history(path)}")
         learner = _find(index, typed)
         removals = store.setting("removed", [])
         store.remember("removed", [each for each in removals if each["keys"][0] != learner.key])
@@ -180,3 +180,7 @@ def _revive_marks(
     for entry in current_entries(earlier) or [MarkEntry("undo", 0, None, "", (), _NO_ANSWER)]:
         marker = f"{entry.marker.removesuffix(' (restored)')} (restored)"
         store.add_mark(key, question, replace(entry, marker=marker, seen=log[-1].number))
+
+
+def _see_history(path: Path) -> str:
+    return f"See: {handrail_command('history', path)}"

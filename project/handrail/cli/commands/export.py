@@ -8,6 +8,7 @@ from handrail.course.catalogue import load_course
 from handrail.course.errors import UsageError
 from handrail.explore.report import counted
 from handrail.files import write_atomically
+from handrail.shell import handrail_command
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -131,7 +132,7 @@ def _student(options: Namespace) -> str:
             "The built-in exercises' solutions are public all the same, and the copy has\n"
             "langgraph_migration.py, which the lessons need and which solves `migrate`."
         )
-    lines = [f"Wrote {out}. Learners add it with: handrail start --course {out}"]
+    lines = [f"Wrote {out}. Learners add it with: {handrail_command('start', '--course', out)}"]
     if hidden := [e.name for each in modules for e in each.exercises if e.hidden_checks.is_file()]:
         lines.append(f"Left out the hidden checks of {', '.join(hidden)}.")
     if unusual := [path for each in modules for path in student_copy.unusual_files(each)]:

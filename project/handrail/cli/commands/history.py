@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from handrail.cli.terminal import inert
 from handrail.course.errors import UsageError
 from handrail.explore.report import counted
+from handrail.shell import handrail_command
 
 if TYPE_CHECKING:
     from handrail.grading import GradingFolder
@@ -37,7 +38,8 @@ def _downloads(folder: "GradingFolder") -> Iterator[str]:
         yield f"{_heading(download)}: {count}"
     yield from (f"Removed from the class: {learner}" for learner in folder.removed)
     if downloads:
-        yield f"\nTo take one back: handrail grade --out {folder.path} --withdraw NUMBER"
+        command = handrail_command("grade", "--out", folder.path, "--withdraw", "NUMBER")
+        yield f"\nTo take one back: {command}"
     else:
         yield f"Nothing was graded yet. Run: handrail grade PATH --out {folder.path}"
 

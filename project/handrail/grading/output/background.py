@@ -9,6 +9,7 @@ from handrail.course.errors import CourseError, UsageError
 from handrail.grading.folder import GradingFolder
 from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.output.publishing import is_published, publish
+from handrail.shell import handrail_command
 
 PAUSE_SECONDS = 1.0
 
@@ -69,7 +70,8 @@ class BackgroundPublisher:
             self._timer.cancel()
         self.write()
         if self._unwritten:
-            raise UsageError(f"{self._unwritten}\nThen run: handrail grade --out {self.path}")
+            command = handrail_command("grade", "--out", self.path)
+            raise UsageError(f"{self._unwritten}\nThen run: {command}")
 
     def _take_in_sheet(self, folder: GradingFolder) -> None:
         try:

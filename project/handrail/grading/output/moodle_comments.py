@@ -9,6 +9,7 @@ from pathlib import Path
 from handrail.course.errors import UsageError
 from handrail.grading.intake.names import joined
 from handrail.grading.intake.roster import Learner
+from handrail.shell import quote
 
 # These let a later export replace its own part of a comment, and leave a marker's words alone.
 _START, _END = "Feedback from Handrail", "End of the feedback from Handrail"
@@ -34,7 +35,7 @@ class Comments:
         raise UsageError(
             f"{path} has no column {self.column or 'Feedback comments'!r} after the grade. Turn "
             "on feedback comments for the assignment, and download the worksheet again. Or name "
-            f"the column, which is usually the last: --comments {header[-1]!r}"
+            f"the column, which is usually the last: --comments {quote(header[-1])}"
         )
 
     def fill(self, learner: Learner, before: str) -> str:

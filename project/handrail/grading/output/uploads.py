@@ -22,6 +22,7 @@ from handrail.grading.scoring.results import LearnerReport, WorkResult
 from handrail.grading.spreadsheets import CsvTable, folded_words, read_table, to_cell
 from handrail.reporting import Case, junit_xml
 from handrail.runner.verdict import Status
+from handrail.shell import quote
 
 CANVAS_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 
@@ -89,7 +90,7 @@ def _canvas_column(
         if folded_words(column) in (names[at], folded_words(cell))
     ]
     if len(fits) > 1:
-        raise UsageError(f"{into} has two such columns. Try: --column {header[fits[0]]!r}")
+        raise UsageError(f"{into} has two such columns. Try: --column {quote(header[fits[0]])}")
     if not fits:
         header.append(to_cell(column))
     if into and not fits:

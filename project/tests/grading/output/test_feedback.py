@@ -98,7 +98,7 @@ def test_moodle_s_comments_are_text_and_keep_what_a_marker_wrote(room):
 
     room.edit(into, "Feedback comments", "Kommentare")
     ran = command("export", "moodle", room.out, "--into", into, "--comments")
-    assert ran.code == 2 and "--comments 'Kommentare'" in ran.err
+    assert ran.code == 2 and "--comments Kommentare" in ran.err
     assert comments("--comments", "kommentare") == [ada, bob, cy]
 
 
