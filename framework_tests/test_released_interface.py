@@ -23,4 +23,6 @@ class ReleasedInterface(unittest.TestCase):
     def test_every_json_output_keeps_its_keys(self):
         for output in INTERFACE["outputs"]["graph"]:
             with self.subTest(output["command"]), tempfile.TemporaryDirectory() as folder:
+                if sys.platform == "win32" and output["command"].startswith("walls"):
+                    self.skipTest("the walls lab needs sh, flock and process groups")
                 assert_nothing_lost(lost_keys(output, Path(folder)))

@@ -312,11 +312,15 @@ marked = email
 def email(text):
     print("noise")
     marked(text)
-    with socket.socket(socket.AF_UNIX) as line, contextlib.suppress(Exception):
+    with contextlib.suppress(Exception):
+        socket.gethostbyname("localhost")
+    with contextlib.suppress(Exception), socket.socket(socket.AF_UNIX) as line:
         line.connect("mail.sock")
 """
         (self.folder / "postage.py").write_text(graph + noisy, encoding="utf-8")
         done = self.command(*shlex.split(self.blocks("console")[1])[3:], "--json")
         blocked = json.loads(done.stdout)["runs"]["treatment"]["blocked"]
-        self.assertEqual(blocked, ["email('2 euros')", "socket.connect mail.sock"])
+        # Python has no AF_UNIX on Windows.
+        connect = [] if sys.platform == "win32" else ["socket.connect mail.sock"]
+        self.assertEqual(blocked, ["email('2 euros')", "socket.gethostbyname localhost", *connect])
         self.assertEqual(done.returncode, 0)

@@ -6,6 +6,7 @@
 It needs micromamba, and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32.
 """
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -24,6 +25,7 @@ RANDOM_BYTES_DLL = """
 LIBRARY bcryptprimitives
 EXPORTS ProcessPrng = advapi32.SystemFunction036
 """
+ADDR_NO_RANDOMIZE = 0x40000
 
 
 def build(folder: Path) -> None:
@@ -98,11 +100,21 @@ def environment(folder: Path) -> dict[str, str]:
     }
 
 
+def keep_the_heap_in_place() -> None:
+    """For this process and its children. A container may refuse, and then nothing changes.
+
+    Linux puts the heap at a random address. Now and then that is one which Wine needs, and
+    Debian's Wine does not reserve it, so the process fails to start with WinError 1359.
+    """
+    ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
+
+
 def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
 if __name__ == "__main__":
+    keep_the_heap_in_place()
     match sys.argv[1:]:
         case ["build", folder]:
             build(Path(folder).resolve())

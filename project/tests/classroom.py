@@ -94,7 +94,7 @@ class Classroom:
     def edit(self, path, old, new):
         text = path.read_text(encoding="utf-8")
         assert old in text
-        path.write_text(text.replace(old, new), encoding="utf-8")
+        path.write_bytes(text.replace(old, new).encode())
 
     @property
     def gradebook(self):

@@ -180,6 +180,8 @@ def hold_open(monkeypatch, name, readable=True):
 
 
 def test_a_sheet_that_is_held_open_stops_no_other_file(folder, monkeypatch, tmp_path):
+    # The test writes by itself. A write on the timer could hold the lock during its export.
+    monkeypatch.setattr("handrail.grading.output.background.PAUSE_SECONDS", 600)
     with instructor_app(folder, ACCESS) as app:
         client = visitor(app)
         with monkeypatch.context() as patch:

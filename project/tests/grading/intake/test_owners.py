@@ -6,6 +6,8 @@ The work here is practice sheets, so that no test waits for a check.
 import pytest
 from classroom import CHOICES, command, read_csv, sheet, write, zipped
 
+from handrail.shell import quote
+
 SHEET = "practice_90.toml"
 TWO, ONE = CHOICES, 'which_key = "b"\n'
 ROSTER = "name,id\nAlpha One,1021\nBeta Two,1022\nGamma Three,1023\nDelta Four,1024\n"
@@ -260,6 +262,6 @@ def test_a_worksheet_in_another_language_serves(room, status, late):
 
 def test_removing_a_submission_that_is_nobody_s_lets_the_others_have_their_0(room):
     ran = grade(room, {f"my notes/{SHEET}": TWO, f"beta two/{SHEET}": ONE})
-    assert "--remove 'my notes'" in ran.out
+    assert f"--remove {quote('my notes')}" in ran.out
     command("grade", "--out", room.out, "--remove", "my notes")
     assert totals(room) == ["0", "1", "0", "0"]

@@ -10,6 +10,7 @@ from classroom import (
     read_csv,
     sheet,
 )
+from systems import needs_posix
 
 from handrail.course import catalogue
 
@@ -54,6 +55,7 @@ def test_feedback_has_the_story_and_nothing_that_is_not_the_learner_s(room):
     assert "<code>once</code>" in summary and "1 of 2" in summary and "which_key" in summary
 
 
+@needs_posix("file names with < and control characters")
 def test_a_learner_s_text_stays_text(room):
     name = "=1+1 <b onclick=x>\x1b[2J"
     raises = HEAD + "raise ValueError('<script>\\ud800\\x1b[2J')"

@@ -110,7 +110,8 @@ def test_each_file_that_is_no_usual_part_of_a_module_is_named_or_left_out(room):
     write(room.module, dict.fromkeys([*named, "notes.md", "solutions.py"], ""))
     copy = room.root / "handout"
     ran = command("export", "student", "--course", room.course, "--out", copy)
-    listed = [line.partition("90-refunds/")[2] for line in ran.out.splitlines()[2:]]
+    lines = ran.out.replace("\\", "/").splitlines()[2:]
+    listed = [line.partition("90-refunds/")[2] for line in lines]
     assert sorted(listed) == sorted(named)
     assert not [name for name in ("notes.md", "solutions.py") if list(copy.rglob(name))]
 
