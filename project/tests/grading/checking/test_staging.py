@@ -113,7 +113,7 @@ def test_the_core_that_is_not_searched_imports_no_reference_graph():
 
 
 def test_what_a_solution_may_import_needs_nothing_that_the_sandbox_lacks():
-    left_out = "|".join(name.removesuffix(".py") for name in staging._NOT_RUNTIME)
+    left_out = "|".join(name.removesuffix(".py") for name in staging.NOT_RUNTIME)
     imports = re.compile(rf"^(from|import) handrail\.({left_out})\b", re.MULTILINE)
     parts = ("engine", "explore", "testing", "conformance")
     files = [path for part in parts for path in (staging.PACKAGE / part).rglob("*.py")]
