@@ -37,7 +37,7 @@ TABLES = {
 
 
 def throughput(settings: Settings, scratch: Path) -> Iterator[Figure]:
-    runs = settings.size(300, 8)
+    runs = settings.size(600, 8)
     with _service(scratch, PROCESSES) as service, ExitStack() as stack:
         command = [sys.executable, str(BARE), str(service.folder), service.url, str(SLOTS)]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

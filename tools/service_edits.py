@@ -62,7 +62,7 @@ async def review(""",
 _WRITES_BESIDE_THE_LOCK = """\
                 async with await AsyncConnection.connect(self.url, **OPTIONS) as other:
                     locks, session = PostgresSession(connection), PostgresSession(other)
-                    session.lock_first, session.unlock = locks.lock_first, locks.unlock
+                    session.lock_first = locks.lock_first
                     yield session
         except LOST as"""
 

@@ -74,9 +74,10 @@ class Session(Protocol):
         """Commits the statements of a block together. Not for use while the graph runs."""
 
     async def lock_first(self, sql: str, **values: object) -> Row | None:
-        """Returns the first row of a query whose `id` nobody has locked, and locks that id."""
+        """Returns the first row of a query whose `id` nobody has locked, and locks that id.
 
-    async def unlock(self, name: str) -> None: ...
+        A session holds one lock at a time, so this also frees the last one.
+        """
 
 
 class Database(Protocol):

@@ -9,9 +9,12 @@ through the connection that holds the lock. Once the lock is gone, every write f
 
 import asyncio
 import re
+import time
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from database import Row, Unavailable, migrate
@@ -29,43 +32,56 @@ OPTIONS: dict[str, Any] = {
     "tcp_user_timeout": 30_000,
 }
 REQUEST_SECONDS = 5
+CHECK_SECONDS = 0.5
 # The errors that mean an outage or a failover, and no fault in this code.
 LOST = (
     psycopg.OperationalError,
     psycopg.errors.IdleInTransactionSessionTimeout,
     psycopg.errors.ReadOnlySqlTransaction,
 )
+# A queue changes faster than its statistics, and with old ones Postgres would read all of it.
+USE_INDEXES = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"
 CLOCK = """CREATE OR REPLACE FUNCTION clock() RETURNS DOUBLE PRECISION LANGUAGE SQL STABLE
            RETURN date_part('epoch', statement_timestamp())"""
+
+
+@cache
+def for_psycopg(sql: str) -> str:
+    return re.sub(r":(\w+)", r"%(\1)s", sql)
 
 
 class PostgresSession:
     def __init__(self, connection: AsyncConnection[Row]) -> None:
         self.connection = connection
         self.saver = AsyncPostgresSaver(connection)
+        self.held: str | None = None
 
     async def query(self, sql: str, **values: object) -> list[Row]:
         # The saver writes in the background. A statement that slipped into its batch would
         # return before it was committed.
         async with self.saver.lock:
-            cursor = await self.connection.execute(re.sub(r":(\w+)", r"%(\1)s", sql), values)
-            return await cursor.fetchall() if cursor.description else []
+            cursor = await self.connection.execute(for_psycopg(sql), values)
+            return [] if cursor.rownumber is None else await cursor.fetchall()
 
     def transaction(self) -> AbstractAsyncContextManager[object]:
         return self.connection.transaction()
 
     async def lock_first(self, sql: str, **values: object) -> Row | None:
         # MATERIALIZED keeps Postgres from trying the lock on rows that it then does not return.
-        rows = await self.query(
-            f"""WITH candidates AS MATERIALIZED ({sql})
-                SELECT * FROM candidates
-                WHERE pg_try_advisory_lock(hashtextextended(id, 0)) LIMIT 1""",
+        # The LEFT JOIN frees the last lock even if there is no row to take.
+        (row,) = await self.query(
+            f"""WITH candidates AS MATERIALIZED ({sql}),
+                taken AS MATERIALIZED (
+                    SELECT * FROM candidates
+                    WHERE pg_try_advisory_lock(hashtextextended(id, 0)) LIMIT 1
+                )
+                SELECT taken.*
+                FROM pg_advisory_unlock(hashtextextended(:held, 0)) LEFT JOIN taken ON true""",
+            held=self.held,
             **values,
         )
-        return rows[0] if rows else None
-
-    async def unlock(self, name: str) -> None:
-        await self.query("SELECT pg_advisory_unlock(hashtextextended(:name, 0))", name=name)
+        self.held = row["id"]
+        return row if self.held else None
 
 
 class Postgres:
@@ -75,6 +91,7 @@ class Postgres:
         self.url = url
         self.patience = f"{round(silent_seconds * 1000)}ms"
         self.ready = False
+        self.checked_at: WeakKeyDictionary[AsyncConnection[Row], float] = WeakKeyDictionary()
         self.pool: AsyncConnectionPool[AsyncConnection[Row]] = AsyncConnectionPool(
             url,
             kwargs=OPTIONS,
@@ -82,7 +99,7 @@ class Postgres:
             max_size=4,
             open=False,
             configure=self._limit_transactions,
-            check=AsyncConnectionPool.check_connection,
+            check=self._check,
             # The pool's waits between attempts double. After this long it starts them afresh.
             reconnect_timeout=REQUEST_SECONDS,
         )
@@ -119,12 +136,19 @@ class Postgres:
                 await self._limit_transactions(connection)
                 # A frozen or cut-off worker would otherwise hold its thread for ever.
                 await connection.execute(f"SET idle_session_timeout = '{self.patience}'")
+                await connection.execute(USE_INDEXES)
                 yield PostgresSession(connection)
         except LOST as error:
             raise Unavailable(str(error)) from error
 
     async def close(self) -> None:
         await self.pool.close()
+
+    async def _check(self, connection: AsyncConnection[Row]) -> None:
+        """Finds a connection that broke in the pool. Under load, not every request pays for it."""
+        if time.monotonic() > self.checked_at.get(connection, 0) + CHECK_SECONDS:
+            await AsyncConnectionPool.check_connection(connection)
+            self.checked_at[connection] = time.monotonic()
 
     async def _limit_transactions(self, connection: AsyncConnection[Row]) -> None:
         await connection.execute(f"SET idle_in_transaction_session_timeout = '{self.patience}'")

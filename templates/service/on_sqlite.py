@@ -39,6 +39,7 @@ class SqliteSession:
             await self.connection.rollback()
 
     async def lock_first(self, sql: str, **values: object) -> Row | None:
+        self.unlock()
         # Taken before the query, whose rows may be finished and unlocked by the time it returns.
         busy = set(self.locks)
         for row in await self.query(sql, **values):
@@ -46,8 +47,9 @@ class SqliteSession:
                 return row
         return None
 
-    async def unlock(self, name: str) -> None:
-        del self.locks[name]
+    def unlock(self) -> None:
+        for name in [name for name, owner in self.locks.items() if owner is self]:
+            del self.locks[name]
 
 
 class Sqlite:
@@ -81,8 +83,7 @@ class Sqlite:
                 try:
                     yield session
                 finally:
-                    for name in [name for name, owner in self.locks.items() if owner is session]:
-                        del self.locks[name]
+                    session.unlock()
         except sqlite3.OperationalError as error:
             raise Unavailable(str(error)) from error
 

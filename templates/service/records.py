@@ -5,14 +5,10 @@ any moment leaves it in the queue.
 """
 
 import json
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 from database import Row, Session
-
-Queue = Literal["requests", "outbox"]
 
 EXPIRED = json.dumps({"action": "expire"})
 LONGEST_WAIT = 300
@@ -95,22 +91,27 @@ class Records:
 
     # For workers.
 
-    @asynccontextmanager
-    async def take(self, queue: Queue, version: int) -> AsyncIterator[Row | None]:
-        """Holds the lock of the row that has been due longest, if there is one to take.
+    async def take(self, version: int) -> Row | None:
+        """Locks the request or effect that has been due longest, until the next call.
 
         Rarely, another worker has finished it between the read and the lock. That is as harmless
-        as a repeat after a crash. After an exception the lock is still held: end the session.
+        as a repeat after a crash. During a deploy, old code leaves the threads of new code alone.
         """
-        # During a deploy, old code leaves the threads of new code alone.
-        known = "AND version <= :version" if queue == "requests" else ""
         row = await self.session.lock_first(
-            f"SELECT * FROM {queue} WHERE due_at <= clock() {known} ORDER BY due_at",
+            # With the casts, Postgres walks the two indexes and does not sort all that is due.
+            """SELECT * FROM (
+                   SELECT CAST('requests' AS TEXT) AS queue, id, id AS thread_id, due_at, failures,
+                          version, text, CAST(NULL AS TEXT) AS tool, CAST(NULL AS TEXT) AS arguments
+                   FROM requests
+                   UNION ALL
+                   SELECT CAST('outbox' AS TEXT), id, thread_id, due_at, failures, 0,
+                          CAST(NULL AS TEXT), tool, arguments
+                   FROM outbox
+               ) AS work
+               WHERE due_at <= clock() AND version <= :version ORDER BY due_at""",
             version=version,
         )
-        yield row and decode(row)
-        if row:
-            await self.session.unlock(row["id"])
+        return row and decode(row)
 
     async def charge(self, thread_id: str) -> bool:
         charged = await self.query(
@@ -178,9 +179,9 @@ class Records:
             error=error,
         )
 
-    async def retry_later(self, queue: Queue, row: Row, error: str) -> None:
+    async def retry_later(self, row: Row, error: str) -> None:
         await self.query(
-            f"""UPDATE {queue} SET due_at = clock() + :seconds, failures = failures + 1,
+            f"""UPDATE {row["queue"]} SET due_at = clock() + :seconds, failures = failures + 1,
                 error = :error WHERE id = :id""",
             id=row["id"],
             seconds=min(2 ** row["failures"], LONGEST_WAIT),

@@ -12,7 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from logs import about_thread
 from models import Model, ModelUnavailable
 from receiver import Receiver, ReceiverRefused, ReceiverUnavailable
-from records import Queue, Records
+from records import Records
 from settings import Settings
 
 log = logging.getLogger("worker")
@@ -74,29 +74,29 @@ class Worker:
         self.woken.clear()
 
     async def take_work(self, records: Records, graph: Graph) -> bool:
-        """Runs one thread and sends one effect. Returns False if neither was due."""
-        async with records.take("requests", VERSION) as request:
-            if request:
-                async with self.attempt(records, "requests", request):
-                    await self.run_thread(records, graph, request)
-        async with records.take("outbox", VERSION) as effect:
-            if effect:
-                async with self.attempt(records, "outbox", effect):
-                    await self.send_effect(records, effect)
-        return bool(request or effect)
+        """Runs one thread, or sends one effect. Returns False if nothing was due."""
+        row = await records.take(VERSION)
+        if row is None:
+            return False
+        async with self.attempt(records, row):
+            if row["queue"] == "requests":
+                await self.run_thread(records, graph, row)
+            else:
+                await self.send_effect(records, row)
+        return True
 
     @asynccontextmanager
-    async def attempt(self, records: Records, queue: Queue, row: Row) -> AsyncIterator[None]:
+    async def attempt(self, records: Records, row: Row) -> AsyncIterator[None]:
         """Leaves a row in its queue, for later, if the block fails."""
-        with about_thread(row["thread_id" if queue == "outbox" else "id"]):
+        with about_thread(row["thread_id"]):
             try:
                 yield
             except (ModelUnavailable, ReceiverUnavailable, Stranded) as error:
-                await records.retry_later(queue, row, str(error))
+                await records.retry_later(row, str(error))
                 log.warning("%s; it will be tried again", error)
             except Exception as error:
                 try:
-                    await records.retry_later(queue, row, f"{type(error).__name__}: see the log")
+                    await records.retry_later(row, f"{type(error).__name__}: see the log")
                 except Exception:
                     log.warning("lost the connection, and so the lock; it stays in the queue")
                     raise
