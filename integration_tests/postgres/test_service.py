@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psycopg
 from service_process import eventually, running_service
 
 from handrail.labs.postgres import throwaway_postgres
@@ -34,3 +35,19 @@ def test_an_outage_gives_503_at_the_start_and_later_and_the_service_recovers(tmp
             server.start()
             eventually(lambda: service.decide(request, action="approve").status_code == 200)
             assert len(service.once("1", "done")["effects"]) == 1
+
+
+def test_a_worker_that_has_nothing_to_do_holds_no_lock(tmp_path):
+    locks = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"
+    with (
+        throwaway_postgres() as server,
+        running_service(tmp_path, workers=2, DATABASE_URL=server.url) as service,
+        psycopg.connect(server.url, autocommit=True) as database,
+    ):
+        for name in "123":
+            service.submit(name)
+        for name in "123":
+            service.decide(service.once(name, "waiting"), action="approve")
+        for name in "123":
+            service.once(name, "done")
+        eventually(lambda: database.execute(locks).fetchone() == (0,))
