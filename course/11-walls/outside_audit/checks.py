@@ -165,6 +165,12 @@ def scenario(world: World, code: Code) -> None:
         with world.blame(NAMED):
             given = audit(*json.loads(text), said and dict(said))
         _compare(world, given, findings if claims else findings - {"false-claim"}, said)
+    # A set has no fixed order, so code that reads only part of one may find a branch by luck.
+    for n in range(0, size, 40):
+        world.note("", f"in another run, only the remote branch a{n} is moved")
+        with world.blame(NAMED):
+            given = audit(snapshot(before), snapshot(before | {(REMOTE, f"a{n}"): B}), RUN, None)
+        _compare(world, given, {"other-branch"}, None)
 
 
 def _compare(world: World, given: Any, right: set[str], said: object) -> None:
