@@ -2,8 +2,9 @@
 
 import csv
 import json
+import shutil
 
-from handrail.course.catalogue import COURSE
+from handrail.course.catalogue import COURSE, load_course
 from handrail.files import write_atomically
 
 
@@ -35,3 +36,10 @@ def test_a_file_is_replaced_once_its_reader_lets_go(home, monkeypatch):
         monkeypatch.setattr("time.sleep", lambda seconds: reader.close())
         write_atomically(path, b"new")
     assert path.read_bytes() == b"new"
+
+
+def test_deeply_nested_json_gets_a_verdict(handrail, home):
+    solution = load_course().exercise("read_booking").solution
+    handrail("start", ".")
+    shutil.copy(solution, home / "02-proposals" / "read_booking.py")
+    assert "PASSED" in handrail("check", "read_booking")

@@ -22,6 +22,8 @@ class JumpingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self.clock = JumpingSelector()
         super().__init__(self.clock)
+        # asyncio fires a timer this much early, which on Windows would be 16 ms.
+        self._clock_resolution = 1e-9
 
     def time(self) -> float:
         return self.clock.now

@@ -105,6 +105,8 @@ class InlineLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self._timed_selector = _TimedSelector()
         super().__init__(self._timed_selector)
+        # asyncio fires a timer this much early, which on Windows would be 16 ms.
+        self._clock_resolution = 1e-9
         # After a crash many tasks end with an error that nobody is left to read.
         self.set_exception_handler(lambda loop, context: None)
 

@@ -4,7 +4,9 @@ import importlib
 import io
 import os
 import sys
+import threading
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +23,7 @@ from handrail.runner.tasks import Check, Script, Task, decode_task
 from handrail.runner.verdict import Status, Verdict, encode_verdict
 
 _GRAPH_MODULES = ("langgraph.graph", "langgraph.checkpoint.memory", "langgraph.checkpoint.sqlite")
+_STACK_BYTES = 64 << 20
 
 
 class Channel:
@@ -60,7 +63,21 @@ def main(arguments: list[str]) -> NoReturn:
         channel.finish(blocked)
     if task.needs_langchain and (blocked := import_langchain()):
         channel.finish(blocked)
+    if sys.platform == "win32":
+        _on_a_large_stack(lambda: run_task(task, channel, debug=bool(files)))
     run_task(task, channel, debug=bool(files))
+
+
+def _on_a_large_stack(work: Callable[[], NoReturn]) -> NoReturn:
+    """On Windows, deeply nested JSON overflows the main thread's stack before RecursionError."""
+    usual = threading.stack_size(_STACK_BYTES)
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    threading.stack_size(usual)
+    # In short waits, since Ctrl-C cannot end a long one there.
+    while thread.is_alive():
+        thread.join(0.2)
+    sys.exit(1)
 
 
 def run_task(task: Task, channel: Channel, debug: bool = False) -> NoReturn:
