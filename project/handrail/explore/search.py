@@ -64,12 +64,12 @@ def explore(
     if faults < 0:
         raise ValueError(f"faults must be 0 or more, not {faults}")
     deadline = None if seconds is None else clock() + seconds
-    search = _Search(scenario, faults, source, run_each, merge)
+    search = _Search(scenario, faults, source, run_each, merge, rerun_stories)
     try:
         for _ in search.runs(every_rule, so_far, look_ahead):
             if deadline is not None and clock() > deadline:
-                return search.report(Outcome.OUT_OF_TIME, rerun_stories)
-        return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED, rerun_stories)
+                return search.report(Outcome.OUT_OF_TIME)
+        return search.report(Outcome.FAILED if search.shortest else Outcome.PASSED)
     except _Differs as difference:
         return Report(Outcome.NOT_DETERMINISTIC, search.tried, faults, difference=str(difference))
 
@@ -114,13 +114,20 @@ class _Level(NamedTuple):
 
 class _Search:
     def __init__(
-        self, scenario: Scenario, faults: int, source: str | None, run_each: RunEach, merge: bool
+        self,
+        scenario: Scenario,
+        faults: int,
+        source: str | None,
+        run_each: RunEach,
+        merge: bool,
+        rerun_stories: bool,
     ) -> None:
         self.scenario = scenario
         self.run_each = run_each
         self.faults = faults
         self.source = source
         self.merge = merge
+        self.rerun_stories = rerun_stories
         self.tried = 0
         self.benign_passed = False
         self.offered_faults = False
@@ -154,14 +161,14 @@ class _Search:
                 # Running to its end lets `run_each` put away whatever it used.
                 next(worlds, None)
 
-    def report(self, outcome: Outcome, rerun_stories: bool = False) -> Report:
+    def report(self, outcome: Outcome) -> Report:
         found = sorted(self.shortest.values(), key=lambda each: each[0])
         stories = (self._shrunk(world) for _, world in found)
         return Report(
             outcome,
             self.tried,
             self.faults,
-            tuple(map(self._with_state, stories) if rerun_stories else stories),
+            tuple(map(self._with_state, stories) if self.rerun_stories else stories),
             frozenset(self.exercised),
             self.benign_passed,
             offered_faults=self.offered_faults,
