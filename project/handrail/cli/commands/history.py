@@ -41,7 +41,8 @@ def _downloads(folder: "GradingFolder") -> Iterator[str]:
         command = handrail_command("grade", "--out", folder.path, "--withdraw", "NUMBER")
         yield f"\nTo take one back: {command}"
     else:
-        yield f"Nothing was graded yet. Run: handrail grade PATH --out {folder.path}"
+        command = handrail_command("grade", "PATH", "--out", folder.path)
+        yield f"Nothing was graded yet. Run: {command}"
 
 
 def _learner(folder: "GradingFolder", typed: str) -> Iterator[str]:
