@@ -20,6 +20,7 @@ from handrail.authoring.scaffold import course_with
 from handrail.course import markdown
 from handrail.course.catalogue import HINTS, Course, Exercise, Module, Needs, Reference, load_course
 from handrail.course.errors import CourseError
+from handrail.course.imports import missing_from_sandbox
 from handrail.course.pages import Links, Page, file_of
 from handrail.course.practice import Kind, Practice, Question, grade, render_sheet, set_answers
 from handrail.course.practice.answers import as_text, chosen, same_value
@@ -28,7 +29,7 @@ from handrail.explore import Rule
 from handrail.files import read_text, write_atomically
 from handrail.reporting import explain
 from handrail.runner.command import Runner
-from handrail.runner.interpreter import NOT_RUNTIME, Blocked
+from handrail.runner.interpreter import Blocked
 from handrail.runner.tasks import Script, Task
 from handrail.runner.verdict import Status, Verdict
 
@@ -137,11 +138,8 @@ def _missing_parts(exercise: Exercise) -> Iterator[str]:
 
 
 def _import_problems(exercise: Exercise) -> Iterator[str]:
-    parts = "|".join(name.removesuffix(".py") for name in NOT_RUNTIME)
-    pattern = rf"^\s*(?:(?:from|import) handrail\.|from handrail import (?:\w+, )*)({parts})\b"
     for path in sorted(exercise.folder.glob("*.py")):
-        source = path.read_text(encoding="utf-8-sig", errors="replace")
-        for part in sorted(set(re.findall(pattern, source, re.MULTILINE))):
+        for part in missing_from_sandbox(path.read_bytes()):
             yield f"{path.name} imports handrail.{part}, which a grader's sandbox lacks. Remove it."
 
 

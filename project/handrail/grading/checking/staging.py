@@ -1,6 +1,5 @@
 """Finds the files that a check needs, and copies them to the folder that a sandbox shows."""
 
-import ast
 import compileall
 import hashlib
 import importlib.util
@@ -9,11 +8,11 @@ import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from handrail import released_imports
 from handrail.course.catalogue import Exercise
+from handrail.course.imports import imports_in
 from handrail.files import files_in
 from handrail.runner.interpreter import NOT_RUNTIME, PACKAGE, REFERENCE
 
@@ -63,28 +62,9 @@ def _imported_files(path: Path) -> set[Path]:
     in_package = path.is_relative_to(PACKAGE)
     package = ".".join(path.relative_to(PACKAGE.parent).parent.parts) if in_package else ""
     files = set()
-    for module, member in _imports(path.read_bytes(), package):
+    for module, member in imports_in(path.read_bytes(), package):
         files |= set(_module_files(f"{module}.{member}") or _module_files(module))
     return {file for file in files if not any(map(file.is_relative_to, _CORE))}
-
-
-@cache
-def _imports(source: bytes, package: str) -> list[tuple[str, str]]:
-    """Each import in the source, at any depth, as an absolute module and a member of it or "*"."""
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        # A file that does not parse cannot be run, so it imports nothing.
-        return []
-    found = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            found += [(alias.name, "*") for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            base = package.rsplit(".", node.level - 1)[0] if node.level else None
-            module = ".".join(part for part in (base, node.module) if part is not None)
-            found += [(module, alias.name) for alias in node.names]
-    return found
 
 
 def _module_files(module: str) -> list[Path]:

@@ -1,12 +1,11 @@
 """What a sandbox is shown, and which checks get the reference graph."""
 
-import re
-
 import pytest
 from classroom import command, write
 
 from handrail import released_imports
 from handrail.course.catalogue import load_course
+from handrail.course.imports import missing_from_sandbox
 from handrail.grading.checking import staging
 
 CALLERS = [
@@ -113,8 +112,9 @@ def test_the_core_that_is_not_searched_imports_no_reference_graph():
 
 
 def test_what_a_solution_may_import_needs_nothing_that_the_sandbox_lacks():
-    left_out = "|".join(name.removesuffix(".py") for name in staging.NOT_RUNTIME)
-    imports = re.compile(rf"^(from|import) handrail\.({left_out})\b", re.MULTILINE)
     parts = ("engine", "explore", "testing", "conformance")
     files = [path for part in parts for path in (staging.PACKAGE / part).rglob("*.py")]
-    assert files and [path for path in files if imports.search(path.read_text("utf-8"))] == []
+    missing = {path: missing_from_sandbox(path.read_bytes()) for path in files}
+    # Its `save` imports that when called, and no check saves a report.
+    report = staging.PACKAGE / "testing/crash/report.py"
+    assert {path: parts for path, parts in missing.items() if parts} == {report: ["reporting"]}
