@@ -3,6 +3,7 @@
 import html
 import re
 
+import pytest
 from classroom import (
     HEAD,
     PAYS_TWICE,
@@ -55,11 +56,20 @@ def test_feedback_has_the_story_and_nothing_that_is_not_the_learner_s(room):
     assert "<code>once</code>" in summary and "1 of 2" in summary and "which_key" in summary
 
 
-@needs_posix("file names with < and control characters")
-def test_a_learner_s_text_stays_text(room):
-    name = "=1+1 <b onclick=x>\x1b[2J"
+@pytest.mark.parametrize(
+    ("name", "stray"),
+    [
+        ("=1+1", "notes.c"),
+        pytest.param(
+            "=1+1 <b onclick=x>\x1b[2J",
+            "\x1b[1m.c",
+            marks=needs_posix("file names with < and control characters"),
+        ),
+    ],
+)
+def test_a_learner_s_text_stays_text(room, name, stray):
     raises = HEAD + "raise ValueError('<script>\\ud800\\x1b[2J')"
-    files = {"pay_back.py": raises, "practice_90.toml": sheet("@SUM(A1)<script>"), "\x1b[1m.c": ""}
+    files = {"pay_back.py": raises, "practice_90.toml": sheet("@SUM(A1)<script>"), stray: ""}
     ran = room.grade({f"{name}/{path}": content for path, content in files.items()})
     assert "\x1b" not in ran.out + ran.err
     assert room.gradebook[0]["name"].startswith("'=1+1")
