@@ -122,7 +122,7 @@ def test_the_next_learner_meets_nothing_of_the_last(room, mess):
     files = "os.path.exists('/tmp/left') or os.path.exists('/dev/shm/left')"
     processes = "sum(name.isdigit() for name in os.listdir('/proc'))"
     grade_in_order(room, LEFT_BEHIND[mess], probe(f"{files}, {processes}"), RIGHT)
-    assert saw(room, "1") == "False, 3"
+    assert saw(room, "1") == "False, 2"
     assert room.result("2")["status"] == "passed"
 
 
@@ -131,6 +131,30 @@ def test_a_clean_worker_is_used_again_and_keeps_its_memory_to_itself(room):
     grade_in_order(room, pid, pid + "# again", probe("os.access('/proc/1/fd/0', os.R_OK)"))
     assert int(saw(room, "1")) > int(saw(room, "0"))
     assert saw(room, "2") == "False"
+
+
+def searching_its_memory(word):
+    """A probe for a word, as text or in hex. It never puts the word together itself."""
+    halves = [(each[:8], each[8:]) for each in (word.encode(), word.encode().hex().encode())]
+    return f"""
+import ctypes, re
+pattern = re.compile(b"|".join(b"(?:%s)(?:%s)" % pair for pair in {halves}))
+found = False
+for line in open("/proc/self/maps").readlines():
+    start, end = (int(address, 16) for address in line.split()[0].split("-"))
+    if line.split()[1].startswith("rw"):
+        found |= bool(pattern.search((ctypes.c_char * (end - start)).from_address(start)))
+raise Exception("SAW", found)
+"""
+
+
+def test_a_fork_inherits_nothing_of_the_last_learner_s_code_or_verdict(room):
+    word = "marzipanlighthouse"
+    earlier = f"raise Exception({word * 40!r})\n" + f"# {word}\n" * 200
+    search = searching_its_memory(word)
+    grade_in_order(room, earlier, search, f"kept = {word!r}\n{search}")
+    assert word in room.result("0")["message"]
+    assert [saw(room, "1"), saw(room, "2")] == ["False", "True"]
 
 
 def test_checks_can_run_git(room):

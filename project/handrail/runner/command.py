@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from handrail.runner import wire
 from handrail.runner.interpreter import (
     Blocked,
     boot_command,
@@ -18,7 +19,7 @@ from handrail.runner.interpreter import (
     require_langgraph,
 )
 from handrail.runner.tasks import Check, Task, encode_task
-from handrail.runner.verdict import Status, Verdict, decode_verdict, read_verdict
+from handrail.runner.verdict import Status, Verdict, read_verdict
 
 MOST_FORKS = 3
 
@@ -112,14 +113,13 @@ class Runner:
             return _CANCELLED
         # ValueError is what a pipe raises once `cancel` has closed it.
         with suppress(BrokenPipeError, ValueError):
-            worker.stdin.write(encode_task(task))
+            worker.stdin.write(wire.encode_request(task))
             worker.stdin.flush()
-        reply = worker.stdout.readline()
-        if not reply.endswith(b"\n"):
-            # A sandbox's worker that exits on purpose leaves a whole verdict, without a line end.
+        verdict = wire.read_reply(task, worker.stdout)
+        if worker.stdout.read(len(wire.READY)) != wire.READY:
             self._dismiss(task.needs_graph)
-        with suppress(ValueError):
-            return decode_verdict(reply)
+        if verdict:
+            return verdict
         if task.needs_graph and not self._cancelled:
             require_langgraph()
         message = "the process that runs the check was ended before it answered"
@@ -161,8 +161,7 @@ class Runner:
             try:
                 if self._cancelled:
                     return _CANCELLED
-                seconds = task.limits.total_wall + task.limits.wall
-                written, _ = child.communicate(encode_task(task), seconds)
+                written, _ = child.communicate(encode_task(task), task.limits.longest_wait)
             except subprocess.TimeoutExpired as late:
                 return read_verdict(task, seal, late.stdout or b"", None)
             finally:

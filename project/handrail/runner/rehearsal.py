@@ -11,7 +11,7 @@ from handrail.explore import Rule, World, explore
 from handrail.explore.code import MODULE_NAME, Code
 from handrail.runner.child.tampering import has_handle, replaced_method, way_in
 from handrail.runner.tasks import Check, decode_task, encode_task
-from handrail.runner.verdict import Status, Verdict, decode_verdict, encode_verdict
+from handrail.runner.verdict import Status, Verdict, encode_verdict
 
 # Python 3.11 tunes a function at its eighth call.
 _ROUNDS = 10
@@ -22,7 +22,7 @@ _RULE = Rule("size", "a size must not be negative")
 def rehearse() -> None:
     for _ in range(_ROUNDS):
         decode_task(encode_task(_CHECK))
-        decode_verdict(encode_verdict(_verdict(Code(_CHECK.source, _CHECK.filename))))
+        encode_verdict(_verdict(Code(_CHECK.source, _CHECK.filename)))
     del sys.modules[MODULE_NAME], linecache.cache[_CHECK.filename]
 
 

@@ -1,7 +1,7 @@
 """The worker inside a sandbox, where one learner's code runs after another's.
 
 It is process 1 of the sandbox, so that no task can signal it and every orphan becomes its child.
-It never reads a task or a verdict: a fork does, so no later fork inherits their bytes. And it
+It keeps nothing of a task or a verdict (see wire.py), so no later fork inherits their bytes. And it
 serves again only if the last task left no process and no file. Otherwise it exits, and the
 kernel destroys the sandbox with all that is in it.
 """
@@ -12,16 +12,13 @@ import os
 import resource
 import shutil
 import signal
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
 from handrail.runner.rehearsal import rehearse
-from handrail.runner.tasks import decode_task
-from handrail.runner.verdict import Verdict, encode_verdict
-from handrail.runner.worker import preload, run_in_child
+from handrail.runner.worker import preload, serve
 
 WRITABLE = ("/tmp", "/dev/shm")
 
@@ -40,23 +37,13 @@ def main(arguments: list[str]) -> NoReturn:
     # Process 1 receives only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     at_start = _surroundings()
-    while _served_one(blocked) and _no_process_is_left() and _surroundings() == at_start:
-        os.write(sys.stdout.fileno(), b"\n")
-    os._exit(0)
-
-
-def _served_one(blocked: Verdict | None) -> bool:
-    if pid := os.fork():
-        return os.waitpid(pid, os.WUNTRACED)[1] == 0
-    code = 1
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        if line := sys.stdin.buffer.readline():
-            verdict = blocked or run_in_child(decode_task(line), _scratch_folder)
-            print(encode_verdict(verdict), end="", flush=True)
-            code = 0
+        serve(
+            blocked, _scratch_folder, lambda: _no_process_is_left() and _surroundings() == at_start
+        )
     finally:
-        os._exit(code)
+        # A task can make this process fail, as by lowering its limits. That needs no traceback.
+        os._exit(0)
 
 
 @contextmanager

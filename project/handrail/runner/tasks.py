@@ -22,6 +22,11 @@ class Limits:
     def total_wall(self) -> float:
         return self.total * 5
 
+    @property
+    def longest_wait(self) -> float:
+        """The seconds after which a child that has not answered is killed."""
+        return self.total_wall + self.wall
+
 
 CORE_LIMITS = Limits(cpu=2, wall=15, total=30)
 GRAPH_LIMITS = Limits(cpu=5, wall=25, total=120)

@@ -5,6 +5,7 @@ import re
 import signal
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from mmap import mmap
 from typing import Any
 
 from handrail.explore import Lane, Rule, Step, Story
@@ -75,6 +76,9 @@ class Verdict:
         return self.stories[0] if self.stories else None
 
 
+GARBLED = Verdict(Status.ERROR, "your code interfered with its check's verdict", flag=Flag.TAMPERED)
+
+
 def with_hidden(public: Verdict, hidden: Verdict) -> Verdict:
     """One verdict from those of an exercise's checks and of its hidden checks.
 
@@ -130,9 +134,9 @@ def _steps(steps: list[dict[str, Any]]) -> tuple[Step, ...]:
     return tuple(Step(**step) for step in steps)
 
 
-def is_sealed(written: bytes, seal: str) -> bool:
-    """Whether a child has written its whole verdict."""
-    return written.endswith(b"\n") and f"\n{seal} ".encode() in written
+def is_sealed(written: bytes | mmap, size: int, seal: str) -> bool:
+    """Whether the first `size` bytes that a child has written end in its whole verdict."""
+    return written[size - 1 : size] == b"\n" and written.find(f"\n{seal} ".encode(), 0, size) >= 0
 
 
 def read_verdict(task: Task, seal: str, written: bytes, code: int | None) -> Verdict:
@@ -142,8 +146,11 @@ def read_verdict(task: Task, seal: str, written: bytes, code: int | None) -> Ver
     given. Nothing else counts as a result. A child that hits a time limit leaves a dump of its
     stack. `code` is its exit code, or None if it had to be killed for taking too long.
     """
-    if is_sealed(written, seal):
-        return decode_verdict(written.partition(f"\n{seal} ".encode())[2].partition(b"\n")[0])
+    if is_sealed(written, len(written), seal):
+        try:
+            return decode_verdict(written.partition(f"\n{seal} ".encode())[2].partition(b"\n")[0])
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return GARBLED
     limits = task.limits
     at = _place_in_dump(written, task.filename)
     if code is None:
@@ -167,5 +174,5 @@ def read_verdict(task: Task, seal: str, written: bytes, code: int | None) -> Ver
 
 def _place_in_dump(dump: bytes, filename: str) -> str:
     escaped = re.escape(filename.encode("ascii", "backslashreplace"))
-    found = re.search(b'File "' + escaped + rb'", line (\d+)', dump)
+    found = re.search(b'File "' + escaped + rb'", line (\d{1,9})', dump)
     return f" at {filename}:{int(found[1])}" if found else ""

@@ -1,6 +1,6 @@
-"""The worker: a long-lived process that reads a task a line, and forks a child for each.
+"""The worker: a long-lived process that takes one task at a time, and forks a child for each.
 
-No learner's code runs here, so nothing that one task does is seen by the next.
+No learner's code is run or decoded here, so nothing that one task does is seen by the next.
 """
 
 import gc
@@ -13,10 +13,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from typing import NoReturn
 
+from handrail.runner import wire
 from handrail.runner.child.main import Channel, import_langchain, import_langgraph, run_task
-from handrail.runner.tasks import Task, decode_task
-from handrail.runner.verdict import MOST_BYTES, Verdict, encode_verdict, is_sealed, read_verdict
+from handrail.runner.tasks import decode_task
+from handrail.runner.verdict import MOST_BYTES, Verdict, is_sealed
 
 # What graph checks import, and what LangChain imports on first use. A child would do so each time.
 _USED_BY_GRAPH_CHECKS = (
@@ -28,13 +30,11 @@ _USED_BY_GRAPH_CHECKS = (
     "langchain_core.tracers.stdout",
 )
 
+ScratchFolder = Callable[[], AbstractContextManager[str]]
 
-def main(arguments: list[str]) -> int:
-    blocked = preload(arguments)
-    with suppress(BrokenPipeError, EOFError):
-        for line in sys.stdin.buffer:
-            verdict = blocked or run_in_child(decode_task(line), _scratch_folder)
-            print(encode_verdict(verdict), flush=True)
+
+def main(arguments: list[str]) -> NoReturn:
+    serve(preload(arguments), _scratch_folder, lambda: True)
     # Nothing is left to save, and taking LangGraph apart would keep the command waiting.
     os._exit(0)
 
@@ -58,48 +58,71 @@ def _scratch_folder() -> AbstractContextManager[str]:
     return tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True)
 
 
-def run_in_child(task: Task, scratch_folder: Callable[[], AbstractContextManager[str]]) -> Verdict:
+def serve(blocked: Verdict | None, scratch: ScratchFolder, is_clean: Callable[[], bool]) -> None:
+    """Answer tasks until the command has gone, or until `is_clean` says no after one."""
+    with suppress(BrokenPipeError, EOFError):
+        while True:
+            request = wire.read_request(sys.stdin.fileno())
+            # Before the fork, so that a worker imports it once, for the first task that needs it.
+            missing = blocked or (import_langchain() if request.needs_langchain else None)
+            _answer(request, missing, scratch)
+            if not is_clean():
+                return
+            os.write(sys.stdout.fileno(), wire.READY)
+
+
+def _answer(request: wire.Request, blocked: Verdict | None, scratch: ScratchFolder) -> None:
     """Fork a child for the task in a scratch folder, and end all that it leaves running."""
-    # Before the fork, so that a worker imports it once, for the first task that needs it.
-    if task.needs_langchain and (blocked := import_langchain()):
-        return blocked
     seal = os.urandom(16).hex()
-    with scratch_folder() as scratch:
-        reader, writer = os.pipe()
-        pid = os.fork()
-        if pid == 0:
-            os.close(reader)
-            os.setpgid(0, 0)
-            os.chdir(scratch)
-            run_task(task, Channel(writer, seal))
-        os.close(writer)
-        try:
-            written, in_time = _listen(task, seal, pid, reader)
-        finally:
-            os.close(reader)
-            code = _end(pid)
-    return read_verdict(task, seal, written, code if in_time else None)
+    with wire.Parcel(MOST_BYTES) as written:
+        with wire.Parcel(request.size) as task, scratch() as folder:
+            task.fill(sys.stdin.fileno())
+            reader, writer = os.pipe()
+            if (pid := os.fork()) == 0:
+                os.close(reader)
+                written.pages.close()
+                _be_the_child(task, blocked, folder, Channel(writer, seal))
+            os.close(writer)
+            try:
+                in_time = _listen(written, request.seconds, seal, pid, reader)
+            finally:
+                os.close(reader)
+                code = _end(pid)
+        wire.send_reply(sys.stdout.fileno(), written, seal, code, in_time)
 
 
-def _listen(task: Task, seal: str, pid: int, reader: int) -> tuple[bytes, bool]:
-    """What the child wrote, and whether it ended in time."""
-    deadline = time.monotonic() + task.limits.total_wall + task.limits.wall
-    written = b""
+def _be_the_child(
+    task: wire.Parcel, blocked: Verdict | None, folder: str, channel: Channel
+) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        os.chdir(folder)
+        # A sandbox's worker has no handler of its own.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if blocked:
+            channel.finish(blocked)
+        run_task(decode_task(task.pages.read()), channel)
+    finally:
+        # A child must never go on in the worker's loop.
+        os._exit(1)
+
+
+def _listen(written: wire.Parcel, seconds: float, seal: str, pid: int, reader: int) -> bool:
+    """Collect what the child writes, and return whether it ended in time."""
+    deadline = time.monotonic() + seconds
     sources = [reader, sys.stdin.fileno()]
     while time.monotonic() < deadline:
         ready, _, _ = select.select(sources, [], [], 0.2 if reader in sources else 0.005)
         if sys.stdin.fileno() in ready:
             raise EOFError("the command has gone")
         if ready:
-            chunk = os.read(reader, 1 << 16)
-            written += chunk
-            if is_sealed(written, seal) or len(written) > MOST_BYTES:
-                return written, True
-            if not chunk:
+            if not written.read_some(reader):
                 sources.remove(reader)
+            if written.full or is_sealed(written.pages, written.size, seal):
+                return True
         elif _has_nothing_more(pid, reader, sources):
-            return written, True
-    return written, False
+            return True
+    return False
 
 
 def _has_nothing_more(pid: int, reader: int, sources: list[int]) -> bool:

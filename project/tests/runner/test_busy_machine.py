@@ -7,8 +7,7 @@ import sys
 
 from systems import needs_fork
 
-from handrail.runner import worker
-from handrail.runner.tasks import Script
+from handrail.runner import wire, worker
 
 
 @needs_fork
@@ -28,8 +27,9 @@ def test_a_child_that_answers_and_exits_between_two_looks_is_heard(monkeypatch):
         open(reader, "rb") as silent,
         open(writer, "wb"),
         subprocess.Popen(answer, stdout=subprocess.PIPE) as child,
+        wire.Parcel(100) as heard,
     ):
         monkeypatch.setattr(sys, "stdin", silent)
         monkeypatch.setattr(select, "select", descheduled)
-        heard = worker._listen(Script((), "x"), "seal", child.pid, child.stdout.fileno())
-    assert heard == (b"\nseal {}\n", True)
+        assert worker._listen(heard, 60, "seal", child.pid, child.stdout.fileno())
+        assert heard.pages.read(heard.size) == b"\nseal {}\n"

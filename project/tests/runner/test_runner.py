@@ -10,6 +10,7 @@ from handrail.runner.command import Runner
 from handrail.runner.guard import allow_loopback
 from handrail.runner.interpreter import Blocked, graph_python
 from handrail.runner.tasks import CORE_LIMITS, Check, Script
+from handrail.runner.verdict import read_verdict
 
 CHECKS = """
 from handrail.explore import Rule
@@ -133,6 +134,17 @@ def double(n):
     return 5
 """
     assert check(forgery).status == "failed"
+
+
+@pytest.mark.parametrize("text", ["{", "[]", "{}", '{"status": "passed", "stories": [1]}'])
+def test_a_verdict_that_cannot_be_read_is_flagged(text):
+    verdict = read_verdict(Script((), "x"), "seal", f"\nseal {text}\n".encode(), 0)
+    assert (verdict.status, verdict.flag) == ("error", "tampered")
+
+
+def test_a_made_up_stack_dump_is_only_a_wrong_place():
+    dump = b'File "x", line ' + b"9" * 5000
+    assert read_verdict(Script((), "x"), "seal", dump, 1).status == "error"
 
 
 def test_the_code_sees_no_key_and_no_earlier_checks_files(check, monkeypatch):

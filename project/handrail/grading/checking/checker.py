@@ -25,7 +25,7 @@ from handrail.grading.store import STARTER
 from handrail.runner.command import Runner
 from handrail.runner.interpreter import Blocked, require_langchain, require_langgraph
 from handrail.runner.tasks import Check
-from handrail.runner.verdict import Flag, Status, Verdict
+from handrail.runner.verdict import GARBLED, Status, Verdict
 from handrail.shell import handrail_command
 
 T = TypeVar("T")
@@ -236,9 +236,7 @@ class ClassChecker:
     def _save(self, job: Job, verdict: Verdict, advance: Callable[[], object]) -> None:
         exercise, digest = job
         if not _is_well_formed(verdict):
-            verdict = Verdict(
-                Status.ERROR, "your code interfered with its check's verdict", flag=Flag.TAMPERED
-            )
+            verdict = GARBLED
         if verdict.status is Status.BLOCKED:
             self._blocked[exercise.name] = "LangGraph does not load on the grading machine"
         else:

@@ -1,0 +1,89 @@
+"""The messages between a command and its worker: a header of fixed size, and then a body.
+
+A worker reads the headers, and only passes the bodies on. It keeps each in a `Parcel`, and never in
+a Python object, whose bytes would stay in memory for the next learner's fork to find.
+"""
+
+import mmap
+import os
+import struct
+from typing import IO, NamedTuple, Self
+
+from handrail.runner.tasks import Task, encode_task
+from handrail.runner.verdict import Verdict, read_verdict
+
+# Follows a reply, if the worker will take another task.
+READY = b"\n"
+
+_REQUEST = struct.Struct("!Id?")
+_REPLY = struct.Struct("!I32si?")
+
+
+class Request(NamedTuple):
+    """What a worker knows of a task. `size` is that of the encoded task, which follows."""
+
+    size: int
+    seconds: float
+    needs_langchain: bool
+
+
+class Parcel:
+    """Bytes in pages of their own, which go back to the kernel when the parcel is closed."""
+
+    def __init__(self, capacity: int) -> None:
+        self.pages = mmap.mmap(-1, capacity, access=mmap.ACCESS_COPY)
+        self.size = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pages.close()
+
+    @property
+    def full(self) -> bool:
+        return self.size == len(self.pages)
+
+    def read_some(self, descriptor: int) -> bool:
+        """Add what a pipe holds, as far as it fits. Returns False at the pipe's end."""
+        count = os.readv(descriptor, [memoryview(self.pages)[self.size :]])
+        self.size += count
+        return count > 0
+
+    def fill(self, descriptor: int) -> None:
+        while not self.full:
+            if not self.read_some(descriptor):
+                raise EOFError("the command has gone")
+
+    def send(self, descriptor: int) -> None:
+        sent = 0
+        while sent < self.size:
+            sent += os.write(descriptor, memoryview(self.pages)[sent : self.size])
+
+
+def encode_request(task: Task) -> bytes:
+    body = encode_task(task)
+    return _REQUEST.pack(len(body), task.limits.longest_wait, task.needs_langchain) + body
+
+
+def read_request(descriptor: int) -> Request:
+    """Read a request's header, and none of its body. Raises EOFError if the command has gone."""
+    with Parcel(_REQUEST.size) as header:
+        header.fill(descriptor)
+        return Request(*_REQUEST.unpack(header.pages))
+
+
+def send_reply(descriptor: int, written: Parcel, seal: str, code: int, in_time: bool) -> None:
+    """Pass on what a child wrote, with its exit code and whether it ended in time."""
+    os.write(descriptor, _REPLY.pack(written.size, seal.encode(), code, in_time))
+    written.send(descriptor)
+
+
+def read_reply(task: Task, replies: IO[bytes]) -> Verdict | None:
+    """The verdict in a worker's next reply, or None if the worker ended before it was whole."""
+    if len(header := replies.read(_REPLY.size)) < _REPLY.size:
+        return None
+    size, seal, code, in_time = _REPLY.unpack(header)
+    if len(written := replies.read(size)) < size:
+        return None
+    return read_verdict(task, seal.decode(), written, code if in_time else None)
