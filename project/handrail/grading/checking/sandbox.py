@@ -71,16 +71,26 @@ def open_sandbox(
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise NoSandbox("bubblewrap is not installed. Install it, as in: apt install bubblewrap")
+    for part in ("handrail", "course"):
+        (staged / part).mkdir(parents=True)
+    with ThreadPoolExecutor(1) as pool:
+        # That mostly waits for other programs, and needs none of the files that are copied here.
+        tried = pool.submit(_tried_commands, bwrap, staged, pythons, private)
+        stage(staged, exercises)
+        callers = frozenset(each.check(b"").checks for each in exercises if uses_reference(each))
+    return Sandbox(*tried.result(), callers)
+
+
+def _tried_commands(
+    bwrap: str, staged: Path, pythons: Sequence[str], private: Iterable[Path]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A sandbox's two commands, once each Python has been seen to start under the first."""
     command = [bwrap, *_ISOLATION, "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
     usage = subprocess.run([bwrap, "--help"], capture_output=True, check=False).stdout
     for folder in ("/tmp", "/dev/shm"):
         command += ["--size", str(SCRATCH_BYTES)] if b"--size" in usage else []
         command += ["--tmpfs", folder]
-    with ThreadPoolExecutor() as pool:
-        # Each Python takes a moment to start, which the copying overlaps.
-        asked = {python: pool.submit(_installation, python) for python in dict.fromkeys(pythons)}
-        stage(staged, exercises)
-    installations = {python: future.result() for python, future in asked.items()}
+    installations = {python: _installation(python) for python in dict.fromkeys(pythons)}
     mounts, covered = _mounts(staged, installations, private)
     command += mounts
     end = ["--setenv", "TMPDIR", "/tmp", "--chdir", "/"]
@@ -98,8 +108,7 @@ def open_sandbox(
                 "or grade in a virtual machine. On Ubuntu 24.04 and later, AppArmor forbids them "
                 "until you run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
             )
-    callers = frozenset(each.check(b"").checks for each in exercises if uses_reference(each))
-    return Sandbox(tuple(command), with_reference, callers)
+    return tuple(command), with_reference
 
 
 def _mounts(

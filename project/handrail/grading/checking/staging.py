@@ -92,7 +92,6 @@ def fingerprints(exercises: Iterable[Exercise]) -> dict[str, str]:
 
 def stage(folder: Path, exercises: Iterable[Exercise]) -> None:
     """Copy the runtime to `folder/handrail`, and the checks to `folder/course`."""
-    (folder / "course").mkdir(parents=True)
     for path in files_in(PACKAGE, NOT_RUNTIME):
         _copy(path, folder / "handrail" / path.relative_to(PACKAGE))
     for exercise in exercises:
