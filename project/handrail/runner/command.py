@@ -19,7 +19,7 @@ from handrail.runner.interpreter import (
     require_langgraph,
 )
 from handrail.runner.tasks import Check, Task, encode_task
-from handrail.runner.verdict import Status, Verdict, read_verdict
+from handrail.runner.verdict import Status, Verdict, new_seal, read_verdict
 
 MOST_FORKS = 3
 
@@ -90,7 +90,7 @@ class Runner:
             task_file, verdict_file = Path(scratch, ".task"), Path(scratch, ".verdict")
             task_file.write_bytes(encode_task(check))
             verdict_file.touch()
-            seal = os.urandom(16).hex()
+            seal = new_seal()
             command = boot_command(python, "handrail.runner.child.main", bare=not check.needs_graph)
             command += [seal, str(task_file), str(verdict_file)]
             code = subprocess.call(command, cwd=scratch, env=clean_environment())
@@ -111,11 +111,12 @@ class Runner:
         assert worker.stdin is not None and worker.stdout is not None
         if self._cancelled:
             return _CANCELLED
+        seal = new_seal()
         # ValueError is what a pipe raises once `cancel` has closed it.
         with suppress(BrokenPipeError, ValueError):
-            worker.stdin.write(wire.encode_request(task))
+            worker.stdin.write(wire.encode_request(task, seal))
             worker.stdin.flush()
-        verdict = wire.read_reply(task, worker.stdout)
+        verdict = wire.read_reply(task, seal, worker.stdout)
         if worker.stdout.read(len(wire.READY)) != wire.READY:
             self._dismiss(task.needs_graph)
         if verdict:
@@ -145,7 +146,7 @@ class Runner:
             worker.stdin.close()
 
     def _spawn(self, task: Task) -> Verdict:
-        seal = os.urandom(16).hex()
+        seal = new_seal()
         command = [*self._command("handrail.runner.child.main", task.needs_graph), seal]
         with (
             tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch,

@@ -1,6 +1,7 @@
 """The result of a task, and how it is read from the process that did the task."""
 
 import json
+import os
 import re
 import signal
 from dataclasses import dataclass, replace
@@ -132,6 +133,11 @@ def _steps(steps: list[dict[str, Any]]) -> tuple[Step, ...]:
     for step in steps:
         step["lane"] = Lane(step["lane"])
     return tuple(Step(**step) for step in steps)
+
+
+def new_seal() -> str:
+    """A random word of 32 letters and digits, which marks the verdict of one task."""
+    return os.urandom(16).hex()
 
 
 def is_sealed(written: bytes | mmap, size: int, seal: str) -> bool:

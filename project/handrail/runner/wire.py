@@ -1,9 +1,10 @@
-"""The messages between a command and its worker: a header of fixed size, and then a body.
+"""The messages between a command and its worker: each is a header, and then a body.
 
 A worker reads the headers, and only passes the bodies on. It keeps each in a `Parcel`, and never in
 a Python object, whose bytes would stay in memory for the next learner's fork to find.
 """
 
+import json
 import mmap
 import os
 import struct
@@ -15,8 +16,8 @@ from handrail.runner.verdict import Verdict, read_verdict
 # Follows a reply, if the worker will take another task.
 READY = b"\n"
 
-_REQUEST = struct.Struct("!Id?")
-_REPLY = struct.Struct("!I32si?")
+# Of a fixed size, so that a worker can read it and stop.
+_REQUEST = struct.Struct("!Id?32s")
 
 
 class Request(NamedTuple):
@@ -25,6 +26,7 @@ class Request(NamedTuple):
     size: int
     seconds: float
     needs_langchain: bool
+    seal: str
 
 
 class Parcel:
@@ -61,29 +63,31 @@ class Parcel:
             sent += os.write(descriptor, memoryview(self.pages)[sent : self.size])
 
 
-def encode_request(task: Task) -> bytes:
-    body = encode_task(task)
-    return _REQUEST.pack(len(body), task.limits.longest_wait, task.needs_langchain) + body
+def encode_request(task: Task, seal: str) -> bytes:
+    body, seconds = encode_task(task), task.limits.longest_wait
+    return _REQUEST.pack(len(body), seconds, task.needs_langchain, seal.encode()) + body
 
 
 def read_request(descriptor: int) -> Request:
     """Read a request's header, and none of its body. Raises EOFError if the command has gone."""
     with Parcel(_REQUEST.size) as header:
         header.fill(descriptor)
-        return Request(*_REQUEST.unpack(header.pages))
+        size, seconds, needs_langchain, seal = _REQUEST.unpack(header.pages)
+    return Request(size, seconds, needs_langchain, seal.decode())
 
 
-def send_reply(descriptor: int, written: Parcel, seal: str, code: int, in_time: bool) -> None:
-    """Pass on what a child wrote, with its exit code and whether it ended in time."""
-    os.write(descriptor, _REPLY.pack(written.size, seal.encode(), code, in_time))
+def send_reply(descriptor: int, written: Parcel, seal: str, code: int | None) -> None:
+    """Pass on what a child wrote. `code` is its exit code, or None if it took too long."""
+    os.write(descriptor, f"\n{seal} {json.dumps([written.size, code])}\n".encode())
     written.send(descriptor)
 
 
-def read_reply(task: Task, replies: IO[bytes]) -> Verdict | None:
+def read_reply(task: Task, seal: str, replies: IO[bytes]) -> Verdict | None:
     """The verdict in a worker's next reply, or None if the worker ended before it was whole."""
-    if len(header := replies.read(_REPLY.size)) < _REPLY.size:
-        return None
-    size, seal, code, in_time = _REPLY.unpack(header)
-    if len(written := replies.read(size)) < size:
-        return None
-    return read_verdict(task, seal.decode(), written, code if in_time else None)
+    # Something that the worker imported may have printed first.
+    for line in replies:
+        if line.startswith(seal.encode()):
+            size, code = json.loads(line[len(seal) :])
+            written = replies.read(size)
+            return read_verdict(task, seal, written, code) if len(written) == size else None
+    return None

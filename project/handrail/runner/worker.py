@@ -73,7 +73,7 @@ def serve(blocked: Verdict | None, scratch: ScratchFolder, is_clean: Callable[[]
 
 def _answer(request: wire.Request, blocked: Verdict | None, scratch: ScratchFolder) -> None:
     """Fork a child for the task in a scratch folder, and end all that it leaves running."""
-    seal = os.urandom(16).hex()
+    seal = request.seal
     with wire.Parcel(MOST_BYTES) as written:
         with wire.Parcel(request.size) as task, scratch() as folder:
             task.fill(sys.stdin.fileno())
@@ -88,7 +88,7 @@ def _answer(request: wire.Request, blocked: Verdict | None, scratch: ScratchFold
             finally:
                 os.close(reader)
                 code = _end(pid)
-        wire.send_reply(sys.stdout.fileno(), written, seal, code, in_time)
+        wire.send_reply(sys.stdout.fileno(), written, seal, code if in_time else None)
 
 
 def _be_the_child(

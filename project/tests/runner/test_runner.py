@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from systems import needs_fork
 
 from handrail.runner.command import Runner
 from handrail.runner.guard import allow_loopback
@@ -140,6 +141,15 @@ def double(n):
 def test_a_verdict_that_cannot_be_read_is_flagged(text):
     verdict = read_verdict(Script((), "x"), "seal", f"\nseal {text}\n".encode(), 0)
     assert (verdict.status, verdict.flag) == ("error", "tampered")
+
+
+@needs_fork
+def test_what_a_python_prints_as_it_starts_is_no_reply(tmp_path):
+    (tmp_path / "checks.py").write_text(CHECKS, encoding="utf-8")
+    sources = [RIGHT, RIGHT.replace("2 *", "3 *"), RIGHT]
+    checks = [Check(str(tmp_path / "checks.py"), each.encode(), "double.py") for each in sources]
+    with Runner(prefix=["sh", "-c", 'printf "Hello\\nthere"; exec "$@"', "sh"]) as noisy:
+        assert [noisy.run(each).status for each in checks] == ["passed", "failed", "passed"]
 
 
 def test_a_made_up_stack_dump_is_only_a_wrong_place():
