@@ -82,12 +82,10 @@ def test_migrate_never_sees_the_reference_graph_in_a_run_that_shows_it_to_others
     names = ["migrate", "signed_in_reviewer"]
     with GradingFolder(room.out, create=True) as folder:
         folder.configure(only=names)
+        checker = ClassChecker(folder, CheckOptions(SandboxMode.REQUIRE))
         exercises = [folder.course.exercise(name) for name in reversed(names)]
         checks = [(each.name, each.check(sees.encode())) for each in exercises * 2]
-        with (
-            ClassChecker(folder, CheckOptions(SandboxMode.REQUIRE)) as checker,
-            RunnerPool(checker.sandbox, jobs=1) as pool,
-        ):
+        with RunnerPool(checker.sandbox, jobs=1) as pool:
             seen = {
                 (name, "True" in verdict.message, "SAW" in verdict.message)
                 for name, verdict in pool.run(checks)

@@ -19,7 +19,7 @@ from handrail.grading.output.feedback_zip import PackedFeedback, write_feedback_
 from handrail.grading.output.marking_sheet import merge_sheets
 from handrail.grading.output.moodle_comments import Comments
 from handrail.grading.output.placing import PlatformScores
-from handrail.grading.output.publishing import HeldOpen, ScoreChange, load_templates, publish
+from handrail.grading.output.publishing import HeldOpen, ScoreChange, publish
 from handrail.grading.output.uploads import for_canvas, for_junit, for_moodle
 from handrail.grading.scoring.adjustments import has_rows, remember_adjusted_files
 from handrail.grading.scoring.results import PARTS, ClassSummary
@@ -85,28 +85,24 @@ def grade_class(
         )
         if release is not None:
             folder.store.remember("released", sorted(release))
-        with ClassChecker(folder, options) as checker:
-            if submissions:
-                checker.warm()
-                for notice in store_download(
-                    folder.store, folder.course, submissions, out, single, late
-                ):
-                    warn(notice)
-                note_arrival(folder, downloads, settings)
-            # These come before the checks, so that a mistake in either file is reported at once.
-            merge_sheets(folder, marks)
-            remember_adjusted_files(folder.store, folder.adjustments, folder.learners)
-            # While the workers are still starting.
-            load_templates()
-            for warning in checker.warnings:
-                warn(warning)
-            unchecked = checker.find_unchecked()
-            with progress(len(unchecked)) as advance:
-                problems = checker.run(unchecked, advance)
+        if submissions:
+            for notice in store_download(
+                folder.store, folder.course, submissions, out, single, late
+            ):
+                warn(notice)
+            note_arrival(folder, downloads, settings)
+        # These come before the checks, so that a mistake in either file is reported at once.
+        merge_sheets(folder, marks)
+        remember_adjusted_files(folder.store, folder.adjustments, folder.learners)
+        checker = ClassChecker(folder, options)
+        for warning in checker.warnings:
+            warn(warning)
+        with progress(len(checker)) as advance:
+            problems = checker.run(advance)
         for warning in problems:
             warn(warning)
         summary, changes = publish(folder, regrade=True)
-    return GradingOutcome(folder.assignment, summary, changes, len(unchecked))
+    return GradingOutcome(folder.assignment, summary, changes, len(checker))
 
 
 def _note_adjustments_so_far(out: Path) -> None:

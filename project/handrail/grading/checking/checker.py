@@ -67,17 +67,9 @@ class RunnerPool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for runner in self._runners:
             runner.close()
-
-    def warm(self) -> None:
-        """Start the workers for core checks now, so that they load while the caller goes on."""
-        for runner in self._idle[self._sandbox.command if self._sandbox else ()].queue:
-            runner.warm(needs_graph=False)
 
     def run(self, checks: Iterable[tuple[T, Check]]) -> Iterator[tuple[T, Verdict]]:
         """Yield each verdict as it comes, with the label that its check came with."""
@@ -127,8 +119,8 @@ class CheckOptions:
 class ClassChecker:
     """Brings the stored verdicts up to date with the stored files and with the course.
 
-    Making one sets up the sandbox, and `warnings` says what the machine lacks. Use it in a `with`
-    block. Once the files are stored, call `find_unchecked`, and then `run`.
+    Making one sets up the sandbox, and `warnings` says what the machine lacks. Its length is the
+    number of files to check. Then call `run`.
     """
 
     def __init__(self, folder: GradingFolder, options: CheckOptions) -> None:
@@ -139,46 +131,41 @@ class ClassChecker:
         pythons = [sys.executable, *self._graph_python()]
         self._block_without_langchain()
         self._checks = fingerprints(self._exercises)
-        self._stage = folder.private / "stage"
-        self.sandbox = self._open_sandbox(pythons)
-        self._pool = RunnerPool(self.sandbox, options.jobs, options.deadline)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._pool.close()
-        shutil.rmtree(self._stage, ignore_errors=True)
-
-    def warm(self) -> None:
-        """Start workers before there are files for them."""
-        if any(each.needs is Needs.CORE for each in self._exercises):
-            self._pool.warm()
-
-    def find_unchecked(self) -> list[Job]:
-        """The stored files that have no verdict from the present checks."""
-        for checks in self._checks.values() if self._options.fresh else ():
+        for checks in self._checks.values() if options.fresh else ():
             self._store.forget_verdicts(checks)
         self._store.remember("checks", self._checks)
-        return [job for exercise in self._exercises for job in self._jobs_for(exercise)]
+        self._jobs = [job for exercise in self._exercises for job in self._jobs_for(exercise)]
+        self._stage = folder.private / "stage"
+        self.sandbox = self._open_sandbox(pythons)
 
-    def run(self, jobs: Sequence[Job], advance: Callable[[], object] = lambda: None) -> list[str]:
-        """Check these files, and save each verdict as it comes. Returns more warnings."""
-        self._check_all(jobs, advance)
-        starters = [(each, STARTER) for each in self._exercises if self._needs_starter(each)]
-        self._check_all(starters, lambda: None)
-        warnings = list(self._block_broken_checks())
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    def run(self, advance: Callable[[], object] = lambda: None) -> list[str]:
+        """Check what is unchecked, and save each verdict as it comes. Returns more warnings."""
+        try:
+            with RunnerPool(self.sandbox, self._options.jobs, self._options.deadline) as pool:
+                self._check_all(pool, self._jobs, advance)
+                starters = [
+                    (each, STARTER) for each in self._exercises if self._needs_starter(each)
+                ]
+                self._check_all(pool, starters, lambda: None)
+                warnings = list(self._block_broken_checks(pool))
+        finally:
+            shutil.rmtree(self._stage, ignore_errors=True)
         self._store.remember("blocked", self._blocked)
         return warnings
 
-    def _check_all(self, jobs: Sequence[Job], advance: Callable[[], object]) -> None:
+    def _check_all(
+        self, pool: RunnerPool, jobs: Sequence[Job], advance: Callable[[], object]
+    ) -> None:
         to_retry = []
-        for job, verdict in self._pool.run((job, self._check(job)) for job in jobs):
+        for job, verdict in pool.run((job, self._check(job)) for job in jobs):
             if verdict.retryable:
                 to_retry.append(job)
             else:
                 self._save(job, verdict, advance)
-        for job, verdict in self._pool.run(
+        for job, verdict in pool.run(
             (job, _with_double_wall_time(self._check(job))) for job in to_retry
         ):
             self._save(job, verdict, advance)
@@ -256,7 +243,7 @@ class ClassChecker:
             self._store.save_verdict(self._checks[exercise.name], digest, verdict)
         advance()
 
-    def _block_broken_checks(self) -> Iterator[str]:
+    def _block_broken_checks(self, pool: RunnerPool) -> Iterator[str]:
         """Block each exercise that nobody passed and whose own solution fails here too."""
         trusted = set(self._store.setting("trusted", [])) & set(self._checks.values())
         trials = (
@@ -267,7 +254,7 @@ class ClassChecker:
             and each.solution.exists()
             and self._store.nobody_passed(self._checks[each.name])
         )
-        for exercise, verdict in self._pool.run(trials):
+        for exercise, verdict in pool.run(trials):
             if verdict.passed:
                 trusted.add(self._checks[exercise.name])
             else:

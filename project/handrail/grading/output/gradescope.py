@@ -88,8 +88,8 @@ def _grade(root: Path) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as out, GradingFolder(Path(out), create=True) as folder:
         folder.configure(only=settings["assignment"])
         store_download(folder.store, folder.course, root / "submission", folder.path, single=True)
-        with ClassChecker(folder, options) as checker:
-            print(*checker.warnings, *checker.run(checker.find_unchecked()), sep="\n")
+        checker = ClassChecker(folder, options)
+        print(*checker.warnings, *checker.run(), sep="\n")
         report = next(folder.reports())
         return {"output": "\n".join(report.notes), "tests": list(_tests(report))}
 

@@ -14,7 +14,9 @@ from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import jinja2
+from markupsafe import Markup
 
 from handrail import __version__
 from handrail.course.catalogue import Work
@@ -37,9 +39,6 @@ from handrail.grading.scoring.results import (
 from handrail.grading.scoring.scorer import kept_rules
 from handrail.grading.spreadsheets import folded_words, to_cell, write_rows
 from handrail.reporting import build_timeline, explain_cause, message_as_html
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 # Without this mark at its start, Excel reads a CSV file's accents wrongly.
 _FOR_EXCEL = "utf-8-sig"
@@ -84,7 +83,7 @@ def publish(folder: GradingFolder, regrade: bool = False) -> tuple[ClassSummary,
         for report in _write_reports(folder, outputs, _with_notices(folder, summary)):
             summary.add(report)
             changes += _changes(folder, report)
-        page = load_templates()["summary.html"]
+        page = _templates().get_template("summary.html")
         with outputs.open(folder.path / "summary.html") as file:
             file.write(page.render(summary=summary, assignment=folder.assignment, notices=notices))
         if changes or regrade:
@@ -273,15 +272,11 @@ def feedback_page(report: LearnerReport, released: Collection[str] = ()) -> str:
 
     It never shows a key or a model answer. `released` says what else it may: see `Release`.
     """
-    return load_templates()["feedback.html"].render(report=report, released=released)
+    return _templates().get_template("feedback.html").render(report=report, released=released)
 
 
 @cache
-def load_templates() -> dict[str, "Template"]:
-    """The pages' templates, compiled. That and Jinja's import take as long as many checks do."""
-    import jinja2
-    from markupsafe import Markup
-
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -303,4 +298,4 @@ def load_templates() -> dict[str, "Template"]:
         "in_hidden_check": IN_HIDDEN_CHECK,
         "released_lines": released_lines,
     }
-    return {name: templates.get_template(name) for name in templates.list_templates(["html"])}
+    return templates
