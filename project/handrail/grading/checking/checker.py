@@ -68,6 +68,9 @@ class RunnerPool:
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        # All are told before any is waited for, so that a second Ctrl-C leaves no check running.
+        for runner in self._runners:
+            runner.cancel()
         for runner in self._runners:
             runner.close()
 

@@ -1,5 +1,8 @@
 """Checking a class: regrades, retries, interruptions and what the machine lacks."""
 
+from dataclasses import replace
+from unittest.mock import Mock
+
 import pytest
 from classroom import (
     PAYS_TWICE,
@@ -7,6 +10,7 @@ from classroom import (
     command,
     sheet,
 )
+from processes import is_gone, running, sleeper, until
 
 from handrail.course import catalogue
 from handrail.explore import Rule
@@ -120,3 +124,17 @@ def test_a_retry_is_decided_by_the_verdict_s_field_and_not_by_its_words(
     )
     room.grade({ADA: RIGHT})
     assert room.column("pay_back") == {"ada": score}
+
+
+def test_a_second_ctrl_c_leaves_no_check_running(room, monkeypatch):
+    exercise, pids = catalogue.load_course([room.course]).exercise("pay_back"), room.root / "pids"
+    waits = replace(exercise.check(sleeper(pids).encode()), limits=Limits(600, 600, 600))
+    pool = checker.RunnerPool(None, jobs=2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), pool:
+        next(pool.run([("waits", waits), ("right", exercise.check(RIGHT.encode()))]))
+        child, _ = running(pids)
+        patch.setattr(checker.Runner, "close", Mock(side_effect=KeyboardInterrupt))
+    try:
+        assert until(lambda: is_gone(child))
+    finally:
+        pool.__exit__()
