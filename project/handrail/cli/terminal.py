@@ -11,8 +11,10 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from handrail.runner.verdict import Status
+if TYPE_CHECKING:
+    from handrail.runner.verdict import Status
 
 LABEL_WIDTH = 10
 
@@ -42,11 +44,14 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-def exit_for(statuses: Iterable[Status]) -> Exit:
+def exit_for(statuses: Iterable["Status"]) -> Exit:
     """The exit code for a set of results.
 
     Work that awaits an instructor counts as OK. Missing or untouched work counts as failed.
     """
+    # Imported late, so that `check` can start its worker before it loads the explorer.
+    from handrail.runner.verdict import Status
+
     found = set(statuses) - {Status.PASSED, Status.PENDING}
     if found - {Status.BLOCKED}:
         return Exit.FAILED

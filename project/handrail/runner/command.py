@@ -12,11 +12,13 @@ from typing import Self
 
 from handrail.runner import wire
 from handrail.runner.interpreter import (
+    FORK_IS_SAFE,
     Blocked,
     boot_command,
     clean_environment,
-    graph_python,
     require_langgraph,
+    runner_command,
+    start_worker,
 )
 from handrail.runner.tasks import Check, Task, encode_task
 from handrail.runner.verdict import Status, Verdict, new_seal, read_verdict
@@ -32,21 +34,25 @@ class Runner:
     `prefix` goes before each worker's command, which is how a grader adds a sandbox. If that
     makes the worker the first process of its own namespace, `sandboxed` must be set.
     A `parallel` runner has the machine to itself, and lets a check spread over the idle cores.
+    `core_worker` is a worker that the caller has started already. The runner ends it.
     """
 
     def __init__(
         self,
         *,
-        fork: bool = sys.platform == "linux",
+        fork: bool = FORK_IS_SAFE,
         prefix: Sequence[str] = (),
         sandboxed: bool = False,
         parallel: bool = False,
+        core_worker: subprocess.Popen[bytes] | None = None,
     ) -> None:
         self._forks = _idle_cores() if parallel and fork else 0
-        self._program = "handrail.runner.sandbox_worker" if sandboxed else "handrail.runner.worker"
+        self._sandboxed = sandboxed
         self._fork = fork
         self._prefix = list(prefix)
-        self._workers: dict[bool, subprocess.Popen[bytes]] = {}
+        self._workers: dict[bool, subprocess.Popen[bytes]] = (
+            {False: core_worker} if core_worker else {}
+        )
         self._spawned: subprocess.Popen[bytes] | None = None
         self._cancelled = False
 
@@ -128,15 +134,7 @@ class Runner:
 
     def _worker(self, needs_graph: bool) -> subprocess.Popen[bytes]:
         if needs_graph not in self._workers:
-            command = self._command(self._program, needs_graph)
-            self._workers[needs_graph] = subprocess.Popen(
-                [*command, "graph" if needs_graph else "core"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=clean_environment(),
-                # Ctrl-C is the command's to handle. The worker ends when its input does.
-                start_new_session=True,
-            )
+            self._workers[needs_graph] = start_worker(needs_graph, self._prefix, self._sandboxed)
         return self._workers[needs_graph]
 
     def _dismiss(self, needs_graph: bool) -> None:
@@ -147,11 +145,11 @@ class Runner:
 
     def _spawn(self, task: Task) -> Verdict:
         seal = new_seal()
-        command = [*self._command("handrail.runner.child.main", task.needs_graph), seal]
+        program = runner_command("handrail.runner.child.main", task.needs_graph)
         with (
             tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch,
             subprocess.Popen(
-                command,
+                [*self._prefix, *program, seal],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd=scratch,
@@ -168,10 +166,6 @@ class Runner:
             finally:
                 child.kill()
         return read_verdict(task, seal, written, child.returncode)
-
-    def _command(self, module: str, needs_graph: bool) -> list[str]:
-        python = graph_python() if needs_graph else sys.executable
-        return self._prefix + boot_command(python, module, bare=not needs_graph)
 
 
 def _idle_cores() -> int:

@@ -15,6 +15,8 @@ from handrail.shell import pip_install
 GRAPH_PYTHON_VARIABLES = ("HANDRAIL_GRAPH_PYTHON", "AABHA_GRAPH_PYTHON")
 PACKAGE = Path(__file__).resolve().parents[1]
 REFERENCE = PACKAGE.parent / "langgraph_migration.py"
+# Elsewhere fork is missing or unsafe, so there are no workers, and each task is a new program.
+FORK_IS_SAFE = sys.platform == "linux"
 
 _FIND = (
     "import importlib.util as u, sys; "
@@ -98,6 +100,27 @@ def boot_command(python: str, module: str, *, bare: bool = False) -> list[str]:
     """The command that runs `module.main(arguments)`. A bare Python has no installed packages."""
     flags = ["-I", "-X", "utf8", *(["-S"] if bare else [])]
     return [python, *flags, str(PACKAGE / "runner" / "boot.py"), module]
+
+
+def runner_command(module: str, needs_graph: bool) -> list[str]:
+    """The command for a worker or a child. Only the one for graphs sees installed packages."""
+    python = graph_python() if needs_graph else sys.executable
+    return boot_command(python, module, bare=not needs_graph)
+
+
+def start_worker(
+    needs_graph: bool, prefix: Sequence[str] = (), sandboxed: bool = False
+) -> subprocess.Popen[bytes]:
+    """Start a worker for a `Runner`, whose docstring explains the last two arguments."""
+    module = "handrail.runner.sandbox_worker" if sandboxed else "handrail.runner.worker"
+    return subprocess.Popen(
+        [*prefix, *runner_command(module, needs_graph), "graph" if needs_graph else "core"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=clean_environment(),
+        # Ctrl-C is the command's to handle. The worker ends when its input does.
+        start_new_session=True,
+    )
 
 
 def run_with_langgraph(module: str, arguments: Sequence[str]) -> int:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from handrail.cli.terminal import Exit
-from handrail.runner.command import Runner
+from handrail.runner.interpreter import FORK_IS_SAFE, start_worker
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,9 +20,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Exit:
-    with Runner(parallel=True) as runner:
-        # Most of a core check is start-up, so the worker does its imports while we do ours.
-        runner.warm(needs_graph=False)
-        from handrail.cli.commands.check.results import check_and_report
+    # Most of a core check is start-up, so the worker does its imports while we do ours.
+    worker = start_worker(needs_graph=False) if FORK_IS_SAFE else None
+    from handrail.cli.commands.check.results import check_and_report
+    from handrail.runner.command import Runner
 
+    with Runner(parallel=True, core_worker=worker) as runner:
         return check_and_report(options, runner)
