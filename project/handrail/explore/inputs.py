@@ -20,6 +20,7 @@ from typing import Any
 
 from handrail.explore.families import Table, show
 
+_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 # Longer than the usual caps on a text, of which the highest is 65,535.
 _LONG = "long " * 14_000
 _SEPARATORS = (":", "-", "_", "/", ".", "|", ",", " ", "#")
@@ -90,7 +91,7 @@ def near_twins(text: str) -> list[str]:
         f"\ufeff{text}",
         unicodedata.normalize("NFD", text),
         unicodedata.normalize("NFC", text),
-        "".join(chr(ord(each) + 0xFEE0) if "!" <= each <= "~" else each for each in text),
+        text.translate(_FULL_WIDTH),
     ]
     return [twin for twin in dict.fromkeys(twins) if twin and twin != text]
 
