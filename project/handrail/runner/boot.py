@@ -23,7 +23,10 @@ def main() -> int:
     assert spec is not None and spec.loader is not None
     sys.modules["handrail"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["handrail"])
+    # Imports leave almost nothing to collect.
+    gc.disable()
     program = importlib.import_module(sys.argv[1])
+    gc.enable()
     # Otherwise the exit would take all that it imported apart, object by object.
     gc.freeze()
     code: int = program.main(sys.argv[2:])

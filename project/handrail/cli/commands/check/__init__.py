@@ -1,5 +1,7 @@
 """Explore what can go wrong with your code, or grade a practice sheet."""
 
+import atexit
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -25,5 +27,7 @@ def run(options: Namespace) -> Exit:
     from handrail.cli.commands.check.results import check_and_report
     from handrail.runner.command import Runner
 
+    # Otherwise the exit would take all that was imported apart, object by object.
+    atexit.register(gc.freeze)
     with Runner(parallel=True, core_worker=worker) as runner:
         return check_and_report(options, runner)
