@@ -14,7 +14,6 @@ from handrail.runner import wire
 from handrail.runner.interpreter import (
     FORK_IS_SAFE,
     Blocked,
-    boot_command,
     clean_environment,
     require_langgraph,
     runner_command,
@@ -25,6 +24,7 @@ from handrail.runner.verdict import Status, Verdict, new_seal, read_verdict
 
 MOST_FORKS = 3
 
+_CHILD = "handrail.runner.child.main"
 _CANCELLED = Verdict(Status.ERROR, "the check was cancelled")
 
 
@@ -89,7 +89,8 @@ class Runner:
     def debug(self, check: Check) -> Verdict:
         """Run with this terminal and no limits, so that prints and breakpoint() work."""
         try:
-            python = require_langgraph() if check.needs_graph else sys.executable
+            if check.needs_graph:
+                require_langgraph()
         except Blocked as blocked:
             return Verdict(Status.BLOCKED, str(blocked))
         with tempfile.TemporaryDirectory(prefix="handrail-") as scratch:
@@ -97,7 +98,7 @@ class Runner:
             task_file.write_bytes(encode_task(check))
             verdict_file.touch()
             seal = new_seal()
-            command = boot_command(python, "handrail.runner.child.main", bare=not check.needs_graph)
+            command = runner_command(_CHILD, check.needs_graph)
             command += [seal, str(task_file), str(verdict_file)]
             code = subprocess.call(command, cwd=scratch, env=clean_environment())
             return read_verdict(check, seal, verdict_file.read_bytes(), code)
@@ -145,7 +146,7 @@ class Runner:
 
     def _spawn(self, task: Task) -> Verdict:
         seal = new_seal()
-        program = runner_command("handrail.runner.child.main", task.needs_graph)
+        program = runner_command(_CHILD, task.needs_graph)
         with (
             tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch,
             subprocess.Popen(
