@@ -101,9 +101,9 @@ def _serve(release: Path, scratch: Path, socket: Path, log: Path, settings: dict
     records = import_module("records").Records
     ask = records.ask
 
-    def ask_in_a_hurry(self: object, request: Any, question: object, seconds: float) -> Any:
-        hurried = Plan.HURRIED in request["id"]
-        return ask(self, request, question, HURRIED_SECONDS if hurried else seconds)
+    def ask_in_a_hurry(self: object, thread_id: str, question: object, seconds: float) -> Any:
+        hurried = Plan.HURRIED in thread_id
+        return ask(self, thread_id, question, HURRIED_SECONDS if hurried else seconds)
 
     records.ask = ask_in_a_hurry
     uvicorn.run(main.app_from_environment(), uds=str(socket), log_config=None, access_log=False)

@@ -70,6 +70,12 @@ class Session(Protocol):
     async def query(self, sql: str, **values: object) -> list[Row]:
         """Runs and commits one statement. It may use :name and clock(), the database's time."""
 
+    async def change_both(self, first: str, second: str, **values: object) -> list[Row]:
+        """Commits two writes together, and returns the rows that the first returns.
+
+        The second reads those rows as the table `changed`. They must write to different tables.
+        """
+
     def transaction(self) -> AbstractAsyncContextManager[object]:
         """Commits the statements of a block together. Not for use while the graph runs."""
 

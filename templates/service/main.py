@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -73,7 +74,10 @@ def app_from_environment() -> FastAPI:
     settings = read_settings()
     start_logging(settings.secrets())
     url = str(settings.receiver_url) if settings.receiver_url else None
-    return create_app(settings, load_model(settings.model), Receiver(url, settings.call_seconds))
+    app = create_app(settings, load_model(settings.model), Receiver(url, settings.call_seconds))
+    # The imports live for ever. Each full garbage collection would stop the process to walk them.
+    gc.freeze()
+    return app
 
 
 async def check(settings: Settings, workers: int) -> None:

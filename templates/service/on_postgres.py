@@ -12,13 +12,13 @@ import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import psycopg
 from database import Row, Unavailable, migrate
-from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from postgres_saver import Saver
 from psycopg import AsyncConnection
 from psycopg.rows import dict_row
 from psycopg_pool import AsyncConnectionPool
@@ -53,15 +53,25 @@ def for_psycopg(sql: str) -> str:
 class PostgresSession:
     def __init__(self, connection: AsyncConnection[Row]) -> None:
         self.connection = connection
-        self.saver = AsyncPostgresSaver(connection)
+        self.in_use = asyncio.Lock()
         self.held: str | None = None
 
-    async def query(self, sql: str, **values: object) -> list[Row]:
+    @cached_property
+    def saver(self) -> Saver:
+        saver = Saver(self.connection)
         # The saver writes in the background. A statement that slipped into its batch would
         # return before it was committed.
-        async with self.saver.lock:
+        saver.lock = self.in_use
+        return saver
+
+    async def query(self, sql: str, **values: object) -> list[Row]:
+        async with self.in_use:
             cursor = await self.connection.execute(for_psycopg(sql), values)
             return [] if cursor.rownumber is None else await cursor.fetchall()
+
+    async def change_both(self, first: str, second: str, **values: object) -> list[Row]:
+        both = f"WITH changed AS ({first}), second AS ({second}) SELECT * FROM changed"
+        return await self.query(both, **values)
 
     def transaction(self) -> AbstractAsyncContextManager[object]:
         return self.connection.transaction()

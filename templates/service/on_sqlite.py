@@ -27,6 +27,16 @@ class SqliteSession:
                 await self.connection.commit()
             return rows
 
+    async def change_both(self, first: str, second: str, **values: object) -> list[Row]:
+        # SQLite allows no write inside WITH, so each row goes back in as parameters.
+        async with self.transaction():
+            rows = await self.query(first, **values)
+            for row in rows:
+                columns = ", ".join(f":changed_{name} AS {name}" for name in row)
+                changed = {f"changed_{name}": value for name, value in row.items()}
+                await self.query(f"WITH changed AS (SELECT {columns}) {second}", **values | changed)
+        return rows
+
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[None]:
         await self.connection.execute("BEGIN IMMEDIATE")

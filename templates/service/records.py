@@ -72,22 +72,17 @@ class Records:
 
     async def decide(self, approval_id: str, decision: dict[str, Any], reviewer: str) -> Row | None:
         """Records a decision if it is the first and in time. Otherwise returns None."""
-        async with self.session.transaction():
-            won = await self.query(
-                """UPDATE approvals
-                   SET decision = :decision, reviewer = :reviewer, decided_at = clock()
-                   WHERE id = :id AND decision IS NULL AND expires_at > clock() RETURNING *""",
-                id=approval_id,
-                decision=json.dumps(decision),
-                reviewer=reviewer,
-            )
-            if not won:
-                return None
-            await self.query(
-                "UPDATE requests SET status = 'working', due_at = clock() WHERE id = :id",
-                id=won[0]["thread_id"],
-            )
-        return decode(won[0])
+        won = await self.session.change_both(
+            """UPDATE approvals
+               SET decision = :decision, reviewer = :reviewer, decided_at = clock()
+               WHERE id = :id AND decision IS NULL AND expires_at > clock() RETURNING *""",
+            """UPDATE requests SET status = 'working', due_at = clock()
+               FROM changed WHERE requests.id = changed.thread_id""",
+            id=approval_id,
+            decision=json.dumps(decision),
+            reviewer=reviewer,
+        )
+        return decode(won[0]) if won else None
 
     # For workers.
 
@@ -131,34 +126,29 @@ class Records:
             arguments=json.dumps(arguments),
         )
 
-    async def ask(self, request: Row, question: Row, seconds: float) -> dict[str, Any] | None:
+    async def ask(self, thread_id: str, question: Row, seconds: float) -> dict[str, Any] | None:
         """Returns the decision on a question. Without one, leaves the request waiting for it."""
-        (approval,) = await self.query(
+        (approval,) = await self.session.change_both(
             """INSERT INTO approvals (id, thread_id, tool, arguments, expires_at)
                VALUES (:id, :thread_id, :tool, :arguments, clock() + :seconds)
                ON CONFLICT (id) DO UPDATE SET decision = coalesce(
                    approvals.decision, CASE WHEN approvals.expires_at <= clock() THEN :expired END
                )
                RETURNING decision, expires_at""",
+            # It is next due when the approval expires, unless a decision makes it due sooner.
+            """UPDATE requests
+               SET status = 'waiting', due_at = changed.expires_at, failures = 0, error = NULL
+               FROM changed WHERE requests.id = :thread_id AND changed.decision IS NULL""",
             id=question["id"],
-            thread_id=request["id"],
+            thread_id=thread_id,
             tool=question["tool"],
             arguments=json.dumps(question["arguments"]),
             seconds=seconds,
             expired=EXPIRED,
         )
-        if approval["decision"] is not None:
-            return {"id": question["id"], **json.loads(approval["decision"])}
-        # It is next due when the approval expires. If a decision has come in this very moment,
-        # that has changed `due_at`, and so the request stays due now.
-        await self.query(
-            """UPDATE requests SET status = 'waiting', due_at = :expiry, failures = 0, error = NULL
-               WHERE id = :id AND due_at = :as_taken""",
-            id=request["id"],
-            expiry=approval["expires_at"],
-            as_taken=request["due_at"],
-        )
-        return None
+        if approval["decision"] is None:
+            return None
+        return {"id": question["id"], **json.loads(approval["decision"])}
 
     async def finish(self, thread_id: str, answer: str | None, error: str | None) -> None:
         await self.query(

@@ -110,7 +110,7 @@ class Worker:
         thread = await catch_up(graph, config, first)
         while thread.pause:
             question = thread.pause.value
-            decision = await records.ask(request, question, self.settings.approval_seconds)
+            decision = await records.ask(thread_id, question, self.settings.approval_seconds)
             if decision is None:
                 log.info("waits for approval %s", question["id"])
                 return
