@@ -10,6 +10,7 @@ through the connection that holds the lock. Once the lock is gone, every write f
 import asyncio
 import re
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache, cached_property
@@ -19,7 +20,7 @@ from weakref import WeakKeyDictionary
 import psycopg
 from database import Row, Unavailable, migrate
 from postgres_saver import Saver
-from psycopg import AsyncConnection
+from psycopg import AsyncConnection, AsyncCursor
 from psycopg.rows import dict_row
 from psycopg_pool import AsyncConnectionPool
 
@@ -54,6 +55,8 @@ class PostgresSession:
     def __init__(self, connection: AsyncConnection[Row]) -> None:
         self.connection = connection
         self.in_use = asyncio.Lock()
+        # A cursor that repeats its last statement keeps what it has worked out about the types.
+        self.cursors: defaultdict[str, AsyncCursor[Row]] = defaultdict(connection.cursor)
         self.held: str | None = None
 
     @cached_property
@@ -66,7 +69,7 @@ class PostgresSession:
 
     async def query(self, sql: str, **values: object) -> list[Row]:
         async with self.in_use:
-            cursor = await self.connection.execute(for_psycopg(sql), values)
+            cursor = await self.cursors[sql].execute(for_psycopg(sql), values)
             return [] if cursor.rownumber is None else await cursor.fetchall()
 
     async def change_both(self, first: str, second: str, **values: object) -> list[Row]:

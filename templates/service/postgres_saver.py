@@ -30,16 +30,15 @@ class Saver(AsyncPostgresSaver):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        # A pause, an answer or an error has rules of its own, which the stock saver knows.
-        special = any(channel in WRITES_IDX_MAP for channel, _ in writes)
-        if special or not 0 < len(writes) <= MOST_WRITES:
+        # A pause, an answer or an error by itself replaces the last one. The stock saver does that.
+        if all(channel in WRITES_IDX_MAP for channel, _ in writes) or len(writes) > MOST_WRITES:
             await super().aput_writes(config, writes, task_id, task_path)
             return
         where = config["configurable"]
         values = [where["thread_id"], where["checkpoint_ns"], where["checkpoint_id"]]
         values += [task_id, task_path]
         for index, (channel, value) in enumerate(writes):
-            values += [index, channel, *self.serde.dumps_typed(value)]
+            values += [WRITES_IDX_MAP.get(channel, index), channel, *self.serde.dumps_typed(value)]
         rows = ", ".join(["(%s, %s, %s, %s)"] * len(writes))
         async with self.lock:
             await self.conn.execute(INSERT.format(rows=rows), values)
