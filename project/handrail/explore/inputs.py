@@ -16,6 +16,7 @@ import json
 import sqlite3
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from handrail.explore.families import Table, show
@@ -116,9 +117,15 @@ def similar_names(plain: str) -> list[str]:
 
     `plain` is not among them, and the long ones come last.
     """
+    return list(_similar_names(plain))
+
+
+# Every run of a search asks again, and some of the names are long.
+@lru_cache(maxsize=32)
+def _similar_names(plain: str) -> tuple[str, ...]:
     names = ["", f"{plain[:-1]}%", f"{plain[:-1]}_", "O'Neil", '"a", \\', "null", "None", "7", "07"]
     names += [name for pair in twin_pairs(plain) for name in pair]
-    return [name for name in dict.fromkeys(names) if name != plain]
+    return tuple(name for name in dict.fromkeys(names) if name != plain)
 
 
 def colliding_names(plain: str) -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ offers a crash before each write, and before and after each commit. SQLite does 
 own transactions decide what a crash loses, and its own locks when a second writer gets in.
 """
 
+import os
 import sqlite3
 import tempfile
 import weakref
@@ -39,8 +40,11 @@ class Database:
         rows: Mapping[str, Iterable[Sequence[object]]] | None = None,
     ) -> None:
         self._world = world
-        self._folder = tempfile.TemporaryDirectory(prefix="handrail-")
-        self._path = Path(self._folder.name, "simulated.db")
+        # No folder of its own: a search would spend a tenth of its time on making and removing it.
+        handle, name = tempfile.mkstemp(prefix="handrail-", suffix=".db")
+        os.close(handle)
+        self._path = Path(name)
+        self._delete = weakref.finalize(self, _delete_files, name)
         self._connections: list[WatchedConnection] = []
         self._writers: deque[tuple[str, Writer, bool]] = deque()
         self._own: sqlite3.Connection = self._open(isolation_level=None)
@@ -114,7 +118,7 @@ class Database:
         with closing(self._own):
             self._own.backup(copy)
         self._own = copy
-        self._folder.cleanup()
+        self._delete()
 
     def __enter__(self) -> Self:
         return self
@@ -171,6 +175,13 @@ class Database:
             self._world.update_state()
             if certain:
                 return
+
+
+def _delete_files(name: str) -> None:
+    """The code under test may have chosen a journal that leaves files beside the database."""
+    for ending in ("", "-journal", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            os.unlink(name + ending)
 
 
 def _everything(db: sqlite3.Connection) -> object:

@@ -1,6 +1,8 @@
 """The simulated database is held against sqlite3 itself, and then against crashes and races."""
 
+import gc
 import sqlite3
+import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -360,7 +362,23 @@ def test_options_and_row_factories_work_and_the_file_goes_at_the_end():
         db.close()
         assert saved(database) == HALF
         assert path.exists()
-    assert not path.parent.exists()
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "PERSIST", "TRUNCATE", "WAL"])
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_no_file_is_left_whatever_the_journal(journal, is_closed, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    database = Database(World(), TABLE)
+    with closing(database.connect(isolation_level=None)) as db:
+        db.execute(f"PRAGMA journal_mode = {journal}").fetchall()
+        db.execute(ONE)
+    assert list(tmp_path.iterdir())
+    if is_closed:
+        database.close()
+    del database, db
+    gc.collect()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_error_that_leaves_the_block_gets_a_story_with_the_saved_state():
