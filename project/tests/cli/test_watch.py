@@ -16,8 +16,9 @@ from small_course import EXERCISE, SOLUTION, program
 from systems import needs_posix
 
 import handrail
-from handrail.cli.commands.watch import SaveDetector, WatchSession
+from handrail.cli.commands.watch import WatchSession
 from handrail.cli.commands.watch.console import Screen, keys_in, wrap
+from handrail.cli.commands.watch.saves import SaveDetector
 from handrail.course.workspace import open_workspace
 from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
@@ -155,8 +156,11 @@ def test_the_gap_in_a_save_by_renaming_is_not_a_missing_file(learner):
     assert [saves.poll() for _ in range(5)] == [[]] * 5
     learner.write(SOLUTION)
     assert [saves.poll() for _ in range(3)] == [[], [exercise], []]
+    learner.file.write_bytes(b"")
+    assert [saves.poll() for _ in range(5)] == [[]] * 5
+    assert [exercise] in [saves.poll() for _ in range(10)]
     learner.file.unlink()
-    assert [exercise] in [saves.poll() for _ in range(30)]
+    assert [exercise] in [saves.poll() for _ in range(60)]
 
 
 def test_an_escape_sequence_is_one_key():

@@ -1,16 +1,14 @@
 """Show your task, and check it each time that you save."""
 
-import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from concurrent.futures import Future, wait
 from contextlib import closing
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 from handrail.cli.commands.watch.console import Frame, Keyboard, Screen, full_screen
+from handrail.cli.commands.watch.saves import POLL_SECONDS, SaveDetector
 from handrail.cli.display import (
     MENDABLE,
     headline,
@@ -42,17 +40,12 @@ from handrail.runner.background import BackgroundRunner
 from handrail.runner.command import Runner
 from handrail.runner.verdict import Status, Verdict
 
-POLL_SECONDS = 0.05
-
 _KEY_HELP = "h hint   r read lesson   t task   c check   l list   n next   q quit"
 _PRESS_NEXT = "Press n when you are ready for the next."
 _SCROLL_LINES = {"up": -1, "k": -1, "down": 1, "j": 1}
 _SCROLL_PAGES = {"pageup": -1, "b": -1, "pagedown": 1}
 
 _rendered = lru_cache(maxsize=4)(render_markdown)
-
-# An editor that saves by renaming leaves no file for a moment, so absence must last to count.
-_POLLS_TO_SETTLE, _POLLS_TO_BE_GONE = 1, 20
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -306,43 +299,6 @@ class WatchSession:
     def _show(self, view: View) -> None:
         self._view = view
         self._screen.scroll_to_top()
-
-
-class SaveDetector:
-    """Finds which of a workspace's files have been saved or deleted, by polling them.
-
-    Polling works however an editor saves, and where the system sends no file events: on shared
-    folders, in containers and under WSL. A course has few enough files for it to be cheap.
-    """
-
-    def __init__(self, root: Path, works: Iterable[Work]) -> None:
-        self._paths = {work: str(root / work.path) for work in works}
-        self._stamps = {work: _stamp(path) for work, path in self._paths.items()}
-        self._polls_left: dict[Work, int] = {}
-
-    def poll(self) -> list[Work]:
-        """The work whose file changed and has since stayed the same, so it is not half written."""
-        saved = []
-        for work, path in self._paths.items():
-            stamp = _stamp(path)
-            if stamp != self._stamps[work]:
-                self._stamps[work] = stamp
-                self._polls_left[work] = _POLLS_TO_SETTLE if stamp else _POLLS_TO_BE_GONE
-            elif work in self._polls_left:
-                self._polls_left[work] -= 1
-                if not self._polls_left[work]:
-                    del self._polls_left[work]
-                    saved.append(work)
-        return saved
-
-
-def _stamp(path: str) -> tuple[int, int, int] | None:
-    """A file's modification time, size and inode, or None if it is not there."""
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_size, found.st_ino
 
 
 def _loop(session: WatchSession, keyboard: Keyboard, screen: Screen, saves: SaveDetector) -> None:
