@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import itertools
 import threading
 import unittest
 from typing import TypedDict
@@ -64,7 +65,8 @@ class ShortcutsTest(unittest.TestCase):
 
         with running_inline():
             two_nodes(node)
-            self.assertGreater(shortcuts._class_hints.cache_info().hits, 0)
+            self.assertGreater(shortcuts._known_hints.cache_info().hits, 0)
+            self.assertGreater(shortcuts._function_signature.cache_info().hits, 0)
             for cache in (shortcuts._method_signature, shortcuts._instructions):
                 before = cache.cache_info()
                 two_nodes(node)
@@ -74,6 +76,16 @@ class ShortcutsTest(unittest.TestCase):
     def test_a_cached_signature_is_the_real_one(self):
         method = InMemorySaver().put_writes
         self.assertEqual(shortcuts._signature(method), inspect.signature(method))
+
+    def test_metadata_is_merged_as_langchain_does_it(self):
+        plain = [{}, {"a": 1}, {"a": {"x": 1}, "b": 2}, {"a": {"y": 2}}]
+        versions = [{"lc_versions": each} for each in ({"x": "1"}, {"y": "2"}, None)]
+        for base, incoming in itertools.product(plain + versions, repeat=2):
+            real = shortcuts._merge_metadata(base, incoming)
+            self.assertEqual(shortcuts._merged_metadata(base, incoming), real)
+        constants = shortcuts._merge_metadata.__code__.co_consts
+        keys = {each for each in constants if isinstance(each, str) and " " not in each}
+        self.assertEqual(keys, {"lc_versions"})
 
     def test_a_class_that_changes_between_two_blocks_is_read_again(self):
         class State(TypedDict):

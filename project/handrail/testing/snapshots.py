@@ -23,15 +23,16 @@ def as_data(value: object, depth: int = 40) -> Any:
     """A copy of any value that is made only of dicts, lists, text, numbers and None."""
     if isinstance(value, Enum):
         return as_data(value.value, depth)
-    if value is None or isinstance(value, str | int | float):
+    # Tuples, because a union would be built anew in each of very many calls.
+    if value is None or isinstance(value, (str, int, float)):
         return value
-    if isinstance(value, date | UUID):
+    if isinstance(value, (date, UUID)):
         return str(value)
     if not depth:
         return "..."
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [as_data(item, depth - 1) for item in value]
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (set, frozenset)):
         return sorted((as_data(item, depth - 1) for item in value), key=repr)
     fields = _fields_of(value)
     if fields is None:

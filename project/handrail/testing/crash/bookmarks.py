@@ -79,6 +79,6 @@ def copied(value: Any) -> Any:
         return copy(value) if type(value) is list else value
     twin = copy(value)
     for name, item in value.items():
-        if isinstance(item, dict | list):
+        if isinstance(item, (dict, list)):
             twin[name] = copied(item)
     return twin
