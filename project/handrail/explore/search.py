@@ -151,13 +151,13 @@ class _Search:
                 so_far(replace(self.report(Outcome.PASSED), faults=level.faults - 1))
             # A case adds schedules of the same level: the next round.
             while this_round := self.waiting.pop(level, None):
-                if look_ahead is not None:
-                    later = (self.waiting[each] for each in sorted(self.waiting))
-                    look_ahead([schedule for each in later for schedule, _ in each])
-                worlds = self.run_each(self._run, [schedule for schedule, _ in this_round])
-                for _, expected in this_round:
+                worlds = self._start([schedule for schedule, _ in this_round], look_ahead)
+                for schedule, expected in this_round:
                     yield
-                    self._judge(level, next(worlds), expected)
+                    world = next(worlds)
+                    self._judge(level, world, expected)
+                    if not schedule:
+                        self._repeat(world, look_ahead)
                 # Running to its end lets `run_each` put away whatever it used.
                 next(worlds, None)
 
@@ -174,6 +174,22 @@ class _Search:
             offered_faults=self.offered_faults,
         )
 
+    def _start(self, schedules: list[Schedule], look_ahead: LookAhead | None) -> Iterator[World]:
+        if look_ahead is not None:
+            later = (self.waiting[each] for each in sorted(self.waiting))
+            look_ahead([schedule for each in later for schedule, _ in each])
+        return self.run_each(self._run, schedules)
+
+    def _repeat(self, benign: World, look_ahead: LookAhead | None) -> None:
+        """Run the first schedule again, to see that the scenario does the same."""
+        if look_ahead is None or benign.story is not None:
+            again = self._run(())
+        else:
+            # As a round of its own, so that other cores can start on the schedules that wait.
+            (again,) = self._start([()], look_ahead)
+        _compare(benign, again)
+        self.benign_passed = benign.story is None
+
     def _run(self, schedule: Schedule) -> World:
         merge_below = self.faults if self.merge else 0
         return _run(self.scenario, World(schedule, self.source, merge_below=merge_below))
@@ -181,9 +197,6 @@ class _Search:
     def _judge(self, level: _Level, world: World, expected: list[Choice]) -> None:
         schedule = world.schedule
         self.tried += 1
-        if not schedule:
-            _compare(world, self._run(()))
-            self.benign_passed = world.story is None
         if world.choices[: len(schedule)] != expected[: len(schedule)]:
             raise _Differs("two runs came to different choices")
         self.exercised |= world.exercised

@@ -89,6 +89,17 @@ def test_code_that_differs_between_runs_is_reported_as_such():
     assert "'draws 0' in one run and 'draws 1'" in str(report)
 
 
+def test_a_difference_is_found_before_any_report_and_before_the_deadline():
+    counter, reports = itertools.count(), []
+
+    def scenario(world):
+        world.note("", f"draws {next(counter)}")
+        world.choose("reply", {"arrives": False, "is lost": True})
+
+    report = explore(scenario, seconds=1, clock=itertools.count().__next__, so_far=reports.append)
+    assert (report.outcome, reports) == (Outcome.NOT_DETERMINISTIC, [])
+
+
 def test_running_out_of_time_is_no_pass():
     report = explore(invoicing(idempotent=True), seconds=2, clock=itertools.count().__next__)
     assert (report.outcome, report.passed) == (Outcome.OUT_OF_TIME, False)
