@@ -44,10 +44,10 @@ class Database:
         handle, name = tempfile.mkstemp(prefix="handrail-", suffix=".db")
         os.close(handle)
         self._path = Path(name)
-        self._delete = weakref.finalize(self, _delete_files, name)
         self._connections: list[WatchedConnection] = []
         self._writers: deque[tuple[str, Writer, bool]] = deque()
         self._own: sqlite3.Connection = self._open(isolation_level=None)
+        self._delete = weakref.finalize(self, _delete_files, name, self._own)
         try:
             self._own.executescript(setup)
             self._fill(rows or {})
@@ -177,8 +177,10 @@ class Database:
                 return
 
 
-def _delete_files(name: str) -> None:
-    """The code under test may have chosen a journal that leaves files beside the database."""
+def _delete_files(name: str, own: sqlite3.Connection) -> None:
+    # Windows cannot delete a file that is open.
+    own.close()
+    # The code under test may have chosen a journal that leaves files beside the database.
     for ending in ("", "-journal", "-wal", "-shm"):
         with suppress(FileNotFoundError):
             os.unlink(name + ending)
