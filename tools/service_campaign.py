@@ -50,12 +50,14 @@ class Size:
     freezes: int = 0
     restarts: int = 0
     deploy: bool = False
+    seconds_to_settle: float = PATIENCE
 
 
 FULL = Size(500, kills=120, cuts=40, freezes=4, restarts=2, deploy=True)
 SAMPLE = Size(40, kills=8, cuts=3, freezes=1, restarts=1, deploy=True)
-SABOTAGED = Size(50, kills=10, cuts=5)
-SABOTAGED_SAMPLE = Size(22)
+# A sabotaged service can leave a request that never ends.
+SABOTAGED = Size(50, kills=10, cuts=5, seconds_to_settle=45)
+SABOTAGED_SAMPLE = Size(22, seconds_to_settle=45)
 
 
 class Campaign:
@@ -115,7 +117,7 @@ class Campaign:
             journey.result()
         later = [case for case in cases if case.id.startswith(Plan.LATER) and case.shown]
         list(self.clients.map(lambda case: self.decide(case, "day", APPROVE), later))
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + size.seconds_to_settle
         list(self.clients.map(lambda case: self.watch(case, is_settled, deadline), cases))
         for worker in self.workers:
             self.shut_down(worker)
