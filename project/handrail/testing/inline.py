@@ -10,14 +10,15 @@ import inspect
 import selectors
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
+from handrail.explore.patching import patched
 from handrail.testing.shortcuts import SHORTCUTS, forget_code_under_test
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class _Patches:
 
     lock = threading.Lock()
     users = 0
-    replaced: Sequence[tuple[object, str, object]] = ()
+    stack = ExitStack()
 
 
 @contextmanager
@@ -39,7 +40,8 @@ def running_inline() -> Iterator[None]:
     """Inside this block a graph starts no threads. Graphs on other threads run as usual."""
     with _Patches.lock:
         if not _Patches.users:
-            _Patches.replaced = _swap(_PATCHES)
+            for patch in _PATCHES:
+                _Patches.stack.enter_context(patched(*patch))
         _Patches.users += 1
     token = _inline.set(True)
     try:
@@ -49,16 +51,8 @@ def running_inline() -> Iterator[None]:
         with _Patches.lock:
             _Patches.users -= 1
             if not _Patches.users:
-                _swap(_Patches.replaced)
+                _Patches.stack.close()
                 forget_code_under_test()
-
-
-def _swap(patches: Sequence[tuple[object, str, object]]) -> list[tuple[object, str, object]]:
-    """Set these attributes, and return what they were. A check does this for each graph call."""
-    before = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
-    for patch in patches:
-        setattr(*patch)
-    return before
 
 
 def _submit(pool: Any, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
