@@ -115,8 +115,7 @@ class Database:
             connection.release()
         copy = sqlite3.connect(":memory:", check_same_thread=False)
         weakref.finalize(self, copy.close)
-        with closing(self._own):
-            self._own.backup(copy)
+        self._own.backup(copy)
         self._own = copy
         self._delete()
 
